@@ -1,0 +1,14 @@
+"""joint-qe for fairseq: pass `--user-dir fairseq_plugins`. The registered names and flags are the interface."""
+
+import warnings
+
+from fairseq_plugins import import_hook  # noqa: F401  (must come before fairseq)
+
+# isort: split
+from fairseq_plugins import criterion, model, optimizer, task  # noqa: F401
+
+__all__: list[str] = []
+
+# fairseq uses hydra's and torch's older interfaces, and there is nothing that a user could do about it.
+warnings.filterwarnings("ignore", module=r"hydra\.experimental")
+warnings.filterwarnings("ignore", message=r"(?s).*(version_base|torch\.cuda\.amp\.autocast)")

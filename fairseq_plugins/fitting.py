@@ -1,0 +1,78 @@
+"""Fits the scalers before training, and the tag thresholds after each validation."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+import torch.distributed as dist
+from tqdm import tqdm
+
+from fairseq_plugins.dataset import ExampleDataset
+from joint_qe.evaluation.running import best_threshold, pearson_from_sums
+from joint_qe.features.scaler import moments
+from joint_qe.model.joint import JointModel
+from joint_qe.model.losses import score_targets
+from joint_qe.records import SENTENCE_HEADS, TAG_HEADS
+
+_BATCH_SIZE = 32
+
+logger = logging.getLogger(__name__)
+
+
+@torch.no_grad()
+def fit_scalers(model: JointModel, dataset: ExampleDataset, most_rows: int) -> None:
+    """Each process takes a share of the rows. This also fills the trace cache for the first epoch."""
+    statistics = model.statistics
+    labels = [example.labels for example in dataset.examples]
+    for head in SENTENCE_HEADS:
+        statistics.label_scaler(head).update(moments(score_targets(labels, head).unsqueeze(1)))
+
+    rank, world = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
+    chosen = torch.randperm(len(dataset), generator=torch.Generator().manual_seed(0))[: most_rows or None]
+    rows = [dataset.rows[index] for index in sorted(chosen.tolist(), key=dataset.size)[rank::world]]
+    totals = {
+        name: torch.zeros(3, model.gatherer.widths[name], dtype=torch.float64) for name in statistics.inputs
+    }
+    if totals:
+        was_training = model.gatherer.training
+        model.gatherer.eval()
+        # Under ZeRO 3 every process has to make the same number of calls, so one may repeat a row.
+        starts = range(0, -(-len(chosen) // world), _BATCH_SIZE)
+        for start in tqdm(
+            starts, desc="fitting the feature scaler", unit="batch", disable=rank > 0, mininterval=1
+        ):
+            batch = rows[start : start + _BATCH_SIZE]
+            for name, values in model.gatherer(batch or dataset.rows[:1], model.device).inputs.items():
+                totals[name] += moments(values) * bool(batch)
+        model.gatherer.train(was_training)
+    for name, total in totals.items():
+        if world > 1:
+            total = total.to(model.device)
+            dist.all_reduce(total)
+        statistics.input_scaler(name).update(total)
+    statistics.is_fitted.fill_(True)
+
+
+def follow_drift(model: JointModel, totals: Mapping[str, Any], share: float) -> None:
+    """Move the scalers towards the last update's rows, as the features of a training NMT model shift."""
+    for name in model.statistics.inputs:
+        if f"_{name}_moments" in totals:
+            model.statistics.input_scaler(name).update(totals[f"_{name}_moments"], share)
+
+
+def fit_thresholds(model: JointModel, meters: Mapping[str, Any]) -> None:
+    for index, head in enumerate(TAG_HEADS):
+        if f"_{head}_histogram" in meters:
+            model.statistics.thresholds[index] = best_threshold(meters[f"_{head}_histogram"].sum)[0]
+
+
+def warn_of_collapse(meters: Mapping[str, Any]) -> None:
+    for head in SENTENCE_HEADS:
+        sums = meters.get(f"_{head}_sums")
+        if sums is not None and pearson_from_sums(sums.sum) is None:
+            logger.warning(
+                "%s_pearson is logged as 0: the validation rows' predictions or labels are constant, or absent. "
+                "If the model has collapsed, lower the learning rates or lengthen the warm-up",
+                head,
+            )

@@ -1,0 +1,102 @@
+"""Makes the official fairseq 0.12.2 work on current Python and torch, without editing its files.
+
+The stock commands import fairseq before the user dir, so `zz_joint_qe.pth` runs this file when Python
+starts. It must stay cheap to import, and it acts only when one of the modules in `_MENDS` loads.
+"""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+
+Load = Callable[[ModuleType], None]
+
+
+def _allow_config_defaults(module: ModuleType, load: Load) -> None:
+    """Python 3.11 refuses unhashable dataclass defaults, and fairseq nests its configs that way."""
+    import dataclasses
+
+    stock = dataclasses.dataclass
+    made: list[type] = []
+
+    def hashable_dataclass(cls: type) -> type:
+        made.append(stock(cls))
+        cls.__hash__ = object.__hash__  # type: ignore[method-assign]
+        return cls
+
+    dataclasses.dataclass = hashable_dataclass  # type: ignore[assignment]
+    try:
+        load(module)
+    finally:
+        dataclasses.dataclass = stock
+        for cls in made:
+            cls.__hash__ = None  # type: ignore[assignment,method-assign]
+
+
+def _allow_checkpoints(module: ModuleType, load: Load) -> None:
+    """Let `torch.load` read the few plain classes in fairseq's checkpoints, with `weights_only` still on."""
+    import argparse
+    import collections
+
+    import torch
+    from fairseq.logging import meters
+
+    load(module)
+    old_meters = [
+        (getattr(meters, name), f"fairseq.meters.{name}")
+        for name in ("AverageMeter", "StopwatchMeter", "TimeMeter")
+    ]
+    torch.serialization.add_safe_globals([argparse.Namespace, collections.defaultdict, dict, *old_meters])
+
+
+def _drop_fast_path(module: ModuleType, load: Load) -> None:
+    """The encoder's fused path skips dropout, uses stale copies of the weights and fails on left padding."""
+    import torch
+
+    load(module)
+    layer_class = module.TransformerEncoderLayerBase
+    stock_init = layer_class.__init__
+    copies = [
+        f"{name}_{kind}" for name in ("in_proj", "out_proj", "fc1", "fc2") for kind in ("weight", "bias")
+    ]
+
+    def init(layer: torch.nn.Module, *args: object, **kwargs: object) -> None:
+        stock_init(layer, *args, **kwargs)
+        for name in copies:
+            layer._parameters.pop(name, None)
+        vars(layer)["can_use_fastpath"] = False
+
+    def load_state(layer: torch.nn.Module, state: dict, prefix: str, *args: object) -> None:
+        for name in copies:
+            state.pop(prefix + name, None)
+        super(layer_class, layer)._load_from_state_dict(state, prefix, *args)
+
+    layer_class.__init__ = init
+    layer_class._load_from_state_dict = load_state
+
+
+_MENDS = {
+    "fairseq.dataclass.configs": _allow_config_defaults,
+    "fairseq.models.transformer.transformer_config": _allow_config_defaults,
+    "fairseq.checkpoint_utils": _allow_checkpoints,
+    "fairseq.modules.transformer_layer": _drop_fast_path,
+}
+
+
+class _MendingLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        _MENDS[self.name](module, super().exec_module)
+
+
+class JointQeFairseqFinder:
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in _MENDS else None
+        if spec and spec.origin:
+            spec.loader = _MendingLoader(name, spec.origin)
+        return spec
+
+
+# This file runs twice, from the .pth file and as part of the package, under two module names.
+if all(getattr(finder, "__name__", "") != JointQeFairseqFinder.__name__ for finder in sys.meta_path):
+    sys.meta_path.insert(0, JointQeFairseqFinder)

@@ -1,0 +1,67 @@
+"""The joint model as a fairseq architecture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fairseq.dataclass import FairseqDataclass
+from fairseq.models import BaseFairseqModel, register_model
+from torch import Tensor
+
+from joint_qe.data.batching import Batch
+from joint_qe.errors import JointQeError
+from joint_qe.model.encoder import Encoder
+from joint_qe.model.evidence import EvidenceGatherer
+from joint_qe.model.joint import JointModel, Output
+from joint_qe.model.losses import translation_loss
+from joint_qe.options import EstimatorOptions, ViewOptions, pick, split_names
+from joint_qe.records import HEADS, Example, Labels
+
+
+@dataclass
+class JointQeModelConfig(FairseqDataclass, ViewOptions, EstimatorOptions):
+    pass
+
+
+@register_model("joint_qe", dataclass=JointQeModelConfig)
+class JointQeModel(BaseFairseqModel):
+    def __init__(self, joint: JointModel) -> None:
+        super().__init__()
+        self.joint_qe = joint
+
+    @classmethod
+    def build_model(cls, cfg: JointQeModelConfig, task: Any) -> "JointQeModel":
+        return cls(task.build_joint_model(cfg))
+
+    def forward(
+        self, rows: Batch, post_edits: Sequence[Labels] | None = None
+    ) -> tuple[Output, Tensor | None]:
+        """The output, and on request the translation loss: data-parallel wrappers allow one call a step."""
+        output = self.joint_qe(rows)
+        return output, None if post_edits is None else translation_loss(self.joint_qe, rows, post_edits)
+
+    def set_num_updates(self, num_updates: int) -> None:
+        for view in self.joint_qe.gatherer.nmt_views:
+            view.update = num_updates
+
+
+def new_joint_model(cfg: JointQeModelConfig, examples: Sequence[Example]) -> JointModel:
+    """Load the pretrained models, and settle the options that depend on the training rows."""
+    views, options = pick(ViewOptions, cfg), pick(EstimatorOptions, cfg)
+    labelled = [head for head in HEADS if any(example.labels.of(head) is not None for example in examples)]
+    if not labelled:
+        raise JointQeError("the training split has no labels; give da, hter or tags to joint-qe prepare")
+    if options.heads == "auto":
+        options.heads = ",".join(labelled)
+    for head in split_names("heads", options.heads, HEADS):
+        if head not in labelled:
+            raise JointQeError(f"no training row has a {head} label; choose heads from {', '.join(labelled)}")
+    langs = {example.segment.lang for example in examples}
+    if views.lang is None and len(langs) == 1:
+        (views.lang,) = langs
+
+    gatherer = EvidenceGatherer.from_pretrained(views)
+    for view in gatherer.nmt_views:
+        for lang in langs:
+            view.frame(lang)
+    return JointModel(gatherer, Encoder.from_pretrained(options.encoder), options)

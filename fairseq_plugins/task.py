@@ -1,0 +1,176 @@
+"""The task: prepared data in, and the joint model built, fitted, saved and run."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, Optional
+
+import torch
+from fairseq.dataclass import FairseqDataclass
+from fairseq.tasks import FairseqTask, register_task
+from omegaconf import II, MISSING
+from torch import Tensor
+
+from fairseq_plugins import fitting
+from fairseq_plugins.criterion import sum_logs
+from fairseq_plugins.dataset import ByteDictionary, ExampleDataset
+from fairseq_plugins.generator import EstimateGenerator
+from fairseq_plugins.model import JointQeModelConfig, new_joint_model
+from fairseq_plugins.optimizer import mark_parameters
+from joint_qe.bundle import pack_files, restore_packed
+from joint_qe.checkpoints import STATE_KEY
+from joint_qe.data.files import writing_file
+from joint_qe.data.prepared import read_split
+from joint_qe.data.rows import parse_row
+from joint_qe.data.writers import write_estimates
+from joint_qe.errors import JointQeError, located
+from joint_qe.model.joint import JointModel
+from joint_qe.model.training import checkpoint_activations, select_trainable
+from joint_qe.options import RuntimeOptions, option, pick
+from joint_qe.records import Estimate, Example
+
+
+@dataclass
+class JointQeTaskConfig(FairseqDataclass, RuntimeOptions):
+    data: str = option(MISSING, "the folder that joint-qe prepare wrote")
+    estimates_out: Optional[str] = option(None, "fairseq-generate also writes this JSONL file")  # noqa: UP045
+    scaler_rows: int = option(0, "fit the feature scaler on this many training rows; 0 is all")
+    scaler_drift: float = option(0.02, "each update's weight in the feature scaler while an NMT model trains")
+    recompute_activations: bool = option(False, "activation checkpointing for XLM-R and the NMT models")
+
+    # fairseq's own options, which the task needs to know.
+    train_subset: str = II("dataset.train_subset")
+    valid_subset: str = II("dataset.valid_subset")
+    world_size: int = II("distributed_training.distributed_world_size")
+    cpu: bool = II("common.cpu")
+    fp16: bool = II("common.fp16")
+    bf16: bool = II("common.bf16")
+    amp: bool = II("common.amp")
+
+
+@register_task("joint_qe", dataclass=JointQeTaskConfig)
+class JointQeTask(FairseqTask):
+    joint: JointModel
+
+    def __init__(self, cfg: JointQeTaskConfig) -> None:
+        super().__init__(cfg)
+        if cfg.fp16 or cfg.bf16:
+            raise JointQeError(
+                "fairseq's --fp16 and --bf16 cast the whole model; use --precision bf16 or fp16"
+            )
+        self._dictionary = ByteDictionary()
+        self._packed: dict[str, Any] | None = None
+        self._examples: dict[str, list[Example]] = {}
+        self._estimates: dict[int, Estimate] = {}
+        self._validations = count()
+        self._line_numbers = count()
+
+    @property
+    def source_dictionary(self) -> ByteDictionary:
+        return self._dictionary
+
+    @property
+    def target_dictionary(self) -> ByteDictionary:
+        return self._dictionary
+
+    def examples(self, split: str) -> list[Example]:
+        if split not in self._examples:
+            self._examples[split] = read_split(Path(self.cfg.data), split)
+        return self._examples[split]
+
+    def load_dataset(self, split: str, **kwargs: Any) -> None:
+        shuffle = split == self.cfg.train_subset
+        self.datasets[split] = ExampleDataset(
+            self.examples(split), self.joint.encoder, self.source_dictionary, shuffle
+        )
+
+    def build_joint_model(self, cfg: JointQeModelConfig) -> JointModel:
+        """A checkpoint's own files if one was loaded, and otherwise the pretrained models."""
+        if self._packed:
+            self.joint = restore_packed(self._packed)
+        else:
+            self.joint = new_joint_model(cfg, self.examples(self.cfg.train_subset))
+        select_trainable(self.joint)
+        mark_parameters(self.joint)
+        if self.cfg.recompute_activations:
+            checkpoint_activations(self.joint)
+        on_gpu = torch.cuda.is_available() and not self.cfg.cpu
+        self.joint.prepare(pick(RuntimeOptions, self.cfg), torch.device("cuda" if on_gpu else "cpu"))
+        return self.joint
+
+    def state_dict(self) -> dict[str, Any]:
+        self._packed = self._packed or pack_files(self.joint)
+        return {STATE_KEY: self._packed}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        if STATE_KEY not in state_dict:
+            raise JointQeError("this is not a joint-qe checkpoint; give one trained with --task joint_qe")
+        self._packed = state_dict[STATE_KEY]
+
+    def begin_epoch(self, epoch: int, model: Any) -> None:
+        if not self.joint.statistics.is_fitted:
+            fitting.fit_scalers(self.joint, self.dataset(self.cfg.train_subset), self.cfg.scaler_rows)
+
+    def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
+        super().reduce_metrics(logging_outputs, criterion)
+        fitting.follow_drift(self.joint, sum_logs(logging_outputs), self.cfg.scaler_drift)
+
+    def post_validate(self, model: Any, stats: dict[str, Any], meters: Any) -> None:
+        """Runs before the checkpoint is saved. As for the best checkpoint, only the first subset counts."""
+        fitting.warn_of_collapse(meters)
+        if next(self._validations) % len(self.cfg.valid_subset.split(",")) == 0:
+            fitting.fit_thresholds(self.joint, meters)
+
+    def build_generator(self, models: list[Any], args: Any, **kwargs: Any) -> EstimateGenerator:
+        if len(models) > 1:
+            raise JointQeError("--path names several checkpoints; give one")
+        return EstimateGenerator(self.joint, self.source_dictionary)
+
+    def inference_step(
+        self, generator: EstimateGenerator, models: list[Any], sample: dict[str, Any], **kwargs: Any
+    ) -> list[list[dict[str, Any]]]:
+        estimates = generator.estimate(sample)
+        if self.cfg.estimates_out:
+            self._keep_estimates(sample, estimates)
+        return [[generator.hypothesis(each)] for each in estimates]
+
+    def _keep_estimates(self, sample: dict[str, Any], estimates: list[Estimate]) -> None:
+        """fairseq has no hook at the end, so the file is written, in input order, when the last row is in."""
+        if not self.datasets or self.cfg.world_size > 1:
+            raise JointQeError("--estimates-out is for fairseq-generate on one process; try joint-qe score")
+        self._estimates.update(zip(sample["id"].tolist(), estimates, strict=True))
+        (dataset,) = self.datasets.values()
+        if len(self._estimates) == len(dataset):
+            with writing_file(self.cfg.estimates_out) as stream:
+                write_estimates(stream, (self._estimates[row] for row in range(len(dataset))), "jsonl")
+
+    def get_interactive_tokens_and_lengths(
+        self, lines: list[str], encode_fn: Callable[[str], str]
+    ) -> tuple[list[Tensor], list[int]]:
+        tokens = []
+        for line, index in zip(lines, self._line_numbers, strict=False):
+            with located(f"input line {index + 1}"):
+                tokens.append(
+                    self.source_dictionary.pack(parse_row({"id": index, **_read_line(line)}).segment)
+                )
+        return tokens, [len(each) for each in tokens]
+
+    def build_dataset_for_inference(
+        self, src_tokens: list[Tensor], src_lengths: list[int], **kwargs: Any
+    ) -> Any:
+        examples = [Example(self.source_dictionary.unpack(tokens)) for tokens in src_tokens]
+        return ExampleDataset(examples, self.joint.encoder, self.source_dictionary, shuffle=False)
+
+
+def _read_line(line: str) -> dict[str, Any]:
+    """A line for fairseq-interactive: the source, a tab and the translation, or a JSONL row."""
+    cells = line.split("\t")
+    try:
+        row = {"src": cells[0], "mt": cells[1]} if len(cells) == 2 else json.loads(line)
+    except ValueError:
+        row = None
+    if not isinstance(row, dict):
+        raise JointQeError("give the source, one tab and the translation, or a JSON object with src and mt")
+    return row

@@ -1,0 +1,5 @@
+import sys
+
+from joint_qe.cli import main
+
+sys.exit(main())

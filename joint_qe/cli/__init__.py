@@ -1,0 +1,62 @@
+"""The `joint-qe` command. Each subcommand's file parses, calls and prints, and imports torch only to run."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from joint_qe.cli import evaluate, export, features, prepare, score, train
+from joint_qe.errors import JointQeError
+from joint_qe.version import __version__
+
+__all__ = ["main"]
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="joint-qe",
+        description="How good is a machine translation, and which words are wrong? No reference needed.",
+        epilog="Each command's --help has examples.",
+    )
+    parser.add_argument("--version", action="version", version=f"joint-qe {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for command in (score, features, prepare, train, export, evaluate):
+        summary, _, examples = (command.__doc__ or "").partition("\n\n")
+        subparser = commands.add_parser(
+            command.__name__.rpartition(".")[2],
+            help=summary,
+            description=summary,
+            epilog=examples,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,  # or a new flag could break a user's script
+        )
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    args, rest = parser.parse_known_args(argv)
+    # argparse takes a list of positionals only where it first could, and overrides come last.
+    if args.command == "train" and not any(item.startswith("-") for item in rest):
+        args.overrides += rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    logging.basicConfig(format="joint-qe: %(message)s", stream=sys.stderr)
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if getattr(args, "quiet", False) or not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    try:
+        args.run(args)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again at exit
+        return 0
+    except (JointQeError, OSError) as error:
+        print(f"joint-qe: error: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0

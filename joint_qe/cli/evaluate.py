@@ -1,0 +1,64 @@
+"""Compare estimates with labels: Pearson, Spearman, MAE and RMSE, and for tags MCC and F1.
+
+examples:
+  joint-qe evaluate data/ro-en/valid.jsonl --model runs/ro-en/model
+  joint-qe evaluate data/ro-en/valid.jsonl --predictions scored.jsonl --format json
+  joint-qe evaluate labelled.csv --lang ro-en --reverse-nmt google-t5/t5-small
+"""
+
+import argparse
+import json
+
+from joint_qe.cli.inputs import add_reading_arguments, reading_from
+from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
+from joint_qe.data.files import writing_file
+from joint_qe.data.predictions import Prediction, read_predictions
+from joint_qe.data.readers import read_labelled
+from joint_qe.errors import JointQeError, located
+from joint_qe.records import HEADS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("gold", metavar="GOLD", help="labelled rows: a prepared split, or what prepare reads")
+    parser.add_argument(
+        "-p",
+        "--predictions",
+        metavar="FILE",
+        help="output of joint-qe score, or one number a line; else GOLD is scored",
+    )
+    add_reading_arguments(parser.add_argument_group("input"))
+    add_scorer_arguments(parser)
+    group = parser.add_argument_group("output")
+    group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
+    group.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(args: argparse.Namespace) -> None:
+    examples = list(read_labelled(args.gold, reading_from(args, labelled=True)))
+    if not any(example.labels.of(head) is not None for example in examples for head in HEADS):
+        raise JointQeError(f"{args.gold} has no labels; add da, hter or tags, or name yours with --column")
+    with writing_file(args.output) as stream:
+        if args.predictions:
+            if args.model or args.nmt or args.reverse_nmt:
+                raise JointQeError("give --predictions or a model, not both")
+            predictions = read_predictions(args.predictions)
+        else:
+            segments = [example.segment for example in examples]
+            estimates = run_scorer(args, build_scorer(args, segments[0]), segments, len(segments))
+            predictions = [Prediction.from_row(estimate.to_dict()) for estimate in estimates]
+
+        from joint_qe.evaluation.metrics import evaluate
+
+        with located(f"{args.predictions or 'the estimates'} against {args.gold}"):
+            results = evaluate(predictions, examples)
+        stream.write(json.dumps(results, indent=2) + "\n" if args.format == "json" else _table(results))
+
+
+def _table(results: dict[str, dict[str, float | None]]) -> str:
+    def cell(name: str, value: float | None) -> str:
+        return f"{name} {'undefined' if value is None else format(value, ',' if name == 'n' else '.4f')}"
+
+    return "".join(
+        f"{label:<10}" + "  ".join(cell(*metric) for metric in metrics.items()) + "\n"
+        for label, metrics in results.items()
+    )

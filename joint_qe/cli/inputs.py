@@ -1,0 +1,104 @@
+"""The flags that say what to read, and the stream of segments that they give."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from joint_qe.data.files import DEFAULT_ENCODING, STDIN
+from joint_qe.data.readers import COLUMNS, TABLE_FORMATS, Reading, read_systems, read_table
+from joint_qe.errors import JointQeError
+from joint_qe.records import Segment
+
+
+def add_reading_arguments(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--input-format", choices=TABLE_FORMATS, help="default: by the file's name; jsonl for -"
+    )
+    group.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="FIELD=HEADER",
+        help="read a field from a column with another name, such as src=English; may be repeated",
+    )
+    group.add_argument("--encoding", default=DEFAULT_ENCODING, help="of the input (default: UTF-8)")
+    group.add_argument("--pretokenized", action="store_true", help="words are split at whitespace alone")
+
+
+def reading_from(args: argparse.Namespace, labelled: bool = False) -> Reading:
+    columns = {}
+    for item in args.column:
+        name, _, header = item.partition("=")
+        if name not in COLUMNS or not header:
+            raise JointQeError(f"--column {item}: write FIELD=HEADER, with one of {', '.join(COLUMNS)}")
+        columns[name] = header
+    return Reading(args.encoding, args.input_format, columns, args.pretokenized, labelled)
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("input")
+    group.add_argument("-s", "--src", metavar="SRC", help="sources, one a line")
+    group.add_argument(
+        "-t",
+        "--mt",
+        action="extend",
+        nargs="+",
+        metavar="MT",
+        help="translations; repeat for several systems",
+    )
+    group.add_argument("-i", "--input", metavar="FILE", help="a .tsv, .csv or .jsonl file, or - for stdin")
+    group.add_argument(
+        "--logprobs", metavar="FILE", help="the engine's natural-log probabilities, a line a segment"
+    )
+    group.add_argument("--logprob-tokens", metavar="FILE", help="the subwords that --logprobs belong to")
+    add_reading_arguments(group)
+
+
+@dataclass(frozen=True)
+class Input:
+    """
+    Attributes:
+        count: None for a pipe, which can be read only once.
+        first: The first segment, which shows what else the rows carry.
+    """
+
+    segments: Iterator[Segment]
+    count: int | None
+    first: Segment | None
+    systems: int
+
+
+def open_input(args: argparse.Namespace) -> Input:
+    """Files are read through once here, so that a fault on the last line shows before any model loads."""
+    parallel = [path for path in (args.src, *(args.mt or ()), args.logprobs, args.logprob_tokens) if path]
+    if bool(args.input) == bool(parallel) or (parallel and not (args.src and args.mt)):
+        raise JointQeError(
+            "give either -s SRC and -t MT, or -i FILE, whose rows hold any tokens and logprobs"
+        )
+    if bool(args.logprobs) != bool(args.logprob_tokens):
+        raise JointQeError("--logprobs and --logprob-tokens go together; give both")
+    if args.logprobs and len(args.mt) > 1:
+        raise JointQeError("--logprobs belong to one system; score each -t file in a run of its own")
+    paths = parallel or [args.input]
+    if paths.count(STDIN) > 1:
+        raise JointQeError("only one file can be standard input; name the others")
+    if args.output and any(
+        Path(args.output).resolve() == Path(path).resolve() for path in paths if path != STDIN
+    ):
+        raise JointQeError(f"{args.output} is an input too, and would be lost; choose another output")
+
+    count = sum(1 for _ in _segments(args)) if all(Path(path).is_file() for path in paths) else None
+    segments = _segments(args)
+    first = next(segments, None)
+    return Input(chain([first] if first else [], segments), count, first, len(args.mt or [None]))
+
+
+def _segments(args: argparse.Namespace) -> Iterator[Segment]:
+    reading = reading_from(args)
+    if args.input:
+        return (example.segment for example in read_table(args.input, reading))
+    files = {"src": args.src, "tokens": args.logprob_tokens, "logprobs": args.logprobs}
+    lines = read_systems({name: path for name, path in files.items() if path}, args.mt, reading)
+    return (example.segment for examples in lines for example in examples)

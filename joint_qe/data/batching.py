@@ -1,0 +1,70 @@
+"""Segments as the models read them, and groups of similar length."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from joint_qe.data.words import split_words
+from joint_qe.records import Segment, Span
+
+_LINE_BREAKS = str.maketrans(dict.fromkeys("\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029", " "))
+
+
+@dataclass(frozen=True)
+class Side:
+    """A source or a translation.
+
+    Attributes:
+        text: What the models read: composed (NFC), with any line break as a space.
+        spans: The words in `text`.
+        given_spans: The same words in the text as it was given.
+    """
+
+    text: str
+    spans: Sequence[Span]
+    given_spans: Sequence[Span]
+
+    @classmethod
+    def of(cls, given: str, given_spans: Sequence[Span] | None = None) -> "Side":
+        if given_spans is None:
+            given_spans = split_words(given)
+        text = given.translate(_LINE_BREAKS)
+        if unicodedata.is_normalized("NFC", text):
+            return cls(text, given_spans, given_spans)
+        edges = [0, *(edge for span in given_spans for edge in span), len(text)]
+        composed, new_edges = "", []
+        for start, end in pairwise(edges):
+            composed += unicodedata.normalize("NFC", text[start:end])
+            new_edges.append(len(composed))
+        return cls(composed, list(zip(new_edges[:-1:2], new_edges[1::2], strict=True)), given_spans)
+
+    @property
+    def is_empty(self) -> bool:
+        return all(letter.isspace() or unicodedata.category(letter) == "Cf" for letter in self.text)
+
+
+@dataclass(frozen=True)
+class Row:
+    segment: Segment
+    src: Side
+    mt: Side
+
+    @classmethod
+    def of(cls, segment: Segment) -> "Row":
+        return cls(segment, Side.of(segment.src, segment.src_spans), Side.of(segment.mt, segment.mt_spans))
+
+
+Batch = Sequence[Row]
+
+
+def under_budget(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Group positions, shortest first, so that a group's size times its longest length fits the budget."""
+    group: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if group and (len(group) + 1) * lengths[position] > budget:
+            yield group
+            group = []
+        group.append(position)
+    if group:
+        yield group

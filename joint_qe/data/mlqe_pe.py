@@ -1,0 +1,81 @@
+"""MLQE-PE (Fomicheva et al. 2020), from the archives in github.com/sheffieldnlp/mlqe-pe."""
+
+import io
+import tarfile
+import urllib.request
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from joint_qe.data.rows import parse_row
+from joint_qe.data.words import lay_words, split_words
+from joint_qe.errors import JointQeError, located
+from joint_qe.records import Example
+
+PAIRS = ("en-de", "en-zh", "ro-en", "et-en", "ne-en", "si-en", "ru-en")
+SPLITS = {"train": "train", "valid": "dev", "test": "test"}
+"""fairseq's name for each split, and the data set's."""
+
+REPOSITORY = "https://raw.githubusercontent.com/sheffieldnlp/mlqe-pe/2a670a1"
+
+
+def read_mlqe_pe(root: Path | None, lang: str, split: str) -> Iterator[Example]:
+    """A split's rows with all their labels, from a clone of the data set, or for None by download."""
+    assessed = _Archive(root, "direct-assessments", lang, SPLITS[split])
+    edited = _Archive(root, "post-editing", lang, SPLITS[split])
+    header, *table = (line.split("\t") for line in assessed.lines("*.tsv"))
+    columns = {
+        "tokens": assessed.lines("word-probas/mt.*"),
+        "logprobs": assessed.lines("word-probas/word_probas.*"),
+        "mt_tags": edited.lines("*.tags"),
+        "src_tags": edited.lines("*.source_tags"),
+        **{name: edited.lines(f"*.{name}") for name in ("src", "mt", "pe", "hter")},
+    }
+    # The two halves are tokenised differently and ru-en's ids are shuffled: only position joins them.
+    for name, lines in columns.items():
+        if len(lines) != len(table):
+            raise JointQeError(
+                f"{assessed.name} and {edited.name} have {len(table)} scores and {len(lines)} lines of {name}; "
+                "get the archives again"
+            )
+    for index, cells in enumerate(table):
+        assessment = dict(zip(header, cells, strict=False))
+        row: dict[str, object] = {name: lines[index] for name, lines in columns.items()}
+        for side, raw in (("src", assessment["original"]), ("mt", assessment["translation"])):
+            tokenised = columns[side][index]
+            spans = lay_words(raw, tokenised.split())
+            row[side] = tokenised if spans is None else raw
+            row[f"{side}_spans"] = split_words(tokenised, pretokenized=True) if spans is None else spans
+        row |= {"id": index, "lang": lang, "da": assessment["z_mean"], "da_raw": assessment["mean"]}
+        with located(f"{edited.name}, line {index + 1}"):
+            example = parse_row(row, labelled=True)
+        yield example
+
+
+class _Archive:
+    """An archive's files, in memory: nothing is unpacked to disk."""
+
+    def __init__(self, root: Path | None, half: str, lang: str, split: str) -> None:
+        place = f"{half}/{split}/{lang}-{split}.tar.gz"
+        try:
+            if root is None:
+                self.name = f"{REPOSITORY}/data/{place}"
+                with urllib.request.urlopen(self.name, timeout=60) as response:
+                    content = response.read()
+            else:
+                self.name = str((root / "data" if (root / "data").is_dir() else root) / place)
+                content = Path(self.name).read_bytes()
+            with tarfile.open(fileobj=io.BytesIO(content)) as archive:
+                members = ((PurePosixPath(each.name), archive.extractfile(each)) for each in archive)
+                self._files = {path: file.read() for path, file in members if file and path.name[0] != "."}
+        except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
+            raise JointQeError(
+                f"{self.name}: cannot read it ({getattr(error, 'strerror', None) or type(error).__name__}); "
+                "clone github.com/sheffieldnlp/mlqe-pe and give its folder with --from"
+            ) from None
+
+    def lines(self, pattern: str) -> list[str]:
+        found = [content for path, content in self._files.items() if path.match(pattern)]
+        if len(found) != 1:
+            raise JointQeError(f"{self.name} has {len(found)} files like {pattern}, not one; get it again")
+        return [line.removesuffix("\r") for line in found[0].decode().removesuffix("\n").split("\n")]

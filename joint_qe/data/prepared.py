@@ -1,0 +1,48 @@
+"""The prepared data folder: a JSONL file a split, and a manifest with the format version."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from joint_qe.data.files import writing_folder
+from joint_qe.data.readers import Reading, read_table
+from joint_qe.data.rows import row_of
+from joint_qe.data.versions import read_manifest
+from joint_qe.data.writers import json_line
+from joint_qe.errors import JointQeError
+from joint_qe.records import HEADS, Example
+
+FORMAT_VERSION = 1
+MANIFEST = "prepared.json"
+
+
+def write_prepared(folder: Path, splits: Mapping[str, Iterable[Example]]) -> dict[str, Any]:
+    """Write the splits, and return how many rows and labels each has."""
+    summary = {}
+    with writing_folder(folder, MANIFEST) as scratch:
+        for split, examples in splits.items():
+            counts = Counter(dict.fromkeys(("rows", *HEADS), 0))
+            with open(scratch / f"{split}.jsonl", "w", encoding="utf-8", newline="") as stream:
+                for example in examples:
+                    stream.write(json_line(row_of(example)))
+                    counts.update(["rows", *(head for head in HEADS if example.labels.of(head) is not None)])
+            if not counts["rows"]:
+                raise JointQeError(f"the {split} split has no rows; check its file")
+            summary[split] = dict(counts)
+        manifest = {"format_version": FORMAT_VERSION, "splits": summary}
+        (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+    return summary
+
+
+def list_splits(folder: Path) -> list[str]:
+    mend = "make one with joint-qe prepare"
+    return list(read_manifest(folder / MANIFEST, "prepared data folder", FORMAT_VERSION, mend)["splits"])
+
+
+def read_split(folder: Path, split: str) -> list[Example]:
+    splits = list_splits(folder)
+    if split not in splits:
+        raise JointQeError(f"{folder} has no {split} split; choose from {', '.join(splits)}")
+    return list(read_table(folder / f"{split}.jsonl", Reading(labelled=True)))

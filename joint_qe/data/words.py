@@ -1,0 +1,95 @@
+"""Words and their character spans, and the one mapping from subwords to words."""
+
+import html
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import regex
+
+from joint_qe.records import Span
+
+# Scripts without spaces have no words to find, so each of their characters is a unit to tag.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+_WORD = regex.compile(
+    rf"{_LETTER}(?:[{_LETTER}\p{{M}}\u200c\u200d]|[\u00ad\u2060]+(?={_LETTER}))*"
+    r"|(?![\s\x1c-\x1f\p{Cf}])\X",
+    regex.VERSION1,
+)
+_BETWEEN_SPACES = regex.compile(r"[^\s\x1c-\x1f]+")  # as str.split() does
+_MARKERS = regex.compile(r"@@$|</w>$|▁|^@(?=[-,.]@$)|(?<=^@[-,.])@$")
+
+
+def split_words(text: str, pretokenized: bool = False) -> list[Span]:
+    """Find the words. Punctuation is a word of its own, unless the text is already tokenised."""
+    return [match.span() for match in (_BETWEEN_SPACES if pretokenized else _WORD).finditer(text)]
+
+
+def lay_words(text: str, words: Sequence[str]) -> list[Span] | None:
+    """Find tokenised words in raw text, ignoring case and spacing. None if anything else differs."""
+    letters, origins = _letters(text)
+    spellings = [_letters(word)[0] for word in words]
+    if "".join(spellings) != letters or not all(spellings):
+        return None
+    spans: list[Span] = []
+    start = 0
+    for spelling in spellings:
+        end = start + len(spelling)
+        if spans and origins[start] < spans[-1][1]:  # one character, such as "…", became several words
+            return None
+        spans.append((origins[start], origins[end - 1] + 1))
+        start = end
+    return spans
+
+
+def lay_subwords(text: str, subwords: Sequence[str]) -> list[Span | None]:
+    """Find BPE or SentencePiece subwords in raw text. Those that it does not hold get None."""
+    letters, origins = _letters(text)
+    # A Moses escape may be split over subwords, so it is undone on their joined text.
+    stripped = [_MARKERS.sub("", subword) for subword in subwords]
+    owners = [index for index, subword in enumerate(stripped) for _ in subword]
+    spelled, spelled_by = "", []
+    for match in regex.finditer(r"&(?:amp|lt|gt|apos|quot|#\d\d\d?);|.", "".join(stripped), regex.DOTALL):
+        part = _letters(html.unescape(match[0]))[0]
+        spelled += part
+        spelled_by += [set(owners[match.start() : match.end()])] * len(part)
+
+    blocks: Sequence[tuple[int, int, int]] = [(0, 0, len(letters))]
+    if spelled != letters:
+        # Matching is quadratic, and no model reads further than this.
+        blocks = SequenceMatcher(None, spelled[:5000], letters[:5000], autojunk=False).get_matching_blocks()
+    spans: list[Span | None] = [None] * len(subwords)
+    for in_spelled, in_text, size in blocks:
+        for offset in range(size):
+            origin = origins[in_text + offset]
+            for owner in spelled_by[in_spelled + offset]:
+                known = spans[owner]
+                spans[owner] = (known[0] if known else origin, origin + 1)
+    return spans
+
+
+def subwords_of_words(words: Sequence[Span], subwords: Sequence[Span | None]) -> list[list[int]]:
+    """For each word, the positions of the subwords that overlap it."""
+    ends = [end for _, end in words]
+    members: list[list[int]] = [[] for _ in words]
+    for position, span in enumerate(subwords):
+        if span is None:
+            continue
+        word = bisect_right(ends, span[0])
+        while word < len(words) and words[word][0] < span[1]:
+            members[word].append(position)
+            word += 1
+    return members
+
+
+def _letters(text: str) -> tuple[str, list[int]]:
+    """The text without case, spacing and Unicode variation, and where each letter came from."""
+    pairs = [
+        (letter, index)
+        for index, character in enumerate(text)
+        for letter in unicodedata.normalize("NFKD", character).casefold()
+        if not letter.isspace()
+    ]
+    return "".join(letter for letter, _ in pairs), [index for _, index in pairs]

@@ -1,0 +1,39 @@
+"""Metrics from sums that add up over batches and processes, so that neither changes the result."""
+
+import torch
+from torch import Tensor
+
+from joint_qe.evaluation.metrics import mcc
+
+BINS = 200
+
+
+def correlation_sums(predicted: Tensor, gold: Tensor) -> Tensor:
+    """[6]: the count, and the sums of x, y, xx, yy and xy, over the rows whose gold is not NaN."""
+    known = ~gold.isnan().cpu()
+    x, y = predicted.detach().cpu().double()[known], gold.cpu().double()[known]
+    return torch.stack([known.sum(), x.sum(), y.sum(), x @ x, y @ y, x @ y])
+
+
+def pearson_from_sums(sums: Tensor) -> float | None:
+    """None where either side is constant, which leaves the correlation undefined."""
+    count, x, y, xx, yy, xy = sums.tolist()
+    spread_x, spread_y = count * xx - x * x, count * yy - y * y
+    if spread_x <= 1e-12 * count * xx or spread_y <= 1e-12 * count * yy:
+        return None
+    return (count * xy - x * y) / (spread_x * spread_y) ** 0.5
+
+
+def tag_histogram(p_bad: Tensor, gold: Tensor) -> Tensor:
+    """[2, BINS]: how many OK and how many BAD tags have `p_bad` in each bin. NaN in gold is left out."""
+    known = ~gold.isnan()
+    bins = (p_bad.detach()[known].nan_to_num() * BINS).long().clamp(max=BINS - 1) + BINS * gold[known].long()
+    return bins.cpu().bincount(minlength=2 * BINS).view(2, BINS).double()
+
+
+def best_threshold(histogram: Tensor) -> tuple[float, float]:
+    """The threshold for BAD with the highest MCC, and that MCC. It is 0.5 where none beats chance."""
+    false_bad, true_bad = histogram.flip(1).cumsum(1).flip(1).numpy()
+    scores = mcc(true_bad, false_bad, true_bad[0], false_bad[0])
+    (tied,) = (scores == scores.max()).nonzero()
+    return (int(tied[len(tied) // 2]) / BINS, float(scores.max())) if scores.max() > 0 else (0.5, 0.0)

@@ -1,0 +1,1 @@
+"""Features of a trace, and their scaler."""

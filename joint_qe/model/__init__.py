@@ -1,0 +1,1 @@
+"""The joint model: NMT evidence, XLM-R and the estimator."""

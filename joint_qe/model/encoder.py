@@ -1,0 +1,104 @@
+"""XLM-R, reading `<s> mt </s> <s> src </s>`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from joint_qe.data.batching import Batch, Row, Side
+from joint_qe.data.subwords import MAX_SUBWORDS, PlainTextTokenizer, Subwords
+from joint_qe.data.words import subwords_of_words
+from joint_qe.errors import JointQeError, located
+from joint_qe.nmt.loading import opening_pretrained
+
+UNSEEN = -1
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a row's parts are among the encoder's positions.
+
+    Attributes:
+        mt, src: The side's subwords.
+        mt_words, src_words: Each word's first subword, or `UNSEEN`.
+        mt_end: The MT's `</s>`, or `UNSEEN` if the MT was cut.
+    """
+
+    ids: list[int]
+    mt: range
+    src: range
+    mt_words: list[int]
+    src_words: list[int]
+    mt_end: int
+    truncated: bool
+
+
+class Encoder(nn.Module):
+    def __init__(self, transformer: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.transformer, self._tokenizer = transformer, tokenizer
+        self._subwords = PlainTextTokenizer(tokenizer)
+        config = transformer.config
+        self.width: int = config.hidden_size
+        self._room = min(MAX_SUBWORDS, config.max_position_embeddings - config.pad_token_id - 1) - 4
+
+    @classmethod
+    def from_pretrained(cls, name: str) -> "Encoder":
+        from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+        with located(name), opening_pretrained(name):
+            kind = AutoConfig.from_pretrained(name).model_type
+            if kind not in ("xlm-roberta", "xlm-roberta-xl"):
+                raise JointQeError(f"it is a {kind} model, and the encoder must be an XLM-R")
+            transformer = AutoModel.from_pretrained(name, add_pooling_layer=False, dtype=torch.float32)
+            return cls(transformer, AutoTokenizer.from_pretrained(name))
+
+    @classmethod
+    def restore(cls, folder: Path) -> "Encoder":
+        """The encoder without its weights."""
+        from transformers import AutoConfig, AutoModel, AutoTokenizer
+        from transformers.initialization import no_init_weights
+
+        with no_init_weights():
+            config = AutoConfig.from_pretrained(folder)
+            transformer = AutoModel.from_config(config, add_pooling_layer=False, dtype=torch.float32)
+        return cls(transformer, AutoTokenizer.from_pretrained(folder))
+
+    def save(self, folder: Path) -> None:
+        """Write all but the weights."""
+        self.transformer.config.save_pretrained(folder)
+        self._tokenizer.save_pretrained(folder)
+
+    def lay_out(self, row: Row) -> Layout:
+        mt, src = self._subwords(row.mt.text), self._subwords(row.src.text)
+        # A side may use what the other leaves of its half.
+        mt_length = min(len(mt.ids), max(self._room // 2, self._room - len(src.ids)))
+        src_length = min(len(src.ids), self._room - mt_length)
+        start, end = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id
+        mt_range, src_range = range(1, 1 + mt_length), range(mt_length + 3, mt_length + 3 + src_length)
+        return Layout(
+            ids=[start, *mt.ids[:mt_length], end, start, *src.ids[:src_length], end],
+            mt=mt_range,
+            src=src_range,
+            mt_words=_first_subwords(row.mt, mt, mt_range),
+            src_words=_first_subwords(row.src, src, src_range),
+            mt_end=mt_range.stop if mt_length == len(mt.ids) else UNSEEN,
+            truncated=mt_length + src_length < len(mt.ids) + len(src.ids),
+        )
+
+    def forward(self, batch: Batch) -> tuple[Tensor, list[Layout]]:
+        """[rows, positions, width] states, and where each row's parts are in them."""
+        layouts = [self.lay_out(row) for row in batch]
+        pad = self.transformer.config.pad_token_id
+        ids = pad_sequence([torch.tensor(layout.ids) for layout in layouts], True, pad).to(
+            self.transformer.device
+        )
+        return self.transformer(input_ids=ids, attention_mask=ids != pad).last_hidden_state, layouts
+
+
+def _first_subwords(side: Side, subwords: Subwords, positions: range) -> list[int]:
+    members = subwords_of_words(side.spans, subwords.spans[: len(positions)])
+    return [positions[each[0]] if each else UNSEEN for each in members]

@@ -1,0 +1,131 @@
+"""The NMT half of the model: from a batch, through the views' traces, to features."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+import torch
+from torch import Tensor, nn
+
+from joint_qe.data.batching import Batch
+from joint_qe.errors import JointQeError, located
+from joint_qe.features.glass_box import GLASS_BOX, given, log_variance
+from joint_qe.features.word_level import word_features, word_needs, word_width
+from joint_qe.nmt.backend import Backend
+from joint_qe.nmt.loading import load_backend
+from joint_qe.nmt.trace import Needs, Trace
+from joint_qe.nmt.views import LoggedView, NmtView, direction_of
+from joint_qe.options import DROPOUT_FEATURES, FEATURES, VIEWS, ViewOptions, split_names
+
+_LOGGED_FEATURES = ("tp", "sent_std")
+_SCORED_SIDE = {"forward": "mt", "logged": "mt", "reverse": "src"}
+
+
+@dataclass
+class Evidence:
+    """
+    Attributes:
+        features: [rows, columns], as users see them.
+        inputs: What the estimator reads, before scaling: `features` and `states` are [rows, width]; `mt` and
+            `src` are [words + rows, width], each row's words followed by its end. Unused ones are absent.
+    """
+
+    features: Tensor
+    inputs: dict[str, Tensor]
+    flags: list[set[str]]
+
+
+def nmt_names(options: ViewOptions) -> dict[str, str]:
+    named = {"forward": options.nmt, "reverse": options.reverse_nmt}
+    return {view: name for view, name in named.items() if name}
+
+
+def feature_columns(options: ViewOptions) -> list[str]:
+    """The `VIEW.NAME` columns that the options ask for, in their fixed order."""
+    available = [
+        f"{view}.{name}"
+        for view in [*nmt_names(options), *["logged"] * options.logged]
+        for name in (_LOGGED_FEATURES if view == "logged" else FEATURES)
+        if options.passes or name not in DROPOUT_FEATURES
+    ]
+    if options.features in ("all", "none"):
+        return available if options.features == "all" else []
+    wanted = split_names("features", options.features, [*FEATURES, *available])
+    return [column for column in available if column in wanted or column.partition(".")[2] in wanted]
+
+
+def view_needs(options: ViewOptions) -> dict[str, Needs]:
+    """What each view must trace. A view that nothing uses is left out, and its model is never loaded."""
+    columns = [column.split(".") for column in feature_columns(options)]
+    needs = {}
+    for view in [*nmt_names(options), *["logged"] * options.logged]:
+        parts = [GLASS_BOX[name].needs for owner, name in columns if owner == view]
+        if options.word_features:
+            parts.append(word_needs(view, options.passes))
+        if options.hidden_states and view != "logged":
+            parts.append(Needs(states=True))
+        if parts:
+            needs[view] = reduce(or_, parts)
+    return needs
+
+
+class EvidenceGatherer(nn.Module):
+    def __init__(self, options: ViewOptions, backends: Mapping[str, Backend]) -> None:
+        super().__init__()
+        self.options, self.columns, self._needs = options, feature_columns(options), view_needs(options)
+        self.nmt_views = [NmtView(view, backends[view], options) for view in VIEWS if view in backends]
+        for view in self.nmt_views:
+            self.add_module(f"{view.name}_view", view)
+        self._views = [*self.nmt_views, *[LoggedView()] * ("logged" in self._needs)]
+
+        self.widths = dict.fromkeys(("features", "states", "mt", "src"), 0)
+        self.widths["features"] = len(self.columns)
+        if options.hidden_states:
+            self.widths["states"] = sum(
+                2 * view.transformer.architecture.decoder.width for view in self.nmt_views
+            )
+        if options.word_features:
+            for name in self._needs:
+                self.widths[_SCORED_SIDE[name]] += word_width(word_needs(name, options.passes))
+
+    @classmethod
+    def from_pretrained(cls, options: ViewOptions) -> "EvidenceGatherer":
+        names = {view: name for view, name in nmt_names(options).items() if view in view_needs(options)}
+        if not names and (options.hidden_states or options.nmt_mode != "frozen"):
+            raise JointQeError("hidden_states and nmt_mode need an NMT model in use; set nmt or reverse_nmt")
+        if options.word_features and not view_needs(options):
+            raise JointQeError("word_features needs a view; set nmt, reverse_nmt or logged")
+        backends = {}
+        for view, name in names.items():
+            with located(name):
+                backends[view] = load_backend(name, direction_of(view, options.lang))
+        return cls(options, backends)
+
+    def forward(self, batch: Batch, device: torch.device) -> Evidence:
+        traces: dict[str, list[Trace]] = {
+            view.name: view(batch, self._needs[view.name]) for view in self._views
+        }
+        plain, compressed = [], []
+        for column in self.columns:
+            view, name = column.split(".")
+            plain.append(torch.stack([GLASS_BOX[name].compute(trace) for trace in traces[view]]).to(device))
+            compressed.append(GLASS_BOX[name].compress(plain[-1]))
+
+        inputs = {"features": torch.stack(compressed, 1)} if compressed else {}
+        if self.widths["states"]:
+            states = [torch.stack([given(trace.states) for trace in traces[v.name]]) for v in self.nmt_views]
+            inputs["states"] = torch.cat([p for s in states for p in (s[:, 0], log_variance(s[:, 1]))], 1)
+        for side in ("mt", "src"):
+            if self.widths[side]:
+                by_view = [self._words(batch, v, traces[v]) for v in traces if _SCORED_SIDE[v] == side]
+                inputs[side] = torch.cat([words.to(device) for words in by_view], 1)
+
+        flags = [{flag for each in traces.values() for flag in each[row].flags} for row in range(len(batch))]
+        features = torch.stack(plain, 1) if plain else torch.zeros(len(batch), 0, device=device)
+        return Evidence(features, inputs, flags)
+
+    def _words(self, batch: Batch, view: str, traces: list[Trace]) -> Tensor:
+        needs = word_needs(view, self.options.passes)
+        sides = [getattr(row, _SCORED_SIDE[view]) for row in batch]
+        return torch.cat([word_features(t, side.spans, needs) for t, side in zip(traces, sides, strict=True)])

@@ -1,0 +1,1 @@
+"""NMT models as sources of evidence: backends, dropout masks, tracing and the trace cache."""

@@ -1,0 +1,94 @@
+"""Text to ids as a fairseq model's training data was made: Moses with subword-nmt, or SentencePiece."""
+
+import io
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from joint_qe.data.subwords import Subwords
+from joint_qe.data.words import lay_subwords
+from joint_qe.nmt.backend import Direction, Frame, refuse_direction
+
+_CONTROL_TOKENS = ("<s>", "<pad>", "</s>", "<unk>")
+
+
+class Splitter:
+    """One language's subword model, from the content of its file."""
+
+    def __init__(self, lang: str, content: bytes, is_bpe: bool) -> None:
+        self.lang, self.content, self.is_bpe = lang, content, is_bpe
+
+    @cached_property
+    def _models(self) -> tuple[Any, ...]:
+        if not self.is_bpe:
+            from sentencepiece import SentencePieceProcessor
+
+            return (SentencePieceProcessor(model_proto=self.content),)
+        from sacremoses import MosesDetokenizer, MosesTokenizer
+        from subword_nmt.apply_bpe import BPE
+
+        return MosesTokenizer(self.lang), BPE(io.StringIO(self.content.decode())), MosesDetokenizer(self.lang)
+
+    def split(self, text: str) -> list[str]:
+        if not self.is_bpe:
+            return self._models[0].encode(text, out_type=str)
+        moses, bpe, _ = self._models
+        return bpe.segment_tokens(moses.tokenize(text, aggressive_dash_splits=True))
+
+    def join(self, pieces: list[str]) -> str:
+        if not self.is_bpe:
+            return "".join(pieces).replace("▁", " ").strip()
+        return self._models[2].detokenize((" ".join(pieces) + " ").replace("@@ ", "").split())
+
+
+class FairseqCodec:
+    """
+    Args:
+        splitters, symbols: For the source and for the target. Symbols are in the order of their ids.
+    """
+
+    kind = "fairseq"
+    pad, eos, unk = 1, 2, 3
+
+    def __init__(self, splitters: list[Splitter], symbols: list[list[str]]) -> None:
+        self._splitters, self._symbols = splitters, symbols
+        self._ids = [
+            {symbol: index for index, symbol in enumerate(side) if symbol not in _CONTROL_TOKENS}
+            for side in symbols
+        ]
+
+    @classmethod
+    def load(cls, folder: Path, langs: list[str], is_bpe: bool) -> "FairseqCodec":
+        sides = ("source", "target")
+        splitters = [
+            Splitter(lang, (folder / f"{side}.subwords").read_bytes(), is_bpe)
+            for side, lang in zip(sides, langs, strict=True)
+        ]
+        return cls(splitters, [(folder / f"{s}.symbols").read_bytes().decode().split("\n") for s in sides])
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        for side, splitter, symbols in zip(("source", "target"), self._splitters, self._symbols, strict=True):
+            (folder / f"{side}.subwords").write_bytes(splitter.content)
+            (folder / f"{side}.symbols").write_bytes("\n".join(symbols).encode())
+        return {"langs": [splitter.lang for splitter in self._splitters], "is_bpe": self._splitters[0].is_bpe}
+
+    def frame(self, direction: Direction | None) -> Frame:
+        own = tuple(splitter.lang for splitter in self._splitters)
+        if direction and direction != own:
+            raise refuse_direction(direction, "-".join(own))
+        return Frame([], [self.eos], [self.eos])
+
+    def encode_source(self, text: str) -> Subwords:
+        return self._encode(text, 0)
+
+    def encode_target(self, text: str) -> Subwords:
+        return self._encode(text, 1)
+
+    def decode_target(self, ids: list[int]) -> str:
+        return self._splitters[1].join([self._symbols[1][index] for index in ids])
+
+    def _encode(self, text: str, side: int) -> Subwords:
+        pieces = self._splitters[side].split(text)
+        return Subwords(
+            [self._ids[side].get(piece, self.unk) for piece in pieces], lay_subwords(text, pieces)
+        )

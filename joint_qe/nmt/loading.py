@@ -1,0 +1,85 @@
+"""Opens an NMT model from its original files, or from a saved model's folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+
+from joint_qe.errors import JointQeError, first_line
+from joint_qe.nmt import hf_weights
+from joint_qe.nmt.backend import Backend, Direction
+from joint_qe.nmt.fairseq_codec import FairseqCodec
+from joint_qe.nmt.hf_codec import HuggingFaceCodec
+from joint_qe.nmt.transformer import Architecture, Transformer
+from joint_qe.plugins import load_plugin
+
+_CODEC_LOADERS: dict[str, Any] = {
+    HuggingFaceCodec.kind: HuggingFaceCodec,
+    FairseqCodec.kind: FairseqCodec.load,
+}
+
+
+@contextmanager
+def opening_pretrained(name: str) -> Iterator[None]:
+    """Turn transformers' many ways of not finding a model into one line."""
+    if name.startswith((".", "/")) and not Path(name).exists():
+        raise JointQeError("there is no such file or folder; check the path")
+    try:
+        yield
+    except JointQeError:
+        raise
+    except (OSError, ValueError, SafetensorError) as error:
+        raise JointQeError(
+            f"cannot load it ({first_line(error)}); give a whole model folder, "
+            "or a Hugging Face name that this machine can download"
+        ) from None
+
+
+def load_backend(name: str, direction: Direction | None) -> Backend:
+    """Open a Hugging Face name or folder, or a fairseq checkpoint or folder."""
+    path = Path(name)
+    if path.is_file() or (any(path.glob("*.pt")) and not (path / "config.json").exists()):
+        return load_plugin("fairseq_backend", "a fairseq checkpoint")(path, direction)
+
+    from transformers import AutoConfig, AutoModelForSeq2SeqLM
+
+    with opening_pretrained(name):
+        config = AutoConfig.from_pretrained(name)
+        if config.model_type not in hf_weights.MODEL_TYPES:
+            raise JointQeError(
+                f"it is a {config.model_type} model; use Marian, M2M-100, NLLB, mBART, FSMT, T5 or fairseq"
+            )
+        prompts = {
+            task.removeprefix("translation_").replace("_to_", "-"): settings["prefix"]
+            for task, settings in (getattr(config, "task_specific_params", None) or {}).items()
+            if config.model_type == "t5" and task.startswith("translation_")
+        }
+        start = getattr(config, "decoder_start_token_id", None)
+        if start is None and config.model_type == "t5":
+            start = config.pad_token_id
+        codec = HuggingFaceCodec(name, config.model_type, start, prompts)
+        if direction:
+            codec.frame(direction)  # refuses a wrong language before the long download
+        model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
+    return Backend(hf_weights.convert(model), codec)
+
+
+def save_backend(backend: Backend, folder: Path) -> dict[str, Any]:
+    """Write the codec's files, and return the settings for `restore_backend`. Weights are saved apart."""
+    folder.mkdir()
+    return {
+        "architecture": asdict(backend.transformer.architecture),
+        "codec": backend.codec.kind,
+        "codec_settings": backend.codec.save(folder),
+    }
+
+
+def restore_backend(folder: Path, saved: dict[str, Any]) -> Backend:
+    """The backend without its weights."""
+    with torch.device("meta"):
+        transformer = Transformer(Architecture.from_dict(saved["architecture"]))
+    return Backend(transformer, _CODEC_LOADERS[saved["codec"]](folder, **saved["codec_settings"]))

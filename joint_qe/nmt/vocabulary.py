@@ -1,0 +1,69 @@
+"""The output projection and softmax, a block of the vocabulary at a time, so that logits stay small."""
+
+from collections.abc import Iterator
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch.utils.checkpoint import checkpoint
+
+from joint_qe.nmt.layers import for_products
+from joint_qe.nmt.transformer import Transformer
+
+# A CPU is fastest when a block of logits stays in its cache, and a GPU when launches are few.
+_LOGITS_AT_ONCE = {"cpu": 1 << 20}
+_LOGITS_AT_ONCE_ELSEWHERE = 1 << 26
+
+
+def _blocks(model: Transformer, rows: int) -> Iterator[tuple[int, Tensor, Tensor | None]]:
+    size = max(256, _LOGITS_AT_ONCE.get(model.device.type, _LOGITS_AT_ONCE_ELSEWHERE) // rows // 64 * 64)
+    for index, table in enumerate(model.output_table.split(size)):
+        first = index * size
+        yield first, table, None if model.output_bias is None else model.output_bias[first : first + size]
+
+
+def _reduce(states: Tensor, table: Tensor, bias: Tensor | None, places: Tensor, entropy: bool) -> Tensor:
+    """[2 or 3, rows]: the logit at `places`, the block's log-sum-exp, and its softmax's mean logit."""
+    logits = F.linear(states, table, bias)
+    logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
+    picked = logits.gather(1, places.clamp(0, len(table) - 1).unsqueeze(1)).squeeze(1)
+    peak = logits.detach().amax(1, keepdim=True)
+    weights = (logits - peak).exp_()
+    total = weights.sum(1)
+    parts = [picked * ((places >= 0) & (places < len(table))), total.log() + peak.squeeze(1)]
+    return torch.stack([*parts, (weights * logits).sum(1) / total] if entropy else parts)
+
+
+def score_tokens(
+    model: Transformer, states: Tensor, ids: Tensor, entropy: bool
+) -> tuple[Tensor, Tensor | None]:
+    """Each of the [rows] ids' log-probability, and on request each row's entropy."""
+    states = for_products(states)
+    blocks = torch.stack(
+        [
+            # Recomputing a block in the backward pass is what keeps training free of whole logits too.
+            checkpoint(_reduce, states, table, bias, ids - first, entropy, use_reentrant=False)
+            if torch.is_grad_enabled()
+            else _reduce(states, table, bias, ids - first, entropy)
+            for first, table, bias in _blocks(model, len(states))
+        ]
+    )
+    normaliser = blocks[:, 1].logsumexp(0)
+    logprobs = blocks[:, 0].sum(0) - normaliser
+    if not entropy:
+        return logprobs, None
+    return logprobs, normaliser - ((blocks[:, 1] - normaliser).exp() * blocks[:, 2]).sum(0)
+
+
+def best_tokens(model: Transformer, states: Tensor, banned: int) -> Tensor:
+    """Each row's most likely id, other than `banned`."""
+    states = for_products(states)
+    peaks, ids = [], []
+    for first, table, bias in _blocks(model, len(states)):
+        logits = F.linear(states, table, bias)
+        if first <= banned < first + len(table):
+            logits[:, banned - first] = -torch.inf
+        peak, place = logits.max(1)
+        peaks.append(peak)
+        ids.append(place + first)
+    return torch.stack(ids).gather(0, torch.stack(peaks).argmax(0, keepdim=True)).squeeze(0)

@@ -1,0 +1,133 @@
+"""Every option, once. The CLI's flags, fairseq's flags and the saved config derive from these classes.
+
+fairseq reads the annotations, so they keep to plain types and `Optional`, and no bool defaults to true.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from typing import Any, Optional, TypeVar
+
+from joint_qe.errors import JointQeError
+from joint_qe.records import HEADS, split_pair
+
+VIEWS = ("forward", "reverse", "logged")
+PLAIN_FEATURES = ("tp", "softmax_ent", "sent_std")
+DROPOUT_FEATURES = ("d_tp", "d_var", "d_combo", "d_lex_sim")
+FEATURES = PLAIN_FEATURES + DROPOUT_FEATURES
+POOLS = ("cls", "mt", "src")
+DEFAULT_BATCH_SIZE = 16
+
+OptionsT = TypeVar("OptionsT")
+
+
+def option(default: Any, help: str, **limits: Any) -> Any:
+    """A field with its help text, and any of `choices`, `least` and `below`."""
+    if "choices" in limits:
+        help = f"{help}: {', '.join(limits['choices'])}"
+    return field(default=default, metadata={"help": help, **limits})
+
+
+def pick(options_class: type[OptionsT], source: object) -> OptionsT:
+    """Fill an options class from the same-named attributes of parsed flags or a fairseq config."""
+    names = [each.name for each in fields(options_class)]  # type: ignore[arg-type]
+    options = options_class(**{name: getattr(source, name) for name in names if hasattr(source, name)})
+    return checked(options)
+
+
+def checked(options: OptionsT) -> OptionsT:
+    for each in fields(options):  # type: ignore[arg-type]
+        value, limits = getattr(options, each.name), each.metadata
+        if value is None:
+            continue
+        if "choices" in limits:
+            _check_choice(each.name, value, limits["choices"])
+        if "least" in limits and not value >= limits["least"]:
+            raise JointQeError(f"{each.name} must be at least {limits['least']}, not {value}")
+        if "below" in limits and not value < limits["below"]:
+            raise JointQeError(f"{each.name} must be below {limits['below']}, not {value}")
+    if isinstance(options, ViewOptions) and options.lang is not None:
+        split_pair(options.lang)
+    return options
+
+
+def split_names(name: str, value: str, choices: Collection[str]) -> list[str]:
+    """Read an option that is a list with commas between its items."""
+    items = [item.strip() for item in value.split(",")]
+    for item in items:
+        _check_choice(name, item, choices)
+    return items
+
+
+def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise JointQeError(f"{name} cannot be {value!r}; choose from {', '.join(choices)}")
+
+
+@dataclass
+class ViewOptions:
+    """Which NMT evidence is gathered. Saved with the model."""
+
+    lang: Optional[str] = option(None, "language pair of rows that name none, such as ro-en")
+    nmt: Optional[str] = option(
+        None, "source-to-target model for the forward view: a Hugging Face name or folder, or a fairseq one"
+    )
+    reverse_nmt: Optional[str] = option(None, "target-to-source model for the reverse view")
+    logged: bool = option(False, "use the token log-probabilities that the producing engine wrote down")
+    features: str = option(
+        "all", f"all, none, or names or VIEW.NAME columns with commas between: {', '.join(FEATURES)}"
+    )
+    passes: int = option(30, "dropout passes; 0 leaves out the d_* features", least=0)
+    mask_seed: int = option(1, "seed of the dropout masks", least=0, below=2**63)
+    dropout: Optional[float] = option(
+        None, "one rate for every dropout site, in place of the NMT model's own rates", least=0, below=1
+    )
+    word_features: bool = option(False, "feed each word's NMT statistics to the tag heads")
+    hidden_states: bool = option(False, "feed the decoder states' mean and variance across passes")
+    nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"))
+    lora_rank: int = option(8, "rank of the NMT models' LoRA adapters", least=1)
+
+
+@dataclass
+class EstimatorOptions:
+    """The shape of the estimator. Saved with the model."""
+
+    encoder: str = option("FacebookAI/xlm-roberta-base", "XLM-R model: a Hugging Face name or folder")
+    heads: str = option(
+        "auto", f"heads with commas between ({', '.join(HEADS)}); auto takes those that train.jsonl labels"
+    )
+    pooling: str = option("cls,mt", f"parts of the sentence vector, with commas between: {', '.join(POOLS)}")
+    bottleneck_ratio: float = option(
+        5.0, "how many times narrower the layer is that the features join; 1 is a wide layer", least=1
+    )
+    head_dropout: float = option(0.1, "dropout after the shared layer", least=0, below=1)
+    train_embeddings: bool = option(False, "train XLM-R's embeddings too")
+
+
+@dataclass
+class RuntimeOptions:
+    """How the work is done. These change scores by rounding at most, and are not saved."""
+
+    precision: str = option(
+        "auto",
+        "number format of matrix products (auto is bf16 where the processor has it, else fp32)",
+        choices=("auto", "fp32", "bf16", "fp16"),
+    )
+    no_cache: bool = option(False, "neither read nor write the trace cache")
+    cache_dir: Optional[str] = option(
+        None, "folder of the trace cache (default: $JOINT_QE_CACHE, else ~/.cache/joint-qe)"
+    )
+    token_budget: Optional[int] = option(
+        None, "most NMT tokens, over all passes, to compute at once (default: by device)", least=1
+    )
+
+
+@dataclass
+class LossOptions:
+    """What training minimises."""
+
+    mt_bad_weight: float = option(3.0, "weight of a BAD MT word against an OK one", least=1e-3)
+    gap_bad_weight: float = option(5.0, "weight of a BAD gap against an OK one", least=1e-3)
+    src_bad_weight: float = option(3.0, "weight of a BAD source word against an OK one", least=1e-3)
+    translation_weight: float = option(
+        0.0, "weight of a translation loss on post-edits, for an NMT model that trains", least=0
+    )

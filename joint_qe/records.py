@@ -1,0 +1,150 @@
+"""What goes into a model and what comes out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from joint_qe.errors import JointQeError
+
+Span = tuple[int, int]
+"""Start and end, in code points, so that `text[start:end]` is the word."""
+
+MAX_CHARACTERS = 100_000
+SENTENCE_HEADS = ("da", "hter")
+TAG_HEADS = ("mt", "gap", "src")
+HEADS = SENTENCE_HEADS + TAG_HEADS
+
+
+def split_pair(lang: str) -> tuple[str, str]:
+    source, _, target = lang.partition("-")
+    if not source or not target or "-" in target:
+        raise JointQeError(f"{lang!r} is not a language pair; write source-target, such as ro-en")
+    return source, target
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A source and its translation, as raw text.
+
+    Attributes:
+        id: Any identifier; it is copied to the estimate, and defaults to the position in the input.
+        system: The engine's name; it is copied to the estimate.
+        lang: The language pair, such as `ro-en`, where it differs from the scorer's.
+        src_spans, mt_spans: The words to tag. By default the text is split at spaces and punctuation.
+        tokens, logprobs: The producing engine's subwords and their natural-log probabilities, with
+            or without one more value for the end of the sentence. They make the `logged` view.
+    """
+
+    src: str
+    mt: str
+    id: int | str | None = field(default=None, kw_only=True)
+    system: str | None = field(default=None, kw_only=True)
+    lang: str | None = field(default=None, kw_only=True)
+    src_spans: Sequence[Span] | None = field(default=None, kw_only=True)
+    mt_spans: Sequence[Span] | None = field(default=None, kw_only=True)
+    tokens: Sequence[str] | None = field(default=None, kw_only=True)
+    logprobs: Sequence[float] | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        _check_text("src", self.src, self.src_spans)
+        _check_text("mt", self.mt, self.mt_spans)
+        if self.lang is not None:
+            split_pair(self.lang)
+        if (self.tokens is None) != (self.logprobs is None):
+            raise JointQeError("tokens and logprobs go together; give both or neither")
+        if self.tokens is not None and self.logprobs is not None:
+            _check_logged(self.tokens, self.logprobs)
+
+
+def _check_text(name: str, text: str, spans: Sequence[Span] | None) -> None:
+    if not isinstance(text, str):
+        raise JointQeError(f"{name} must be a string, not {text!r}")
+    if len(text) > MAX_CHARACTERS:
+        raise JointQeError(
+            f"{name} has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}; "
+            "split it into sentences"
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise JointQeError(f"{name} holds half of a surrogate pair; remove or complete it") from None
+    edges = [0, *(edge for span in spans or () for edge in span), len(text)]
+    if any(a > b for a, b in pairwise(edges)) or any(start == end for start, end in spans or ()):
+        raise JointQeError(f"{name}_spans must be [start, end] pairs inside the text, in order and apart")
+
+
+def _check_logged(tokens: Sequence[str], logprobs: Sequence[float]) -> None:
+    if len(logprobs) - len(tokens) not in (0, 1):
+        raise JointQeError(
+            f"{len(logprobs)} log-probabilities for {len(tokens)} tokens; "
+            "give one for each token, and optionally one for the end of the sentence"
+        )
+    for value in logprobs:
+        # Engines that work in half precision log values a hair above zero.
+        if not -math.inf < value <= 0.01:
+            raise JointQeError(f"{value} is not a log-probability; give finite natural logs, at most 0")
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What is known about a segment's quality. A tag is true for BAD; N MT words have N + 1 gaps."""
+
+    da: float | None = None
+    hter: float | None = None
+    mt_tags: Sequence[bool] | None = None
+    gap_tags: Sequence[bool] | None = None
+    src_tags: Sequence[bool] | None = None
+    da_raw: float | None = None
+    pe: str | None = None
+
+    def of(self, head: str) -> Any:
+        return getattr(self, head if head in SENTENCE_HEADS else f"{head}_tags")
+
+
+@dataclass(frozen=True)
+class Example:
+    segment: Segment
+    labels: Labels = field(default_factory=Labels)
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word of the row's own text. `p_bad` and `tag` are None where the model has no verdict."""
+
+    text: str
+    start: int
+    end: int
+    p_bad: float | None = None
+    tag: str | None = None
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The place before, between or after MT words. BAD means that something is missing there."""
+
+    p_bad: float | None = None
+    tag: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """The verdict on one segment. `score` is finite, and higher is better."""
+
+    id: int | str | None
+    system: str | None
+    src: str
+    mt: str
+    score: float
+    da: float | None
+    hter: float | None
+    flags: list[str]
+    features: dict[str, float]
+    mt_words: list[Word]
+    src_words: list[Word]
+    gaps: list[Gap]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSONL row. What the model did not estimate is left out."""
+        return asdict(self, dict_factory=lambda items: {k: v for k, v in items if v is not None})
