@@ -48,7 +48,7 @@ class Scorer:
         cache: bool | str | PathLike[str] = True,
         token_budget: int | None = None,
     ) -> "Scorer":
-        """Open a trained model's folder. `lang`, `passes` and `seed` default to those that it trained with."""
+        """Open a trained model's folder. `lang`, `passes` and `seed` default to the model's own."""
         runtime, place = _runtime(precision, cache, token_budget), _device(device)
         changes = {"lang": lang, "passes": passes, "mask_seed": seed}
         model, weights_hash = load_model(Path(folder), **{k: v for k, v in changes.items() if v is not None})

@@ -6,12 +6,23 @@ import json
 import random
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
 import sentencepiece as spm
 import torch
 import transformers as tf
 from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
+
+from joint_qe import Segment
+from joint_qe.bundle import pack_files, save_model
+from joint_qe.cli import main
+from joint_qe.data.batching import Row
+from joint_qe.model.encoder import Encoder
+from joint_qe.model.evidence import EvidenceGatherer
+from joint_qe.model.joint import JointModel
+from joint_qe.model.training import select_trainable
+from joint_qe.options import EstimatorOptions, RuntimeOptions, ViewOptions
 
 LEXICON = {
     "the": "die", "cat": "Katze", "dog": "Hund", "house": "Haus", "sees": "sieht", "loves": "liebt",
@@ -248,3 +259,29 @@ def labelled_rows(count, seed=0):
 def write_jsonl(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+def prepare(folder, splits):
+    flags = [f"--{split}={write_jsonl(folder / f'{split}.jsonl', rows)}" for split, rows in splits.items()]
+    assert main(["prepare", *flags, "--lang", "en-de", "-o", str(folder / "data")]) == 0
+    return folder / "data"
+
+
+def joint_model(xlmr, heads="da,hter,mt,gap,src", **views):
+    views = {name: str(value) if isinstance(value, Path) else value for name, value in views.items()}
+    options = ViewOptions(**{"lang": "en-de", "passes": 3, "features": "tp,softmax_ent,d_tp,d_var", **views})
+    gatherer, encoder = EvidenceGatherer.from_pretrained(options), Encoder.from_pretrained(str(xlmr))
+    torch.manual_seed(0)
+    model = JointModel(gatherer, encoder, EstimatorOptions(heads=heads, head_dropout=0.0))
+    select_trainable(model)
+    model.prepare(RuntimeOptions(precision="fp32", no_cache=True), torch.device("cpu"))
+    return model.eval()
+
+
+def save(model, folder):
+    save_model(pack_files(model), model.state_dict(), folder)
+    return folder
+
+
+def rows(pairs=PAIRS):
+    return [Row.of(Segment(*pair)) for pair in pairs]

@@ -1,4 +1,4 @@
-"""The flags that choose a scorer, and the run over the input that `score`, `features` and `evaluate` share."""
+"""The flags that choose a scorer, and the run over the input, for every command that scores."""
 
 import argparse
 import sys

@@ -35,8 +35,8 @@ def read_mlqe_pe(root: Path | None, lang: str, split: str) -> Iterator[Example]:
     for name, lines in columns.items():
         if len(lines) != len(table):
             raise JointQeError(
-                f"{assessed.name} and {edited.name} have {len(table)} scores and {len(lines)} lines of {name}; "
-                "get the archives again"
+                f"{assessed.name} and {edited.name} have {len(table)} scores "
+                f"and {len(lines)} lines of {name}; get the archives again"
             )
     for index, cells in enumerate(table):
         assessment = dict(zip(header, cells, strict=False))

@@ -11,10 +11,12 @@ from joint_qe.errors import JointQeError
 from joint_qe.nmt.backend import Direction, Frame, refuse_direction
 
 # NLLB and the multilingual Marian models use three-letter codes. Any other language takes the model's own.
-_LONG_CODES = dict(
-    pair.split(":")
-    for pair in ["af:afr", "ar:arb,ara", "bg:bul", "bn:ben", "ca:cat", "cs:ces", "cy:cym", "da:dan", "de:deu", "el:ell", "en:eng", "es:spa", "et:est", "eu:eus", "fa:pes", "fi:fin", "fr:fra", "ga:gle", "gl:glg", "gu:guj", "ha:hau", "he:heb", "hi:hin", "hr:hrv", "hu:hun", "id:ind", "is:isl", "it:ita", "ja:jpn", "kk:kaz", "km:khm", "ko:kor", "lt:lit", "lv:lvs,lav", "mk:mkd", "mr:mar", "ms:zsm", "mt:mlt", "nb:nob", "ne:npi", "nl:nld", "pl:pol", "ps:pbt", "pt:por", "ro:ron", "ru:rus", "si:sin", "sk:slk", "sl:slv", "sq:als,sqi", "sr:srp", "sv:swe", "sw:swh", "ta:tam", "te:tel", "th:tha", "tr:tur", "uk:ukr", "ur:urd", "vi:vie", "zh:zho_Hans,cmn_Hans"]
-)
+_CODE_TABLE = """af:afr ar:arb,ara bg:bul bn:ben ca:cat cs:ces cy:cym da:dan de:deu el:ell en:eng es:spa
+    et:est eu:eus fa:pes fi:fin fr:fra ga:gle gl:glg gu:guj ha:hau he:heb hi:hin hr:hrv hu:hun id:ind is:isl
+    it:ita ja:jpn kk:kaz km:khm ko:kor lt:lit lv:lvs,lav mk:mkd mr:mar ms:zsm mt:mlt nb:nob ne:npi nl:nld
+    pl:pol ps:pbt pt:por ro:ron ru:rus si:sin sk:slk sl:slv sq:als,sqi sr:srp sv:swe sw:swh ta:tam te:tel
+    th:tha tr:tur uk:ukr ur:urd vi:vie zh:zho_Hans,cmn_Hans"""
+_LONG_CODES = dict(pair.split(":") for pair in _CODE_TABLE.split())
 _LANGUAGE_TOKEN = regex.compile(r"[a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}")
 
 

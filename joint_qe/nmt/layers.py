@@ -106,7 +106,8 @@ class LayerCache:
     memory: KeysValues | None = None
 
     def keep(self, sequences: Tensor) -> None:
-        assert self.own is not None and self.memory is not None
+        assert self.own is not None
+        assert self.memory is not None
         self.own = (self.own[0][sequences], self.own[1][sequences])
         self.memory = (self.memory[0][sequences], self.memory[1][sequences])
 

@@ -1,0 +1,65 @@
+import os
+from functools import cache
+
+import pytest
+from hypothesis import settings
+
+os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TRANSFORMERS_VERBOSITY="error")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_trace_cache(tmp_path_factory):
+    os.environ["JOINT_QE_CACHE"] = str(tmp_path_factory.mktemp("trace-cache"))
+
+
+@pytest.fixture(scope="session")
+def nmt(tmp_path_factory):
+    """Gives the folder of a family's tiny model."""
+    import tiny
+
+    return cache(lambda family, layers=2: tiny.make_nmt(family, tmp_path_factory.mktemp(family), layers))
+
+
+@pytest.fixture(scope="session")
+def xlmr(tmp_path_factory):
+    import tiny
+
+    return tiny.make_xlmr(tmp_path_factory.mktemp("xlmr"))
+
+
+@pytest.fixture(scope="session")
+def toy_data(tmp_path_factory):
+    import tiny
+
+    rows = {
+        "train": tiny.labelled_rows(150),
+        "valid": tiny.labelled_rows(40, 1),
+        "test": tiny.labelled_rows(9, 2),
+    }
+    return tiny.prepare(tmp_path_factory.mktemp("toy"), rows)
+
+
+@pytest.fixture(scope="session")
+def saved_model(tmp_path_factory, nmt, xlmr):
+    """A model folder with every head and two views. Its weights are random."""
+    import tiny
+
+    return tiny.save(
+        tiny.joint_model(xlmr, nmt=nmt("fairseq_bpe"), reverse_nmt=nmt("t5")), tmp_path_factory.mktemp("m")
+    )
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs joint-qe in this process, and gives its status, output and error output."""
+    from joint_qe.cli import main
+
+    def run(*args):
+        capsys.readouterr()
+        status = main([str(arg) for arg in args])
+        return (status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,89 @@
+import math
+
+import pytest
+import torch
+
+from joint_qe.evaluation.running import best_threshold, correlation_sums, pearson_from_sums, tag_histogram
+from joint_qe.features.glass_box import GLASS_BOX
+from joint_qe.features.meteor import mean_pairwise_meteor
+from joint_qe.features.scaler import Scaler, moments
+from joint_qe.features.word_level import word_features, word_needs
+from joint_qe.model.joint import Statistics
+from joint_qe.nmt.trace import Trace
+
+NAN = math.nan
+TRACE = Trace(
+    logprobs=torch.tensor([-1.0, -2.0, -6.0]),
+    entropy=torch.tensor([0.5, 1.0, 3.0]),
+    pass_logprobs=torch.tensor([[-1.0, -1.0, -1.0], [-2.0, -3.0, -4.0]]),
+    samples=["a b", "a b", "c"],
+    spans=[(0, 2), (2, 4)],
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    {
+        "tp": -3, "softmax_ent": 1.5, "sent_std": math.sqrt(14 / 3), "d_tp": -2, "d_var": 1, "d_combo": 3,
+        "d_lex_sim": 1 / 3,
+    }.items(),
+)  # fmt: skip
+def test_features_by_hand(name, value):
+    assert GLASS_BOX[name].compute(TRACE).item() == pytest.approx(value)
+
+
+def test_d_combo_is_finite_when_passes_agree():
+    assert GLASS_BOX["d_combo"].compute(Trace(pass_logprobs=-torch.ones(2, 3))).item() == pytest.approx(
+        1e6 + 1
+    )
+
+
+def test_meteor_by_hand():
+    # Two matches in one chunk; precision and recall are 1 and 2/3, so their harmonic mean is 0.8.
+    assert mean_pairwise_meteor(["the cats", "the cat sat"]) == pytest.approx(0.8 * (1 - 0.6 * 0.5**0.2))
+
+
+def test_word_features_by_hand():
+    features = word_features(TRACE, [(0, 4), (5, 9)], word_needs("forward", passes=2))
+    expected = [[-3, 0.75, -3.5, math.log(2.25)], [NAN] * 4, [-6, 3, -2.5, math.log(2.25)]]
+    torch.testing.assert_close(features, torch.tensor(expected), equal_nan=True)
+
+
+def test_the_scaler_standardises_and_passes_over_missing_values():
+    scaler = Scaler(2)
+    scaler.update(moments(torch.tensor([[1.0, 5.0]])) + moments(torch.tensor([[5.0, 5.0], [NAN, 5.0]])))
+    assert scaler(torch.tensor([[7.0, 6.0], [NAN, 1e9]])).tolist() == [[2, 1], [0, 10]]
+
+
+def test_the_scaler_drifts_by_its_share():
+    scaler = Scaler(1)
+    scaler.update(moments(torch.tensor([[4.0]])), share=0.25)
+    assert (scaler.mean.item(), scaler.variance.item()) == (1, 0.75 * 1 + 0.25 * 16 - 1)
+
+
+def test_statistics_stay_in_fp32():
+    statistics = Statistics({"features": 1})
+    statistics.inputs["features"].mean.fill_(1.0001)
+    assert statistics.half().inputs["features"].mean.item() == pytest.approx(1.0001, abs=1e-6)
+
+
+def test_pearson_from_sums_equals_scipys():
+    from scipy.stats import pearsonr
+
+    x, y = torch.randn(2, 30, generator=torch.Generator().manual_seed(0))
+    sums = (
+        correlation_sums(x[:7], y[:7]) + correlation_sums(x[7:], y[7:]) + correlation_sums(x[:1], y[:1] * NAN)
+    )
+    assert pearson_from_sums(sums) == pytest.approx(pearsonr(x, y).statistic, abs=1e-6)
+    assert pearson_from_sums(correlation_sums(torch.full([30], 0.37), y)) is None
+
+
+def test_the_best_threshold_has_scikit_learns_best_mcc():
+    from sklearn.metrics import matthews_corrcoef
+
+    generator = torch.Generator().manual_seed(0)
+    p_bad = torch.rand(300, generator=generator)
+    gold = torch.rand(300, generator=generator) < p_bad**3
+    threshold, mcc = best_threshold(tag_histogram(p_bad, gold.float()))
+    assert mcc == pytest.approx(matthews_corrcoef(gold, p_bad >= threshold))
+    assert mcc == pytest.approx(max(matthews_corrcoef(gold, p_bad >= step / 200) for step in range(200)))
