@@ -1,4 +1,4 @@
-# Romanian to English on two cores. With no logged view, it scores any engine's output.
+# Romanian to English on two cores, with a frozen NMT model. With no logged view, it scores any engine's output.
 defaults:
   - base
   - _self_

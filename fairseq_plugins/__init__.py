@@ -5,10 +5,12 @@ import warnings
 from fairseq_plugins import import_hook  # noqa: F401  (must come before fairseq)
 
 # isort: split
-from fairseq_plugins import criterion, model, optimizer, task  # noqa: F401
+from fairseq_plugins import criterion, model, optimizer, task, trainer  # noqa: F401
 
 __all__: list[str] = []
 
 # fairseq uses hydra's and torch's older interfaces, and there is nothing that a user could do about it.
 warnings.filterwarnings("ignore", module=r"hydra\.experimental")
-warnings.filterwarnings("ignore", message=r"(?s).*(version_base|torch\.cuda\.amp\.autocast)")
+warnings.filterwarnings(
+    "ignore", message=r"(?s).*(version_base|hydra\.cc/docs|torch\.cuda\.amp\.|'pin_memory')"
+)

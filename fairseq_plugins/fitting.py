@@ -37,14 +37,14 @@ def fit_scalers(model: JointModel, dataset: ExampleDataset, most_rows: int) -> N
     if totals:
         was_training = model.gatherer.training
         model.gatherer.eval()
-        # Under ZeRO 3 every process has to make the same number of calls, so one may repeat a row.
-        starts = range(0, -(-len(chosen) // world), _BATCH_SIZE)
+        starts = range(0, len(rows), _BATCH_SIZE)
         for start in tqdm(
-            starts, desc="fitting the feature scaler", unit="batch", disable=rank > 0, mininterval=1
+            starts, "fitting the feature scaler", unit="batch", disable=rank > 0, mininterval=5
         ):
-            batch = rows[start : start + _BATCH_SIZE]
-            for name, values in model.gatherer(batch or dataset.rows[:1], model.device).inputs.items():
-                totals[name] += moments(values) * bool(batch)
+            for name, values in model.gatherer(
+                rows[start : start + _BATCH_SIZE], model.device
+            ).inputs.items():
+                totals[name] += moments(values)
         model.gatherer.train(was_training)
     for name, total in totals.items():
         if world > 1:

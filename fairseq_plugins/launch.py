@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import torch
 import yaml
 from fairseq.dataclass.configs import FairseqConfig
 from fairseq.dataclass.initialize import add_defaults
@@ -28,19 +29,13 @@ SHIPPED = Path(str(files("joint_qe.configs") / "base.yaml")).parent
 
 def train(data: Path, config: str, run: Path, overrides: Sequence[str]) -> None:
     """Train, or go on from `run`'s last checkpoint, and export the best one to `run/model`."""
-    places = {
-        "common.user_dir": str(Path(__file__).parent),
-        "task.data": str(data.resolve()),
-        "checkpoint.save_dir": str(run.resolve() / "checkpoints"),
-    }
-    cfg = resolve_config(config, overrides, places)
+    cfg = resolve_config(data, config, run, overrides)
     list_splits(data)
     is_first_process = int(os.environ.get("RANK", 0)) == 0
     if is_first_process:
         _keep_config(cfg, run)
 
-    GlobalHydra.instance().clear()
-    distributed_utils.call_main(cfg, fairseq_train)
+    run_trainer(cfg)
 
     if is_first_process:
         checkpoints = Path(cfg.checkpoint.save_dir)
@@ -48,11 +43,22 @@ def train(data: Path, config: str, run: Path, overrides: Sequence[str]) -> None:
         export(best if best.exists() else checkpoints / "checkpoint_last.pt", run / "model")
 
 
-def resolve_config(config: str, overrides: Sequence[str], places: dict[str, str]) -> DictConfig:
+def run_trainer(cfg: DictConfig) -> None:
+    GlobalHydra.instance().clear()
+    distributed_utils.call_main(cfg, fairseq_train)
+
+
+def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str]) -> DictConfig:
     """The config with its `defaults`, then the overrides, over fairseq's and our own defaults."""
     with located(config):
         settings = _flatten(OmegaConf.to_container(_compose(config)))
-    settings |= places
+    settings |= {
+        "common.user_dir": str(Path(__file__).parent),
+        "task.data": str(data.resolve()),
+        "checkpoint.save_dir": str(run.resolve() / "checkpoints"),
+    }
+    if not torch.cuda.is_available():
+        settings["distributed_training.distributed_backend"] = "gloo"
     for override in overrides:
         key, is_assignment, _ = override.lstrip("+").partition("=")
         if not is_assignment:

@@ -47,9 +47,10 @@ class JointQeAdamW(FairseqOptimizer):
                 rate = cfg.encoder_lr * cfg.layer_decay**weight.encoder_depth
             groups.setdefault((rate, cfg.weight_decay if weight.dim() > 1 else 0.0), []).append(weight)
         self._lr = cfg.lr[0]
+        self._ratios = [rate / self._lr for rate, _ in groups]
         self._optimizer = torch.optim.AdamW(
             [
-                {"params": weights, "lr": rate, "lr_ratio": rate / self._lr, "weight_decay": decay}
+                {"params": weights, "lr": rate, "weight_decay": decay}
                 for (rate, decay), weights in groups.items()
             ],
             eps=cfg.adam_eps,
@@ -65,5 +66,5 @@ class JointQeAdamW(FairseqOptimizer):
 
     def set_lr(self, lr: float) -> None:
         self._lr = lr
-        for group in self.param_groups:
-            group["lr"] = lr * group["lr_ratio"]
+        for group, ratio in zip(self.param_groups, self._ratios, strict=True):
+            group["lr"] = lr * ratio

@@ -35,10 +35,13 @@ from joint_qe.records import Estimate, Example
 @dataclass
 class JointQeTaskConfig(FairseqDataclass, RuntimeOptions):
     data: str = option(MISSING, "the folder that joint-qe prepare wrote")
-    estimates_out: Optional[str] = option(None, "fairseq-generate also writes this JSONL file")  # noqa: UP045
+    estimates_out: Optional[str] = option(None, "fairseq-generate also writes this JSONL file")
     scaler_rows: int = option(0, "fit the feature scaler on this many training rows; 0 is all")
     scaler_drift: float = option(0.02, "each update's weight in the feature scaler while an NMT model trains")
     recompute_activations: bool = option(False, "activation checkpointing for XLM-R and the NMT models")
+    deepspeed: Optional[str] = option(
+        None, "train with DeepSpeed: a JSON config, or zero1, zero2 or zero3, each also as zeroN-offload"
+    )
 
     # fairseq's own options, which the task needs to know.
     train_subset: str = II("dataset.train_subset")
@@ -47,7 +50,6 @@ class JointQeTaskConfig(FairseqDataclass, RuntimeOptions):
     cpu: bool = II("common.cpu")
     fp16: bool = II("common.fp16")
     bf16: bool = II("common.bf16")
-    amp: bool = II("common.amp")
 
 
 @register_task("joint_qe", dataclass=JointQeTaskConfig)
@@ -108,10 +110,6 @@ class JointQeTask(FairseqTask):
         if STATE_KEY not in state_dict:
             raise JointQeError("this is not a joint-qe checkpoint; give one trained with --task joint_qe")
         self._packed = state_dict[STATE_KEY]
-
-    def begin_epoch(self, epoch: int, model: Any) -> None:
-        if not self.joint.statistics.is_fitted:
-            fitting.fit_scalers(self.joint, self.dataset(self.cfg.train_subset), self.cfg.scaler_rows)
 
     def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
         super().reduce_metrics(logging_outputs, criterion)

@@ -16,6 +16,7 @@ from joint_qe.errors import JointQeError, first_line
 from joint_qe.model.estimates import estimate
 from joint_qe.model.evidence import EvidenceGatherer, feature_columns
 from joint_qe.model.joint import UntrainedModel
+from joint_qe.model.memory import explaining_memory
 from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions, checked
 from joint_qe.records import Estimate, Segment, split_pair
 from joint_qe.version import __version__
@@ -120,7 +121,7 @@ class Scorer:
             "joint-qe": __version__,
             "weights": self._weights_hash[:12],
             "views": "+".join(dict.fromkeys(name.partition(".")[0] for name in self.feature_names)) or None,
-            "passes": options.passes,
+            "passes": options.passes if self._model.gatherer.nmt_views else 0,
             "seed": options.mask_seed,
             "dropout": options.dropout,
             "precision": self._model.runtime.precision,
@@ -157,13 +158,10 @@ class Scorer:
             yield from (estimates[index] for index in range(len(window)))
 
     def _estimate(self, batch: list[Row]) -> list[Estimate]:
-        try:
+        with explaining_memory(
+            f"a lower --batch-size, or a --token-budget under {self._model.runtime.token_budget}"
+        ):
             return estimate(self._model, batch)
-        except torch.OutOfMemoryError:
-            raise JointQeError(
-                f"out of memory on {self._model.device}; lower --batch-size, or --token-budget "
-                f"(now {self._model.runtime.token_budget})"
-            ) from None
 
 
 def _segment(pair: Segment | tuple[str, str], position: int) -> Segment:

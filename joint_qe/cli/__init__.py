@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from joint_qe.cli import evaluate, export, features, prepare, score, train
+from joint_qe.cli import check_gpu, evaluate, export, features, prepare, score, train
 from joint_qe.errors import JointQeError
 from joint_qe.version import __version__
 
@@ -22,10 +22,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"joint-qe {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for command in (score, features, prepare, train, export, evaluate):
+    for command in (score, features, prepare, train, export, evaluate, check_gpu):
         summary, _, examples = (command.__doc__ or "").partition("\n\n")
         subparser = commands.add_parser(
-            command.__name__.rpartition(".")[2],
+            command.__name__.rpartition(".")[2].replace("_", "-"),
             help=summary,
             description=summary,
             epilog=examples,
@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = build_parser()
     args, rest = parser.parse_known_args(argv)
     # argparse takes a list of positionals only where it first could, and overrides come last.
-    if args.command == "train" and not any(item.startswith("-") for item in rest):
+    if hasattr(args, "overrides") and not any(item.startswith("-") for item in rest):
         args.overrides += rest
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")

@@ -10,6 +10,7 @@ import argparse
 import json
 
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
+from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
 from joint_qe.data.files import writing_file
 from joint_qe.data.predictions import Prediction, read_predictions
@@ -37,6 +38,7 @@ def run(args: argparse.Namespace) -> None:
     examples = list(read_labelled(args.gold, reading_from(args, labelled=True)))
     if not any(example.labels.of(head) is not None for example in examples for head in HEADS):
         raise JointQeError(f"{args.gold} has no labels; add da, hter or tags, or name yours with --column")
+    join_processes(args)
     with writing_file(args.output) as stream:
         if args.predictions:
             if args.model or args.nmt or args.reverse_nmt:

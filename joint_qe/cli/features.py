@@ -9,6 +9,7 @@ examples:
 import argparse
 
 from joint_qe.cli.inputs import add_input_arguments, open_input
+from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_option, add_scorer_arguments, build_scorer, run_scorer
 from joint_qe.data.files import writing_file
 from joint_qe.data.writers import write_features
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     source = open_input(args)
+    join_processes(args)
     with writing_file(args.output) as stream:
         scorer = build_scorer(args, source.first, args.features or ViewOptions.features)
         estimates = run_scorer(args, scorer, source.segments, source.count)

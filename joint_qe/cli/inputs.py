@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from joint_qe.cli.processes import process_count
 from joint_qe.data.files import DEFAULT_ENCODING, STDIN
 from joint_qe.data.readers import COLUMNS, TABLE_FORMATS, Reading, read_systems, read_table
 from joint_qe.errors import JointQeError
@@ -89,7 +90,10 @@ def open_input(args: argparse.Namespace) -> Input:
     ):
         raise JointQeError(f"{args.output} is an input too, and would be lost; choose another output")
 
-    count = sum(1 for _ in _segments(args)) if all(Path(path).is_file() for path in paths) else None
+    is_piped = any(path == STDIN or (Path(path).exists() and not Path(path).is_file()) for path in paths)
+    if is_piped and process_count() > 1:
+        raise JointQeError("several processes cannot share a pipe; save the input to a file")
+    count = None if is_piped else sum(1 for _ in _segments(args))
     segments = _segments(args)
     first = next(segments, None)
     return Input(chain([first] if first else [], segments), count, first, len(args.mt or [None]))

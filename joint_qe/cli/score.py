@@ -10,6 +10,7 @@ import argparse
 from pathlib import Path
 
 from joint_qe.cli.inputs import add_input_arguments, open_input
+from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
 from joint_qe.data.files import writing_file
 from joint_qe.data.writers import OUTPUT_FORMATS, write_estimates
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     source = open_input(args)
+    join_processes(args)
     suffix = Path(args.output or "").suffix.lower().lstrip(".")
     kind = args.format or (suffix if suffix in OUTPUT_FORMATS else "text")
     with writing_file(args.output) as stream:

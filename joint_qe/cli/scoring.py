@@ -5,8 +5,10 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from joint_qe.cli.processes import is_writer, process_count, shared_out
 from joint_qe.errors import JointQeError
 from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions
 from joint_qe.records import Estimate, Segment
@@ -106,10 +108,15 @@ def run_scorer(
     flags: Counter[str] = Counter()
     interval = 0.2 if sys.stderr.isatty() else 30
     with tqdm(total=count, unit="segment", disable=args.quiet, delay=2, mininterval=interval) as bar:
-        for estimate in scorer.stream(segments, batch_size=args.batch_size, on_progress=bar.update):
+
+        def advance(done: int) -> None:
+            bar.update(min(done * process_count(), count - bar.n if count else done))
+
+        score = partial(scorer.stream, batch_size=args.batch_size, on_progress=advance)
+        for estimate in shared_out(score, segments):
             flags.update(estimate.flags)
             yield estimate
-    for flag, rows in flags.items():
+    for flag, rows in flags.items() if is_writer() else ():
         print(f"joint-qe: {rows:,} flagged {flag}: {_FLAG_ADVICE[flag]}", file=sys.stderr)
     if not args.quiet:
         print(f"signature: {scorer.signature}", file=sys.stderr)

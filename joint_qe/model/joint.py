@@ -82,7 +82,8 @@ class UntrainedModel(nn.Module):
             view.prepare(self.runtime)
 
     def forward(self, batch: Batch) -> Output:
-        return Output(self.gatherer(batch, self.device))
+        with autocast("fp32", self.device):  # features are fp32 even under a caller's autocast
+            return Output(self.gatherer(batch, self.device))
 
 
 class JointModel(UntrainedModel):

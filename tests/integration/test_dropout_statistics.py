@@ -15,7 +15,7 @@ from stock import load_stock
 
 PAIR = ("the cat", "die Katze")
 PASSES = 1500
-LIMIT = 4.5  # standard errors; a sound generator passes all the comparisons here 99.7% of the time
+LIMIT = 4.5  # standard errors
 
 
 @pytest.fixture(scope="module", params=["fairseq_bpe", "marian", "m2m100", "mbart50", "fsmt", "t5"])

@@ -1,0 +1,16 @@
+# The QE loss reaches LoRA adapters in the NMT model, and post-edits keep it a translator.
+defaults:
+  - ro-en
+  - _self_
+
+model:
+  nmt_mode: lora
+
+task:
+  scaler_rows: 512  # the scaler follows the drift from there
+
+criterion:
+  translation_weight: 0.5
+
+optimizer:
+  nmt_lr: 2e-4

@@ -1,0 +1,8 @@
+# Each word's NMT statistics feed the tag heads. The reverse view speaks for source words;
+# set model.nmt or model.logged to have them for MT words and gaps too.
+defaults:
+  - ro-en
+  - _self_
+
+model:
+  word_features: true

@@ -1,0 +1,1 @@
+"""Checks and measurements on random weights of real sizes, with no downloads."""

@@ -1,0 +1,68 @@
+"""Runs the stock fairseq commands, and reads what they print and save."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+
+ROOT = Path(__file__).parents[1]
+PLUGIN = ["--user-dir", ROOT / "fairseq_plugins", "--task", "joint_qe", "--precision", "fp32"]
+
+
+def run(command, *args, processes=1, check=True, env=None, **kwargs):
+    """`command` is an installed script's name, or a path."""
+    script = Path(sys.executable).parent / command
+    launcher = [
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        f"--nproc-per-node={processes}",
+    ]
+    words = [sys.executable, *(launcher if processes > 1 else []), script, *args]
+    environment = {**os.environ, "OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "", **(env or {})}
+    done = subprocess.run(
+        map(str, words), capture_output=True, text=True, env=environment, timeout=600, **kwargs
+    )
+    assert not check or done.returncode == 0, done.stdout[-2000:] + done.stderr[-6000:]
+    return done
+
+
+def training_flags(data, xlmr, engine, save_dir):
+    return [
+        data, *PLUGIN, "--arch", "joint_qe", "--criterion", "joint_qe", "--encoder", xlmr, "--nmt", engine,
+        "--passes", 2, "--features", "tp,softmax_ent,d_tp,d_var", "--optimizer", "joint_qe_adamw", "--lr", 3e-3,
+        "--encoder-lr", 2e-3, "--clip-norm", 1, "--lr-scheduler", "polynomial_decay", "--warmup-updates", 3,
+        "--total-num-update", 80, "--required-batch-size-multiple", 1, "--num-workers", 0, "--log-format", "json",
+        "--best-checkpoint-metric", "pearson", "--maximize-best-checkpoint-metric", "--no-epoch-checkpoints",
+        "--save-dir", save_dir,
+    ]  # fmt: skip
+
+
+def logged(done, tag):
+    """The JSON logs with a tag, such as `train` or `valid`, without the tag in their keys."""
+    lines = [
+        line.partition("{")[2] for line in (done.stdout + done.stderr).splitlines() if f'"{tag}_loss"' in line
+    ]
+    return [
+        {k.removeprefix(f"{tag}_"): float(v) for k, v in json.loads("{" + line).items()} for line in lines
+    ]
+
+
+def printed(done, kind):
+    """What follows each `H-3`, `P-3` and so on, in the order of the numbers."""
+    rows = [line.split("\t") for line in done.stdout.splitlines() if line.startswith(f"{kind}-")]
+    return [row[1:] for row in sorted(rows, key=lambda row: int(row[0][2:]))]
+
+
+def weights(save_dir, name="checkpoint_last.pt"):
+    from joint_qe.checkpoints import read_checkpoint
+
+    return read_checkpoint(save_dir / name)["model"]
+
+
+def assert_same_weights(first, second, tolerance):
+    torch.testing.assert_close(weights(first), weights(second), atol=tolerance, rtol=0)

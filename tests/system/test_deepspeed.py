@@ -1,0 +1,141 @@
+"""The real DeepSpeed under the stock fairseq-train, on two CPU processes."""
+
+from pathlib import Path
+
+import pytest
+import torch
+
+from joint_qe import Scorer
+from joint_qe.checkpoints import export
+
+import tiny
+from commands import assert_same_weights, logged, run, training_flags, weights
+
+pytestmark = pytest.mark.deepspeed
+
+KILLED_TRAIN = Path(__file__).with_name("killed_train.py")
+
+
+@pytest.fixture(scope="module")
+def train(tmp_path_factory, xlmr, nmt):
+    """Every update takes four batches of uneven size, however many processes share them.
+
+    An epoch's last update has three, so one process pads. Some rows lack some labels.
+    """
+    folder = tmp_path_factory.mktemp("deepspeed")
+    rows = tiny.labelled_rows(52)
+    for index, row in enumerate(rows):
+        del row[("da", "src_tags", "pe", "hter")[index % 4]]
+    data = tiny.prepare(folder, {"train": rows, "valid": tiny.labelled_rows(11, 1)})
+
+    def launch(name, *flags, processes=2, mode="full", kill_at=None, check=True):
+        trains = ["--translation-weight", 0.5, "--nmt-lr", 1e-3] if mode != "frozen" else []
+        done = run(
+            KILLED_TRAIN if kill_at else "fairseq-train",
+            *training_flags(data, xlmr, nmt("fairseq_bpe", 1), folder / name),
+            *["--nmt-mode", mode, *trains, "--word-features", "--hidden-states", "--token-budget", 150],
+            *["--max-tokens", 160, "--update-freq", 4 // processes, "--max-update", 12, "--log-interval", 1],
+            # Adam would blow rounding noise up to whole steps where the true gradient is 0, as in key biases.
+            *[
+                "--head-dropout",
+                0,
+                "--adam-eps",
+                1e-4,
+                "--lr",
+                1e-3,
+                "--encoder-lr",
+                5e-4,
+                "--layer-decay",
+                0.9,
+            ],
+            *[
+                "--save-interval-updates",
+                3,
+                "--keep-interval-updates",
+                1,
+                "--distributed-backend",
+                "gloo",
+                *flags,
+            ],
+            processes=processes,
+            env={"KILL_AT": kill_at or ""},
+            check=check and not kill_at,
+        )
+        done.folder = folder / name
+        return done
+
+    return launch
+
+
+@pytest.fixture(scope="module")
+def plain(train):
+    return train("plain", processes=1)
+
+
+def test_the_reference_run_clips_and_has_uneven_batches(plain):
+    epochs = logged(plain, "train")
+    assert len(epochs) > 1
+    assert all(epoch["clip"] > 0 for epoch in epochs)
+    assert f"grouped total_num_itrs = {BATCHES // 4 + 1}" in plain.stdout + plain.stderr
+    assert "expected memory on each device" in plain.stdout + plain.stderr
+
+
+@pytest.mark.parametrize("config", ["zero1", "zero2", "zero3", "zero2-offload"])
+def test_each_stage_matches_one_plain_process(train, plain, config, tmp_path):
+    done = train(config, "--deepspeed", config)
+    assert_same_weights(done.folder, plain.folder, tolerance=1e-5)
+    for name in ("loss", "pearson", "mt_mcc"):
+        ours, expected = ([epoch[name] for epoch in logged(each, "valid")] for each in (done, plain))
+        assert ours == pytest.approx(expected, abs=1e-3)
+    assert len(list((done.folder / "deepspeed").iterdir())) <= len(list(done.folder.glob("*.pt")))
+
+    scores = []
+    for each in (done, plain):
+        export(each.folder / "checkpoint_best.pt", tmp_path / each.folder.name)
+        scores.append(
+            [e.score for e in Scorer.load(tmp_path / each.folder.name, precision="fp32").score(tiny.PAIRS)]
+        )
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3)
+
+
+def test_two_plain_processes_match_one(train, plain):
+    assert_same_weights(train("ddp", "--ddp-backend", "legacy_ddp").folder, plain.folder, tolerance=1e-5)
+
+
+def test_a_run_killed_mid_epoch_and_during_saves_resumes_to_the_same_weights(train, plain):
+    flags = ["--deepspeed", "zero3-offload", "--recompute-activations"]
+    for moment in ("update:4", "shard:6", "copy:9"):
+        assert "SIGKILL" in train("killed", *flags, kill_at=moment).stderr
+    done = train("killed", *flags)
+    assert "Loaded checkpoint" in done.stdout + done.stderr
+    assert_same_weights(done.folder, plain.folder, tolerance=1e-5)
+
+    refused = train("killed", processes=1, check=False)
+    assert "ZeRO 3 on 2 process(es), and this run is without DeepSpeed" in refused.stderr
+
+
+def test_in_bf16_a_frozen_model_stays_out_of_the_partition_and_unchanged(train, nmt):
+    from joint_qe.nmt.loading import load_backend
+
+    done = train("frozen", "--deepspeed", "zero3", "--precision", "bf16", mode="frozen")
+    losses = [epoch["loss"] for epoch in logged(done, "train")]
+    assert losses[-1] < losses[0]
+    saved = weights(done.folder)
+    for name, weight in load_backend(str(nmt("fairseq_bpe", 1)), None).transformer.named_parameters():
+        held = weight.bfloat16().float() if weight.dim() == 2 else weight
+        assert torch.equal(saved[f"joint_qe.gatherer.forward_view.transformer.{name}"], held)
+
+
+def test_lora_on_one_process_with_offload_matches_a_plain_run(train):
+    offloaded = train("lora-offload", "--deepspeed", "zero1-offload", processes=1, mode="lora")
+    assert_same_weights(offloaded.folder, train("lora", processes=1, mode="lora").folder, tolerance=1e-5)
+
+
+def test_the_gpu_check_runs_on_a_cpu_when_told_to(cli):
+    status, out, _ = cli(
+        "check-gpu", "--device", "cpu", "--size", "tiny", "--configs", "zero3", "model.passes=2"
+    )
+    config, peak, speed = out.splitlines()[-1].split()
+    assert (status, config) == (0, "zero3")
+    assert float(peak) > 0
+    assert float(speed) > 0

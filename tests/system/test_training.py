@@ -1,0 +1,196 @@
+"""`joint-qe train`, in this process."""
+
+import json
+import random
+
+import pytest
+import torch
+
+from joint_qe import Scorer
+from joint_qe.checkpoints import read_checkpoint
+from joint_qe.data.prepared import read_split
+from joint_qe.nmt import views
+
+import tiny
+from commands import ROOT
+
+
+@pytest.fixture
+def train(cli, xlmr, tmp_path):
+    from fairseq import checkpoint_utils
+
+    def launch(data, *overrides, config="base", name="run"):
+        vars(checkpoint_utils.save_checkpoint).pop("best", None)  # fairseq keeps it between runs
+        quick = ["optimization.max_update=4", "lr_scheduler.warmup_updates=2", "optimization.lr=3e-3"]
+        settings = [f"model.encoder={xlmr}", "model.passes=2", "task.precision=fp32", *quick, *overrides]
+        status, _, error = cli("train", data, "--config", config, "-o", tmp_path / name, *settings)
+        return error if status else tmp_path / name
+
+    return launch
+
+
+def test_a_label_that_only_a_feature_predicts_is_learnt_only_with_the_features(train, cli, nmt, tmp_path):
+    rng = random.Random(0)
+    pairs = [
+        (src, " ".join(rng.choices([*tiny.LEXICON.values()], k=3))) for src, _ in tiny.parallel(400, seed=3)
+    ]
+    engine = nmt("fairseq_bpe")
+    scorer = Scorer.untrained("en-de", nmt=engine, features="d_var", passes=2, precision="fp32")
+    variances = torch.tensor([estimate.features["forward.d_var"] for estimate in scorer.score(pairs)])
+    rows = [
+        {"src": src, "mt": mt, "da": da}
+        for (src, mt), da in zip(pairs, variances.sqrt().tolist(), strict=True)
+    ]
+    data = tiny.prepare(tmp_path, {"train": rows[:200], "valid": rows[200:250], "test": rows[250:]})
+
+    pearson = {}
+    for features in ("tp,d_tp,d_var", "none"):
+        run = train(
+            data,
+            f"model.nmt={engine}",
+            f"model.features={features}",
+            "optimization.max_update=100",
+            name=features,
+        )
+        _, out, _ = cli("evaluate", data / "test.jsonl", "--model", run / "model", "--format", "json")
+        pearson[features] = json.loads(out)["da"]["pearson"]
+    assert pearson["tp,d_tp,d_var"] > 0.9
+    assert pearson["none"] < 0.4
+
+
+def test_each_row_is_traced_once_over_three_epochs_and_the_scaler_is_the_training_sets(
+    train, toy_data, nmt, tmp_path, monkeypatch
+):
+    traced, trace_pairs = [], views.trace_pairs
+    monkeypatch.setattr(
+        views, "trace_pairs", lambda b, pairs, *rest: traced.extend(pairs) or trace_pairs(b, pairs, *rest)
+    )
+    run = train(
+        toy_data,
+        f"model.nmt={nmt('t5')}",
+        "model.features=d_tp",
+        f"task.cache_dir={tmp_path}",
+        "optimization.max_update=30",
+    )
+    assert len(traced) == len(set(traced)) > 150
+
+    estimates = Scorer.load(run / "model", precision="fp32").score(
+        e.segment for e in read_split(toy_data, "train")
+    )
+    values = torch.tensor([estimate.features["forward.d_tp"] for estimate in estimates])
+    saved = read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["model"]
+    scaler = [saved[f"joint_qe.statistics.inputs.features.{name}"].item() for name in ("mean", "variance")]
+    assert scaler == pytest.approx([values.mean().item(), values.var(correction=0).item()], rel=1e-3)
+
+
+@pytest.mark.parametrize("config", sorted(path.stem for path in (ROOT / "configs").glob("*.yaml")))
+def test_every_shipped_config_trains_exports_and_scores(train, toy_data, nmt, config):
+    run = train(
+        toy_data,
+        f"model.reverse_nmt={nmt('t5')}",
+        "model.lang=en-de",
+        "model.features=tp,d_tp",
+        config=config,
+    )
+    (estimate,) = Scorer.load(run / "model", precision="fp32").score(tiny.PAIRS[:1])
+    assert all(word.tag in ("OK", "BAD") for word in estimate.mt_words + estimate.src_words)
+
+    untouched = Scorer.untrained("en-de", reverse_nmt=nmt("t5"), passes=0, precision="fp32").score(
+        tiny.PAIRS[:1]
+    )
+    change = abs(estimate.features["reverse.tp"] - untouched[0].score)
+    assert change > 1e-5 if config.startswith("nmt-") else change < 1e-6
+
+
+def test_the_scaler_follows_a_training_nmt_model(train, toy_data, nmt):
+    settings = [f"model.nmt={nmt('t5')}", "model.nmt_mode=full", "model.features=tp", "optimizer.nmt_lr=1e-2"]
+    run = train(
+        toy_data,
+        *settings,
+        "criterion.translation_weight=5",
+        "task.scaler_drift=0.3",
+        "optimization.max_update=30",
+    )
+    segments = [example.segment for example in read_split(toy_data, "train")]
+    scorers = Scorer.untrained("en-de", nmt=nmt("t5"), features="tp"), Scorer.load(run / "model")
+    before, after = (
+        sum(e.features["forward.tp"] for e in s.score(segments)) / len(segments) for s in scorers
+    )
+    mean = read_checkpoint(run / "checkpoints" / "checkpoint_best.pt")["model"][
+        "joint_qe.statistics.inputs.features.mean"
+    ]
+    assert after > before + 0.3
+    assert abs(mean - after) < abs(mean - before) / 2
+
+
+def test_only_labelled_heads_are_built(train, tmp_path):
+    rows = [{name: row[name] for name in ("src", "mt", "hter")} for row in tiny.labelled_rows(20)]
+    run = train(tiny.prepare(tmp_path, {"train": rows, "valid": rows}), "task.precision=fp16")
+    (estimate,) = Scorer.load(run / "model").score(tiny.PAIRS[:1])
+    assert (estimate.score, estimate.da, estimate.mt_words[0].tag) == (1 - estimate.hter, None, None)
+
+
+def test_a_collapsed_model_gets_a_warning_and_no_nan(train, tmp_path, monkeypatch):
+    from fairseq_plugins import fitting
+
+    warnings = []
+    monkeypatch.setattr(fitting.logger, "warning", lambda message, head: warnings.append(message % head))
+    rows = [{"src": "the cat", "mt": "die Katze", "da": index} for index in range(8)]
+    run = train(tiny.prepare(tmp_path, {"train": rows, "valid": rows}))
+    assert "da_pearson is logged as 0" in warnings[0]
+    assert read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["extra_state"]["best"] == 0
+
+
+def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):
+    from joint_qe.model.encoder import Encoder
+
+    monkeypatch.setattr(Encoder, "forward", lambda self, batch: torch.empty(1 << 60, dtype=torch.uint8))
+    assert "out of memory; try --precision bf16, then --recompute-activations" in train(toy_data)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("model.pases=3", "unknown config key model.pases; did you mean model.passes?"),
+        ("passes=3", "did you mean model.passes?"),
+        ("model.passes=many", "model.passes: Value 'many'"),
+        ("model.passes", "not an override"),
+        ("model.nmt_mode=thawed", "choose from frozen, lora, full"),
+        ("model.nmt_mode=lora", "need an NMT model"),
+        ("model.encoder=./nowhere", "./nowhere: there is no such file"),
+        ("model.logged=true", "has no logged probabilities"),
+        ("criterion.translation_weight=1", "needs an NMT model that trains"),
+        ("common.fp16=true", "use --precision"),
+        ("task.deepspeed=zero4", "one of zero1, "),
+    ],
+)
+def test_bad_settings_get_one_line_with_the_mend(train, toy_data, override, message):
+    assert message in train(toy_data, override).splitlines()[-1]
+
+
+def test_a_users_config_builds_on_a_shipped_one_and_unknown_keys_are_refused(train, toy_data, tmp_path):
+    (tmp_path / "mine.yaml").write_text("defaults: [base, _self_]\nmodel:\n  pooling: mt\n")
+    assert "pooling: mt" in (train(toy_data, config=tmp_path / "mine.yaml") / "config.yaml").read_text()
+    assert "model.pooling=mt, not cls,mt" in train(toy_data)
+    (tmp_path / "mine.yaml").write_text("defaults: [base, _self_]\nmodel:\n  poling: mt\n")
+    assert "unknown config key model.poling" in train(toy_data, config=tmp_path / "mine.yaml")
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ({"gradient_clipping": 5}, "gradient_clipping is 5, and by --clip-norm it is 1.0"),
+        ({"gradient_accumulation_steps": 4}, "by --update-freq it is 1"),
+        ({"train_micro_batch_size_per_gpu": 3}, "by --batch-size it is 16"),
+        ({"bf16": {"enabled": True}}, "bf16.enabled is true, and by --precision it is false"),
+        ({"optimizer": {"type": "Adam"}}, "optimizer section contradicts --optimizer"),
+        ({"zero_optimization": {}}, "zero_optimization.stage"),
+    ],
+)
+def test_a_deepspeed_config_that_contradicts_the_flags_is_refused(
+    train, toy_data, tmp_path, setting, message
+):
+    (tmp_path / "ds.json").write_text(
+        json.dumps({"zero_optimization": {"stage": 2}, "train_batch_size": "auto", **setting})
+    )
+    assert message in train(toy_data, f"task.deepspeed={tmp_path / 'ds.json'}").splitlines()[-1]
