@@ -24,11 +24,11 @@ optimizer:
 
 lr_scheduler:
   _name: polynomial_decay
-  warmup_updates: 80
+  warmup_updates: 50
   total_num_update: ${optimization.max_update}
 
 optimization:
-  lr: [1e-4]
+  lr: [3e-4]
   clip_norm: 1.0
   max_update: 876  # two epochs of 7,000 rows
 

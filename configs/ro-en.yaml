@@ -8,9 +8,3 @@ model:
   reverse_nmt: google-t5/t5-small
   passes: 4
   features: tp,softmax_ent,sent_std,d_tp,d_var,d_combo
-
-optimizer:
-  encoder_lr: 3e-5
-
-optimization:
-  lr: [2e-4]

@@ -11,6 +11,4 @@ __all__: list[str] = []
 
 # fairseq uses hydra's and torch's older interfaces, and there is nothing that a user could do about it.
 warnings.filterwarnings("ignore", module=r"hydra\.experimental")
-warnings.filterwarnings(
-    "ignore", message=r"(?s).*(version_base|hydra\.cc/docs|torch\.cuda\.amp\.|'pin_memory')"
-)
+warnings.filterwarnings("ignore", message=r"(?s).*(version_base|hydra\.cc/docs|torch\.cuda\.amp\.|'pin_memory')")

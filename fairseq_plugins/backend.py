@@ -20,12 +20,7 @@ from joint_qe.nmt.transformer import Architecture, Transformer, name_tables
 
 _ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "gelu_accurate": "gelu_tanh", "gelu_fast": "gelu_tanh"}
 _BPE_NAMES = ("bpecodes.{lang}", "bpecodes", "bpe.codes", "code", "codes")
-_SENTENCEPIECE_NAMES = (
-    "sentencepiece*.{lang}.model",
-    "sentencepiece*.model",
-    "spm*.{lang}.model",
-    "spm*.model",
-)
+_SENTENCEPIECE_NAMES = ("sentencepiece*.{lang}.model", "sentencepiece*.model", "spm*.{lang}.model", "spm*.model")
 
 
 def load_fairseq(path: Path, direction: Direction | None) -> Backend:
@@ -33,9 +28,7 @@ def load_fairseq(path: Path, direction: Direction | None) -> Backend:
     checkpoint = path if path.is_file() else _only_checkpoint(path)
     model, langs = load_stock_model(checkpoint, direction)
     dictionaries = (model.encoder.dictionary, model.decoder.dictionary)
-    codec = FairseqCodec(
-        [_splitter(checkpoint.parent, lang) for lang in langs], [d.symbols for d in dictionaries]
-    )
+    codec = FairseqCodec([_splitter(checkpoint.parent, lang) for lang in langs], [d.symbols for d in dictionaries])
     if direction:
         codec.frame(direction)
     return Backend(convert(model), codec)
@@ -53,9 +46,7 @@ def load_stock_model(checkpoint: Path, direction: Direction | None) -> tuple[Any
     if not issubclass(models.ARCH_MODEL_REGISTRY.get(config.model._name, object), TransformerModelBase):
         raise JointQeError(f"its architecture is {config.model._name}; use one of fairseq's Transformers")
     try:
-        model = models.build_model(
-            config.model, SimpleNamespace(source_dictionary=source, target_dictionary=target)
-        )
+        model = models.build_model(config.model, SimpleNamespace(source_dictionary=source, target_dictionary=target))
         model.load_state_dict(state["model"], model_cfg=config.model)
     except (RuntimeError, ValueError) as error:
         raise JointQeError(
@@ -67,16 +58,9 @@ def load_stock_model(checkpoint: Path, direction: Direction | None) -> tuple[Any
 @torch.no_grad()
 def convert(model: Any) -> Transformer:
     decoder = model.decoder
-    unusual = [
-        decoder.adaptive_softmax,
-        decoder.project_in_dim,
-        decoder.project_out_dim,
-        decoder.cross_self_attention,
-    ]
+    unusual = [decoder.adaptive_softmax, decoder.project_in_dim, decoder.project_out_dim, decoder.cross_self_attention]
     if any(unusual) or decoder.layers[0].encoder_attn is None:
-        raise JointQeError(
-            "it has an adaptive softmax, projected embeddings or unusual attention; use a plain one"
-        )
+        raise JointQeError("it has an adaptive softmax, projected embeddings or unusual attention; use a plain one")
     tables, weights = name_tables(
         model.encoder.embed_tokens.weight, decoder.embed_tokens.weight, decoder.output_projection.weight
     )
@@ -94,9 +78,7 @@ def convert(model: Any) -> Transformer:
 def _stack(stack: Any) -> tuple[StackShape, dict[str, Tensor]]:
     layer, activation = stack.layers[0], str(stack.cfg.activation_fn)
     if activation not in _ACTIVATIONS:
-        raise JointQeError(
-            f"its activation is {activation}; use a model with one of {', '.join(_ACTIVATIONS)}"
-        )
+        raise JointQeError(f"its activation is {activation}; use a model with one of {', '.join(_ACTIVATIONS)}")
     shape = StackShape(
         vocabulary=stack.embed_tokens.num_embeddings,
         width=layer.embed_dim,
@@ -142,9 +124,7 @@ def _languages(checkpoint: Path, task: Any, direction: Direction | None) -> Dire
 def _dictionary(folder: Path, lang: str) -> Dictionary:
     found = [path for path in (folder / f"dict.{lang}.txt", folder / "dict.txt") if path.exists()]
     if not found:
-        raise JointQeError(
-            f"there is no dict.{lang}.txt beside the checkpoint; copy it from the binarised data"
-        )
+        raise JointQeError(f"there is no dict.{lang}.txt beside the checkpoint; copy it from the binarised data")
     try:
         return Dictionary.load(str(found[0]))
     except (ValueError, RuntimeError) as error:

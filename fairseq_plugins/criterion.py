@@ -32,13 +32,9 @@ class JointQeCriterion(FairseqCriterion):
         self.options = pick(LossOptions, cfg)
         self._nmt_trains = task.joint.gatherer.options.nmt_mode != "frozen"
         if self.options.translation_weight and not self._nmt_trains:
-            raise JointQeError(
-                "translation_weight needs an NMT model that trains; set nmt_mode to lora or full"
-            )
+            raise JointQeError("translation_weight needs an NMT model that trains; set nmt_mode to lora or full")
 
-    def forward(
-        self, model: Any, sample: dict[str, Any], reduce: bool = True
-    ) -> tuple[Tensor, int, dict[str, Any]]:
+    def forward(self, model: Any, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, dict[str, Any]]:
         labels = sample["labels"]
         output, translation = model(sample["rows"], labels if self.options.translation_weight else None)
         losses = head_losses(self.task.joint, output, labels, self.options)

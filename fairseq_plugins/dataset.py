@@ -46,9 +46,7 @@ class ByteDictionary(Dictionary):
 class ExampleDataset(FairseqDataset):
     """A row's size, for `--max-tokens`, is the number of subwords that XLM-R reads."""
 
-    def __init__(
-        self, examples: Sequence[Example], encoder: Encoder, dictionary: ByteDictionary, shuffle: bool
-    ):
+    def __init__(self, examples: Sequence[Example], encoder: Encoder, dictionary: ByteDictionary, shuffle: bool):
         self.examples, self._dictionary, self._shuffle = examples, dictionary, shuffle
         self.rows = [Row.of(example.segment) for example in examples]
         self.sizes = np.array([len(encoder.lay_out(row).ids) for row in self.rows], dtype=np.int64)

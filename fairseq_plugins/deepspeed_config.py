@@ -44,10 +44,7 @@ def read_config(name: str) -> dict[str, Any]:
 
 def sharding_of(config: dict[str, Any], processes: int) -> Sharding:
     zero = config["zero_optimization"]
-    offloads = (
-        (zero.get(key) or {}).get("device", "none") != "none"
-        for key in ("offload_optimizer", "offload_param")
-    )
+    offloads = ((zero.get(key) or {}).get("device", "none") != "none" for key in ("offload_optimizer", "offload_param"))
     return Sharding(zero["stage"], processes, *offloads)
 
 
@@ -69,10 +66,7 @@ def complete_config(name: str, cfg: DictConfig, precision: str) -> dict[str, Any
     decided = {
         "train_micro_batch_size_per_gpu": (rows, "--batch-size"),
         "gradient_accumulation_steps": (accumulation, "--update-freq"),
-        "train_batch_size": (
-            rows * accumulation * processes,
-            "--batch-size, --update-freq and the process count",
-        ),
+        "train_batch_size": (rows * accumulation * processes, "--batch-size, --update-freq and the process count"),
         "gradient_clipping": (cfg.optimization.clip_norm, "--clip-norm"),
         "bf16.enabled": (precision == "bf16", "--precision"),
         "fp16.enabled": (precision == "fp16", "--precision"),
@@ -81,9 +75,7 @@ def complete_config(name: str, cfg: DictConfig, precision: str) -> dict[str, Any
     with located(name):
         for key, flag in _OURS_ALONE.items():
             if key in config:
-                raise JointQeError(
-                    f"its {key} section contradicts {flag}, which decides that; remove the section"
-                )
+                raise JointQeError(f"its {key} section contradicts {flag}, which decides that; remove the section")
         for key, (value, flag) in decided.items():
             section, _, leaf = key.rpartition(".")
             holder = config.setdefault(section, {}) if section else config

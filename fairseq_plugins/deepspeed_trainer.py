@@ -72,15 +72,11 @@ class DeepSpeedTrainer(JointQeTrainer):
         """Made late, so that a checkpoint loads, and the scalers are fitted, on whole weights."""
         os.environ.setdefault("LOCAL_RANK", str(self.cfg.distributed_training.device_id))
         if not dist.is_initialized():
-            dist.init_process_group(
-                "nccl" if self.cuda else "gloo", store=dist.HashStore(), rank=0, world_size=1
-            )
+            dist.init_process_group("nccl" if self.cuda else "gloo", store=dist.HashStore(), rank=0, world_size=1)
         # On a CPU, DeepSpeed would compile this for minutes, and only its inference engine uses it.
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
         partitioned = Partitioned(self.task.joint)
-        return deepspeed.initialize(
-            model=partitioned, optimizer=self.optimizer.optimizer, config=self._config
-        )[0]
+        return deepspeed.initialize(model=partitioned, optimizer=self.optimizer.optimizer, config=self._config)[0]
 
     def _build_optimizer(self) -> None:
         super()._build_optimizer()
@@ -106,9 +102,7 @@ class DeepSpeedTrainer(JointQeTrainer):
 
         grad_norm = torch.as_tensor(engine.get_global_grad_norm() or 0.0).float().cpu()
         if engine.fp16_enabled():
-            metrics.log_scalar(
-                "loss_scale", float(engine.optimizer.loss_scale), priority=700, round=4, weight=0
-            )
+            metrics.log_scalar("loss_scale", float(engine.optimizer.loss_scale), priority=700, round=4, weight=0)
         elif not engine.was_step_applied() or not 0 <= grad_norm < torch.inf:  # DeepSpeed's -1 means NaN
             raise FloatingPointError("gradients are Nan/Inf")
         output = None

@@ -1,14 +1,16 @@
 """Fits the scalers before training, and the tag thresholds after each validation."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import torch
 import torch.distributed as dist
+from torch import Tensor
 from tqdm import tqdm
 
 from fairseq_plugins.dataset import ExampleDataset
+from joint_qe.data.batching import Batch
 from joint_qe.evaluation.running import best_threshold, pearson_from_sums
 from joint_qe.features.scaler import moments
 from joint_qe.model.joint import JointModel
@@ -16,6 +18,7 @@ from joint_qe.model.losses import score_targets
 from joint_qe.records import SENTENCE_HEADS, TAG_HEADS
 
 _BATCH_SIZE = 32
+_ENCODER_ROWS = 128
 
 logger = logging.getLogger(__name__)
 
@@ -28,30 +31,37 @@ def fit_scalers(model: JointModel, dataset: ExampleDataset, most_rows: int) -> N
     for head in SENTENCE_HEADS:
         statistics.label_scaler(head).update(moments(score_targets(labels, head).unsqueeze(1)))
 
+    model.eval()  # the trainer turns training back on at each step
+    total = torch.zeros(3, model.encoder.width, dtype=torch.float64)
+    for batch in _batches(dataset, _ENCODER_ROWS, "XLM-R"):
+        states, layouts = model.encode(batch)
+        total += moments(torch.cat([row[: len(layout.ids)] for row, layout in zip(states, layouts, strict=True)]))
+    statistics.encoder.update(_over_processes(total, model.device))
+
+    widths = model.gatherer.widths
+    totals = {name: torch.zeros(3, widths[name], dtype=torch.float64) for name in statistics.inputs}
+    for batch in _batches(dataset, most_rows, "feature") if totals else ():
+        for name, values in model.gatherer(batch, model.device).inputs.items():
+            totals[name] += moments(values)
+    for name, total in totals.items():
+        statistics.input_scaler(name).update(_over_processes(total, model.device))
+    statistics.is_fitted.fill_(True)
+
+
+def _batches(dataset: ExampleDataset, most_rows: int, scaler: str) -> Iterator[Batch]:
     rank, world = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
     chosen = torch.randperm(len(dataset), generator=torch.Generator().manual_seed(0))[: most_rows or None]
     rows = [dataset.rows[index] for index in sorted(chosen.tolist(), key=dataset.size)[rank::world]]
-    totals = {
-        name: torch.zeros(3, model.gatherer.widths[name], dtype=torch.float64) for name in statistics.inputs
-    }
-    if totals:
-        was_training = model.gatherer.training
-        model.gatherer.eval()
-        starts = range(0, len(rows), _BATCH_SIZE)
-        for start in tqdm(
-            starts, "fitting the feature scaler", unit="batch", disable=rank > 0, mininterval=5
-        ):
-            for name, values in model.gatherer(
-                rows[start : start + _BATCH_SIZE], model.device
-            ).inputs.items():
-                totals[name] += moments(values)
-        model.gatherer.train(was_training)
-    for name, total in totals.items():
-        if world > 1:
-            total = total.to(model.device)
-            dist.all_reduce(total)
-        statistics.input_scaler(name).update(total)
-    statistics.is_fitted.fill_(True)
+    starts = range(0, len(rows), _BATCH_SIZE)
+    for start in tqdm(starts, f"fitting the {scaler} scaler", unit="batch", disable=rank > 0, mininterval=5):
+        yield rows[start : start + _BATCH_SIZE]
+
+
+def _over_processes(total: Tensor, device: torch.device) -> Tensor:
+    if dist.is_initialized():
+        total = total.to(device)
+        dist.all_reduce(total)
+    return total
 
 
 def follow_drift(model: JointModel, totals: Mapping[str, Any], share: float) -> None:

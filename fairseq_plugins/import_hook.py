@@ -43,8 +43,7 @@ def _allow_checkpoints(module: ModuleType, load: Load) -> None:
 
     load(module)
     old_meters = [
-        (getattr(meters, name), f"fairseq.meters.{name}")
-        for name in ("AverageMeter", "StopwatchMeter", "TimeMeter")
+        (getattr(meters, name), f"fairseq.meters.{name}") for name in ("AverageMeter", "StopwatchMeter", "TimeMeter")
     ]
     torch.serialization.add_safe_globals([argparse.Namespace, collections.defaultdict, dict, *old_meters])
 
@@ -56,9 +55,7 @@ def _drop_fast_path(module: ModuleType, load: Load) -> None:
     load(module)
     layer_class = module.TransformerEncoderLayerBase
     stock_init = layer_class.__init__
-    copies = [
-        f"{name}_{kind}" for name in ("in_proj", "out_proj", "fc1", "fc2") for kind in ("weight", "bias")
-    ]
+    copies = [f"{name}_{kind}" for name in ("in_proj", "out_proj", "fc1", "fc2") for kind in ("weight", "bias")]
 
     def init(layer: torch.nn.Module, *args: object, **kwargs: object) -> None:
         stock_init(layer, *args, **kwargs)

@@ -62,15 +62,11 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
     for override in overrides:
         key, is_assignment, _ = override.lstrip("+").partition("=")
         if not is_assignment:
-            raise JointQeError(
-                f"{override!r} is not an override; write group.key=value, such as model.passes=10"
-            )
+            raise JointQeError(f"{override!r} is not an override; write group.key=value, such as model.passes=10")
         try:
             settings |= _flatten(OmegaConf.to_container(OmegaConf.from_dotlist([override.lstrip("+")])))
         except (OmegaConfBaseException, yaml.YAMLError) as error:
-            raise JointQeError(
-                f"{key}: cannot read its value ({first_line(error)}); put it in quotes"
-            ) from None
+            raise JointQeError(f"{key}: cannot read its value ({first_line(error)}); put it in quotes") from None
 
     cfg = OmegaConf.structured(FairseqConfig)
     for key, name in settings.items():
@@ -80,9 +76,7 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
     known = _flatten(OmegaConf.to_container(cfg))
     for key, value in settings.items():
         if key not in known:
-            near = [each for each in known if each.endswith(f".{key}")] or difflib.get_close_matches(
-                key, known, 1
-            )
+            near = [each for each in known if each.endswith(f".{key}")] or difflib.get_close_matches(key, known, 1)
             mend = f"did you mean {near[0]}?" if near else "docs/training.md lists the keys"
             raise JointQeError(f"unknown config key {key}; {mend}")
         try:
@@ -104,9 +98,7 @@ def _compose(config: str) -> DictConfig:
     elif (SHIPPED / f"{name}.yaml").is_file():
         folder = SHIPPED
     else:
-        shipped = sorted(
-            path.relative_to(SHIPPED).with_suffix("").as_posix() for path in SHIPPED.rglob("*.yaml")
-        )
+        shipped = sorted(path.relative_to(SHIPPED).with_suffix("").as_posix() for path in SHIPPED.rglob("*.yaml"))
         raise JointQeError(f"there is no such config; give a YAML file, or one of {', '.join(shipped)}")
     GlobalHydra.instance().clear()
     try:

@@ -33,9 +33,7 @@ class JointQeModel(BaseFairseqModel):
     def build_model(cls, cfg: JointQeModelConfig, task: Any) -> "JointQeModel":
         return cls(task.build_joint_model(cfg))
 
-    def forward(
-        self, rows: Batch, post_edits: Sequence[Labels] | None = None
-    ) -> tuple[Output, Tensor | None]:
+    def forward(self, rows: Batch, post_edits: Sequence[Labels] | None = None) -> tuple[Output, Tensor | None]:
         """The output, and on request the translation loss: data-parallel wrappers allow one call a step."""
         output = self.joint_qe(rows)
         return output, None if post_edits is None else translation_loss(self.joint_qe, rows, post_edits)

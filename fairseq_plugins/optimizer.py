@@ -20,8 +20,8 @@ from joint_qe.options import option
 
 @dataclass
 class JointQeAdamWConfig(FairseqDataclass):
-    encoder_lr: float = option(2e-5, "peak rate of XLM-R's top layer; --lr is the estimator's")
-    layer_decay: float = option(1.0, "each XLM-R layer's rate over that of the layer above it")
+    encoder_lr: float = option(4e-5, "peak rate of XLM-R's top layer; --lr is the estimator's")
+    layer_decay: float = option(0.95, "each XLM-R layer's rate over that of the layer above it")
     nmt_lr: float = option(1e-5, "peak rate of NMT models that train")
     weight_decay: float = option(0.01, "decoupled weight decay of matrices")
     adam_eps: float = option(1e-8, "Adam's epsilon")
@@ -49,10 +49,7 @@ class JointQeAdamW(FairseqOptimizer):
         self._lr = cfg.lr[0]
         self._ratios = [rate / self._lr for rate, _ in groups]
         self._optimizer = torch.optim.AdamW(
-            [
-                {"params": weights, "lr": rate, "weight_decay": decay}
-                for (rate, decay), weights in groups.items()
-            ],
+            [{"params": weights, "lr": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()],
             eps=cfg.adam_eps,
             fused=True,
         )

@@ -59,9 +59,7 @@ class JointQeTask(FairseqTask):
     def __init__(self, cfg: JointQeTaskConfig) -> None:
         super().__init__(cfg)
         if cfg.fp16 or cfg.bf16:
-            raise JointQeError(
-                "fairseq's --fp16 and --bf16 cast the whole model; use --precision bf16 or fp16"
-            )
+            raise JointQeError("fairseq's --fp16 and --bf16 cast the whole model; use --precision bf16 or fp16")
         self._dictionary = ByteDictionary()
         self._packed: dict[str, Any] | None = None
         self._examples: dict[str, list[Example]] = {}
@@ -84,9 +82,7 @@ class JointQeTask(FairseqTask):
 
     def load_dataset(self, split: str, **kwargs: Any) -> None:
         shuffle = split == self.cfg.train_subset
-        self.datasets[split] = ExampleDataset(
-            self.examples(split), self.joint.encoder, self.source_dictionary, shuffle
-        )
+        self.datasets[split] = ExampleDataset(self.examples(split), self.joint.encoder, self.source_dictionary, shuffle)
 
     def build_joint_model(self, cfg: JointQeModelConfig) -> JointModel:
         """A checkpoint's own files if one was loaded, and otherwise the pretrained models."""
@@ -150,14 +146,10 @@ class JointQeTask(FairseqTask):
         tokens = []
         for line, index in zip(lines, self._line_numbers, strict=False):
             with located(f"input line {index + 1}"):
-                tokens.append(
-                    self.source_dictionary.pack(parse_row({"id": index, **_read_line(line)}).segment)
-                )
+                tokens.append(self.source_dictionary.pack(parse_row({"id": index, **_read_line(line)}).segment))
         return tokens, [len(each) for each in tokens]
 
-    def build_dataset_for_inference(
-        self, src_tokens: list[Tensor], src_lengths: list[int], **kwargs: Any
-    ) -> Any:
+    def build_dataset_for_inference(self, src_tokens: list[Tensor], src_lengths: list[int], **kwargs: Any) -> Any:
         examples = [Example(self.source_dictionary.unpack(tokens)) for tokens in src_tokens]
         return ExampleDataset(examples, self.joint.encoder, self.source_dictionary, shuffle=False)
 

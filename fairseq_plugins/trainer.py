@@ -68,10 +68,7 @@ class JointQeTrainer(Trainer):
             optimizer_state = read_checkpoint(Path(filename)).get("last_optimizer_state")
             if optimizer_state and not reset_optimizer:
                 shards = optimizer_state.get(SHARDS_KEY, {"stage": 0, "processes": 1})
-                saved, now = (
-                    (shards["stage"], shards["processes"]),
-                    (self.sharding.stage, self.sharding.processes),
-                )
+                saved, now = ((shards["stage"], shards["processes"]), (self.sharding.stage, self.sharding.processes))
                 if saved != now:
                     raise JointQeError(
                         f"{filename} was trained {_describe(*saved)}, and this run is {_describe(*now)}; "
@@ -120,11 +117,7 @@ def _new_trainer(cls: type, cfg: DictConfig, task: Any, *args: Any, **kwargs: An
     """fairseq has no hook for the trainer's class, so `Trainer(...)` itself picks ours, for our task alone."""
     if cls is Trainer and getattr(task.cfg, "_name", None) == "joint_qe":
         uses_deepspeed = task.cfg.deepspeed
-        cls = (
-            import_module("fairseq_plugins.deepspeed_trainer").DeepSpeedTrainer
-            if uses_deepspeed
-            else JointQeTrainer
-        )
+        cls = import_module("fairseq_plugins.deepspeed_trainer").DeepSpeedTrainer if uses_deepspeed else JointQeTrainer
     return object.__new__(cls)
 
 

@@ -45,9 +45,7 @@ def pack_files(model: JointModel) -> dict[str, Any]:
             "estimator_options": asdict(model.options),
             "backends": {v.name: save_backend(v.backend, folder / v.name) for v in model.gatherer.nmt_views},
         }
-        contents = {
-            p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
-        }
+        contents = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
     manifest["file_sizes"] = {name: len(content) for name, content in sorted(contents.items())}
     contents[MANIFEST] = json.dumps(manifest, indent=2).encode()
     files = {name: torch.tensor(bytearray(content), dtype=torch.uint8) for name, content in contents.items()}
@@ -85,9 +83,7 @@ def load_model(folder: Path, **view_changes: Any) -> tuple[JointModel, str]:
         # Training is over, so NMT weights that trained can be cached like any others.
         model = _restore(folder, manifest, nmt_mode="frozen", **view_changes)
         weights = safetensors.torch.load_file(folder / WEIGHTS)
-        model.load_state_dict(
-            {k: w.float() if w.is_floating_point() else w for k, w in weights.items()}, assign=True
-        )
+        model.load_state_dict({k: w.float() if w.is_floating_point() else w for k, w in weights.items()}, assign=True)
         return model.requires_grad_(False).eval(), manifest["weights_hash"]
     except JointQeError:
         raise
@@ -108,14 +104,10 @@ def _restore(folder: Path, manifest: dict[str, Any], **view_changes: Any) -> Joi
     view_options = checked(replace(ViewOptions(**manifest["view_options"]), **view_changes))
     if bool(view_options.passes) != bool(manifest["view_options"]["passes"]) and manifest["backends"]:
         trained = manifest["view_options"]["passes"]
-        raise JointQeError(
-            f"{folder} was trained with {trained} passes, and needs the same features; drop --passes"
-        )
+        raise JointQeError(f"{folder} was trained with {trained} passes, and needs the same features; drop --passes")
     backends = {view: restore_backend(folder / view, saved) for view, saved in manifest["backends"].items()}
     gatherer = EvidenceGatherer(view_options, backends)
-    return JointModel(
-        gatherer, Encoder.restore(folder / "encoder"), EstimatorOptions(**manifest["estimator_options"])
-    )
+    return JointModel(gatherer, Encoder.restore(folder / "encoder"), EstimatorOptions(**manifest["estimator_options"]))
 
 
 def _unpack(packed: Mapping[str, Any], folder: Path) -> None:

@@ -29,9 +29,7 @@ def opening_checkpoint(path: Path) -> Iterator[None]:
             f"{path} is not a checkpoint of plain weights, and its pickled code will not be run; check the file"
         ) from None
     except (OSError, RuntimeError, EOFError):
-        raise JointQeError(
-            f"{path} is cut off or is not a checkpoint; check the file, or copy it again"
-        ) from None
+        raise JointQeError(f"{path} is cut off or is not a checkpoint; check the file, or copy it again") from None
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:

@@ -95,6 +95,9 @@ class EstimatorOptions:
     heads: str = option(
         "auto", f"heads with commas between ({', '.join(HEADS)}); auto takes those that train.jsonl labels"
     )
+    top_layers: Optional[int] = option(
+        None, "how many of XLM-R's top layers are averaged (default: the upper half)", least=1
+    )
     pooling: str = option("cls,mt", f"parts of the sentence vector, with commas between: {', '.join(POOLS)}")
     bottleneck_ratio: float = option(
         5.0, "how many times narrower the layer is that the features join; 1 is a wide layer", least=1
@@ -125,6 +128,7 @@ class RuntimeOptions:
 class LossOptions:
     """What training minimises."""
 
+    score_weight: float = option(0.3, "weight of the DA and HTER losses against the tags'", least=0)
     mt_bad_weight: float = option(3.0, "weight of a BAD MT word against an OK one", least=1e-3)
     gap_bad_weight: float = option(5.0, "weight of a BAD gap against an OK one", least=1e-3)
     src_bad_weight: float = option(3.0, "weight of a BAD source word against an OK one", least=1e-3)

@@ -63,8 +63,7 @@ def _check_text(name: str, text: str, spans: Sequence[Span] | None) -> None:
         raise JointQeError(f"{name} must be a string, not {text!r}")
     if len(text) > MAX_CHARACTERS:
         raise JointQeError(
-            f"{name} has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}; "
-            "split it into sentences"
+            f"{name} has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}; split it into sentences"
         )
     try:
         text.encode()

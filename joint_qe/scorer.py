@@ -84,9 +84,7 @@ class Scorer:
             if lang is None:
                 raise JointQeError("nothing to score with; give --model, or --lang, such as ro-en, or --nmt")
             source, target = split_pair(lang)
-            nmt, reverse_nmt = (
-                f"Helsinki-NLP/opus-mt-{a}-{b}" for a, b in [(source, target), (target, source)]
-            )
+            nmt, reverse_nmt = (f"Helsinki-NLP/opus-mt-{a}-{b}" for a, b in [(source, target), (target, source)])
         if features is None:
             features = "tp" if not passes else "d_tp,logged.tp" if logged else "d_tp"
         options = ViewOptions(
@@ -100,9 +98,7 @@ class Scorer:
             dropout=dropout,
         )
         if not feature_columns(checked(options)):
-            raise JointQeError(
-                f"these views and passes give none of the features {features!r}; choose others"
-            )
+            raise JointQeError(f"these views and passes give none of the features {features!r}; choose others")
         model = UntrainedModel(EvidenceGatherer.from_pretrained(options)).requires_grad_(False).eval()
         model.prepare(runtime, place)
         hashes = " ".join(view.weights_hash for view in model.gatherer.nmt_views)
@@ -128,20 +124,14 @@ class Scorer:
         }
         return "|".join(f"{name}:{value}" for name, value in parts.items() if value is not None)
 
-    def score(
-        self, pairs: Pairs, *, batch_size: int = DEFAULT_BATCH_SIZE, progress: bool = False
-    ) -> list[Estimate]:
+    def score(self, pairs: Pairs, *, batch_size: int = DEFAULT_BATCH_SIZE, progress: bool = False) -> list[Estimate]:
         """Score (source, translation) pairs or `Segment`s. Estimates come in the same order."""
         pairs = list(pairs)
         with tqdm(total=len(pairs), unit="segment", disable=not progress) as bar:
             return list(self.stream(pairs, batch_size=batch_size, on_progress=bar.update))
 
     def stream(
-        self,
-        pairs: Pairs,
-        *,
-        batch_size: int = DEFAULT_BATCH_SIZE,
-        on_progress: Callable[[int], object] | None = None,
+        self, pairs: Pairs, *, batch_size: int = DEFAULT_BATCH_SIZE, on_progress: Callable[[int], object] | None = None
     ) -> Iterator[Estimate]:
         """Like `score`, in flat memory. `on_progress` is told how many segments each batch finished."""
         if batch_size < 1:
@@ -158,9 +148,7 @@ class Scorer:
             yield from (estimates[index] for index in range(len(window)))
 
     def _estimate(self, batch: list[Row]) -> list[Estimate]:
-        with explaining_memory(
-            f"a lower --batch-size, or a --token-budget under {self._model.runtime.token_budget}"
-        ):
+        with explaining_memory(f"a lower --batch-size, or a --token-budget under {self._model.runtime.token_budget}"):
             return estimate(self._model, batch)
 
 
@@ -168,22 +156,16 @@ def _segment(pair: Segment | tuple[str, str], position: int) -> Segment:
     if isinstance(pair, Segment):
         return replace(pair, id=position) if pair.id is None else pair
     if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise JointQeError(
-            f"item {position} is {pair!r:.60}; give a list of (source, translation) pairs or Segments"
-        )
+        raise JointQeError(f"item {position} is {pair!r:.60}; give a list of (source, translation) pairs or Segments")
     return Segment(*pair, id=position)
 
 
 def _runtime(precision: str, cache: bool | str | PathLike[str], token_budget: int | None) -> RuntimeOptions:
-    return checked(
-        RuntimeOptions(precision, not cache, None if isinstance(cache, bool) else str(cache), token_budget)
-    )
+    return checked(RuntimeOptions(precision, not cache, None if isinstance(cache, bool) else str(cache), token_budget))
 
 
 def _device(name: str | None) -> torch.device:
     try:
         return torch.zeros(1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise JointQeError(
-            f"cannot use the device {name!r} ({first_line(error):.80}); try --device cpu"
-        ) from None
+        raise JointQeError(f"cannot use the device {name!r} ({first_line(error):.80}); try --device cpu") from None

@@ -24,9 +24,7 @@ def run(command, *args, processes=1, check=True, env=None, **kwargs):
     ]
     words = [sys.executable, *(launcher if processes > 1 else []), script, *args]
     environment = {**os.environ, "OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "", **(env or {})}
-    done = subprocess.run(
-        map(str, words), capture_output=True, text=True, env=environment, timeout=600, **kwargs
-    )
+    done = subprocess.run(map(str, words), capture_output=True, text=True, env=environment, timeout=600, **kwargs)
     assert not check or done.returncode == 0, done.stdout[-2000:] + done.stderr[-6000:]
     return done
 
@@ -44,12 +42,8 @@ def training_flags(data, xlmr, engine, save_dir):
 
 def logged(done, tag):
     """The JSON logs with a tag, such as `train` or `valid`, without the tag in their keys."""
-    lines = [
-        line.partition("{")[2] for line in (done.stdout + done.stderr).splitlines() if f'"{tag}_loss"' in line
-    ]
-    return [
-        {k.removeprefix(f"{tag}_"): float(v) for k, v in json.loads("{" + line).items()} for line in lines
-    ]
+    lines = [line.partition("{")[2] for line in (done.stdout + done.stderr).splitlines() if f'"{tag}_loss"' in line]
+    return [{k.removeprefix(f"{tag}_"): float(v) for k, v in json.loads("{" + line).items()} for line in lines]
 
 
 def printed(done, kind):

@@ -34,11 +34,7 @@ def xlmr(tmp_path_factory):
 def toy_data(tmp_path_factory):
     import tiny
 
-    rows = {
-        "train": tiny.labelled_rows(150),
-        "valid": tiny.labelled_rows(40, 1),
-        "test": tiny.labelled_rows(9, 2),
-    }
+    rows = {"train": tiny.labelled_rows(150), "valid": tiny.labelled_rows(40, 1), "test": tiny.labelled_rows(9, 2)}
     return tiny.prepare(tmp_path_factory.mktemp("toy"), rows)
 
 

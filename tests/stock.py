@@ -15,11 +15,7 @@ _LANGUAGE_CODES = {
     "mbart25": ("en_XX", "de_DE"),
     "mbart50": ("en_XX", "de_DE"),
 }
-_PREFIXES = {
-    "marian": ">>deu<<",
-    "t5": "translate English to German: ",
-    "flan": "translate English to German: ",
-}
+_PREFIXES = {"marian": ">>deu<<", "t5": "translate English to German: ", "flan": "translate English to German: "}
 
 
 class Stock:
@@ -31,9 +27,7 @@ class Stock:
         for stack, blocks in (("encoder", ["self"]), ("decoder", ["self", "cross"])):
             names.append(f"{stack}.embedding")
             for layer in range(self.layers):
-                names += [
-                    f"{stack}.{layer}.{block}.{part}" for block in blocks for part in ("weights", "output")
-                ]
+                names += [f"{stack}.{layer}.{block}.{part}" for block in blocks for part in ("weights", "output")]
                 names += [f"{stack}.{layer}.ffn.inner", f"{stack}.{layer}.ffn.output"]
             names += [f"{stack}.final"] * (self.family in ("t5", "flan"))
         return names
@@ -55,9 +49,7 @@ class Stock:
 
         def intercept(values, p=0.5, training=True, inplace=False):
             calls.append(names[len(calls) % len(names)])
-            return (
-                replacement(calls[-1], values, p, stock_dropout) if replacement else stock_dropout(values, p)
-            )
+            return replacement(calls[-1], values, p, stock_dropout) if replacement else stock_dropout(values, p)
 
         self.model.train()
         try:
@@ -111,13 +103,9 @@ class StockFairseq(Stock):
                 module._set_skip_embed_dim_check()  # its unfused path, where the dropout call can be seen
         self.pad, self.eos = self.task.tgt_dict.pad(), self.task.tgt_dict.eos()
         if family == "fairseq_bpe":
-            self.bpe = encoders.build_bpe(
-                argparse.Namespace(bpe="subword_nmt", bpe_codes=str(folder / "bpecodes"))
-            )
+            self.bpe = encoders.build_bpe(argparse.Namespace(bpe="subword_nmt", bpe_codes=str(folder / "bpecodes")))
             self.moses = [
-                encoders.build_tokenizer(
-                    argparse.Namespace(tokenizer="moses", source_lang=lang, target_lang=lang)
-                )
+                encoders.build_tokenizer(argparse.Namespace(tokenizer="moses", source_lang=lang, target_lang=lang))
                 for lang in ("en", "de")
             ]
         else:

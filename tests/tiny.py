@@ -128,21 +128,15 @@ def make_hf(family, folder, layers=2):
         "max_position_embeddings": MAX_POSITIONS, "encoder_layerdrop": 0.0, "decoder_layerdrop": 0.0, **RATES,
     }  # fmt: skip
     if family == "marian":
-        vocabulary = write_vocabulary(
-            folder / "made.json", ["</s>", "<unk>", ">>deu<<", ">>fra<<", *pieces, "<pad>"]
-        )
-        tokenizer = tf.MarianTokenizer(
-            str(spm_path), str(spm_path), vocabulary, source_lang="en", target_lang="mul"
-        )
+        vocabulary = write_vocabulary(folder / "made.json", ["</s>", "<unk>", ">>deu<<", ">>fra<<", *pieces, "<pad>"])
+        tokenizer = tf.MarianTokenizer(str(spm_path), str(spm_path), vocabulary, source_lang="en", target_lang="mul")
         pad = tokenizer.pad_token_id
         config = tf.MarianConfig(
             vocab_size=len(tokenizer), pad_token_id=pad, decoder_start_token_id=pad, eos_token_id=0,
             activation_function="swish", **shape,
         )  # fmt: skip
     elif family == "m2m100":
-        tokenizer = tf.M2M100Tokenizer(
-            write_vocabulary(folder / "made.json", specials + pieces), str(spm_path)
-        )
+        tokenizer = tf.M2M100Tokenizer(write_vocabulary(folder / "made.json", specials + pieces), str(spm_path))
         config = tf.M2M100Config(vocab_size=len(specials + pieces) + 108, **shape)
     elif family == "nllb":
         letters = sorted({letter for text in corpus() for letter in text.replace(" ", "▁")})

@@ -24,9 +24,7 @@ BATCH_SIZE = 8
 _TOLERANCES = {"fp32": 1e-3, "bf16": 0.1}
 
 
-def check_gpu(
-    device: str, size: str, processes: int, configs: str | None, overrides: Sequence[str]
-) -> Iterator[str]:
+def check_gpu(device: str, size: str, processes: int, configs: str | None, overrides: Sequence[str]) -> Iterator[str]:
     """Yields the report's lines as they are known, and raises at the end if anything failed."""
     known = ["none", *shipped_configs()]
     chosen = split_names("--configs", configs, known) if configs else known
@@ -37,20 +35,17 @@ def check_gpu(
         yield f"{processes} x {label}, torch {torch.__version__}, {size} models with random weights"
         examples = write_synthetic(folder, SIZES[size], UPDATES * BATCH_SIZE * processes)
 
-        for precision, difference in _differences(
-            folder, device, [example.segment for example in examples[:4]]
-        ):
+        for precision, difference in _differences(folder, device, [example.segment for example in examples[:4]]):
             agrees = difference <= _TOLERANCES[precision]
             failures += [] if agrees else [f"{precision} scoring"]
-            yield f"{precision} against the CPU in fp32: largest difference {difference:.1e}, {'ok' if agrees else 'FAILED'}"
+            verdict = "ok" if agrees else "FAILED"
+            yield f"{precision} against the CPU in fp32: largest difference {difference:.1e}, {verdict}"
 
         yield f"{'DeepSpeed':<15}{'peak GB':>9}{'rows/s':>9}"
         settings = [f"dataset.batch_size={BATCH_SIZE}", f"common.cpu={device == 'cpu'}", *overrides]
         for config in chosen:
             try:
-                result = measure(
-                    folder, processes, [*settings, *[f"task.deepspeed={config}"] * (config != "none")]
-                )
+                result = measure(folder, processes, [*settings, *[f"task.deepspeed={config}"] * (config != "none")])
             except JointQeError as error:
                 failures.append(config)
                 yield f"{config:<15}FAILED: {error}"
@@ -65,9 +60,7 @@ def _differences(folder: Path, device: str, segments: list[Segment]) -> Iterator
     # Free decoding is left out: on random weights, rounding alone sends it another way.
     views = ViewOptions(LANG, str(folder / "nmt"), features="tp,softmax_ent,sent_std,d_tp,d_var", passes=4)
     encoder = Encoder.from_pretrained(str(folder / "encoder"))
-    model = JointModel(
-        EvidenceGatherer.from_pretrained(views), encoder, EstimatorOptions(heads=",".join(HEADS))
-    )
+    model = JointModel(EvidenceGatherer.from_pretrained(views), encoder, EstimatorOptions(heads=",".join(HEADS)))
     save_model(pack_files(model), model.state_dict(), folder / "model")
 
     def results(device: str, precision: str) -> torch.Tensor:

@@ -66,11 +66,7 @@ def _state_bytes(model: torch.nn.Module) -> int:
     gradients = [weight.grad for weight in model.parameters()]
     frozen = [w for w in model.parameters() if not w.requires_grad]
     left_out = _storages([*frozen, *(getattr(w, "ds_tensor", None) for w in frozen), *model.buffers()])
-    return sum(
-        size
-        for address, size in _storages([*gc.get_objects(), *gradients]).items()
-        if address not in left_out
-    )
+    return sum(size for address, size in _storages([*gc.get_objects(), *gradients]).items() if address not in left_out)
 
 
 def _main(folder: Path, overrides: Sequence[str]) -> None:

@@ -44,11 +44,7 @@ def write_synthetic(folder: Path, size: Size, rows: int) -> list[Example]:
     words = ["".join(rng.choices(string.ascii_lowercase, k=5)) for _ in range(300)]
     subword_model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(words),
-        model_writer=subword_model,
-        model_type="word",
-        vocab_size=303,
-        minloglevel=2,
+        sentence_iterator=iter(words), model_writer=subword_model, model_type="word", vocab_size=303, minloglevel=2
     )
     pieces = [f"▁{word}" for word in words]
     _write_encoder(folder / "encoder", size, pieces)
@@ -58,9 +54,7 @@ def write_synthetic(folder: Path, size: Size, rows: int) -> list[Example]:
         texts = {name: " ".join(rng.choices(words, k=WORDS_A_SIDE)) for name in ("src", "mt", "pe")}
         counts = {"mt_tags": 2 * WORDS_A_SIDE + 1, "src_tags": WORDS_A_SIDE}
         tags = {name: [rng.random() < 0.2 for _ in range(count)] for name, count in counts.items()}
-        return parse_row(
-            {**texts, **tags, "lang": LANG, "da": rng.gauss(), "hter": rng.random()}, labelled=True
-        )
+        return parse_row({**texts, **tags, "lang": LANG, "da": rng.gauss(), "hter": rng.random()}, labelled=True)
 
     examples = [example() for _ in range(rows)]
     write_prepared(folder / "data", {"train": examples, "valid": examples[:2]})
@@ -109,7 +103,4 @@ def _write_nmt(folder: Path, size: Size, pieces: list[str], subword_model: bytes
     task = argparse.Namespace(source_dictionary=dictionary, target_dictionary=dictionary)
     weights = TransformerModel.build_model(args, task).state_dict()
     history = [{"optimizer_name": "Adam", "lr_scheduler_state": {}, "num_updates": 0}]
-    torch.save(
-        {"args": args, "model": weights, "optimizer_history": history, "extra_state": {}},
-        folder / f"{LANG}.pt",
-    )
+    torch.save({"args": args, "model": weights, "optimizer_history": history, "extra_state": {}}, folder / f"{LANG}.pt")

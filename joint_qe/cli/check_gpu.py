@@ -18,9 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--size", choices=("large", "base", "tiny"), default="large")
     parser.add_argument("--processes", type=int, metavar="N", help="default: one for each GPU")
-    parser.add_argument(
-        "--configs", metavar="NAMES", help="with commas between (default: none, and every shipped one)"
-    )
+    parser.add_argument("--configs", metavar="NAMES", help="with commas between (default: none, and every shipped one)")
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="changes to the training config")
 
 
@@ -28,9 +26,7 @@ def run(args: argparse.Namespace) -> None:
     import torch
 
     if args.device == "cuda" and not torch.cuda.is_available():
-        raise JointQeError(
-            f"torch {torch.__version__} sees no GPU, so nothing was checked; --device cpu runs it here"
-        )
+        raise JointQeError(f"torch {torch.__version__} sees no GPU, so nothing was checked; --device cpu runs it here")
     processes = args.processes or (torch.cuda.device_count() if args.device == "cuda" else 1)
     check = load_plugin("fairseq_check_gpu", "check-gpu")
     for line in check(args.device, args.size, processes, args.configs, args.overrides):

@@ -14,9 +14,7 @@ from joint_qe.records import Segment
 
 
 def add_reading_arguments(group: argparse._ActionsContainer) -> None:
-    group.add_argument(
-        "--input-format", choices=TABLE_FORMATS, help="default: by the file's name; jsonl for -"
-    )
+    group.add_argument("--input-format", choices=TABLE_FORMATS, help="default: by the file's name; jsonl for -")
     group.add_argument(
         "--column",
         action="append",
@@ -42,17 +40,10 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("input")
     group.add_argument("-s", "--src", metavar="SRC", help="sources, one a line")
     group.add_argument(
-        "-t",
-        "--mt",
-        action="extend",
-        nargs="+",
-        metavar="MT",
-        help="translations; repeat for several systems",
+        "-t", "--mt", action="extend", nargs="+", metavar="MT", help="translations; repeat for several systems"
     )
     group.add_argument("-i", "--input", metavar="FILE", help="a .tsv, .csv or .jsonl file, or - for stdin")
-    group.add_argument(
-        "--logprobs", metavar="FILE", help="the engine's natural-log probabilities, a line a segment"
-    )
+    group.add_argument("--logprobs", metavar="FILE", help="the engine's natural-log probabilities, a line a segment")
     group.add_argument("--logprob-tokens", metavar="FILE", help="the subwords that --logprobs belong to")
     add_reading_arguments(group)
 
@@ -75,9 +66,7 @@ def open_input(args: argparse.Namespace) -> Input:
     """Files are read through once here, so that a fault on the last line shows before any model loads."""
     parallel = [path for path in (args.src, *(args.mt or ()), args.logprobs, args.logprob_tokens) if path]
     if bool(args.input) == bool(parallel) or (parallel and not (args.src and args.mt)):
-        raise JointQeError(
-            "give either -s SRC and -t MT, or -i FILE, whose rows hold any tokens and logprobs"
-        )
+        raise JointQeError("give either -s SRC and -t MT, or -i FILE, whose rows hold any tokens and logprobs")
     if bool(args.logprobs) != bool(args.logprob_tokens):
         raise JointQeError("--logprobs and --logprob-tokens go together; give both")
     if args.logprobs and len(args.mt) > 1:
@@ -85,9 +74,7 @@ def open_input(args: argparse.Namespace) -> Input:
     paths = parallel or [args.input]
     if paths.count(STDIN) > 1:
         raise JointQeError("only one file can be standard input; name the others")
-    if args.output and any(
-        Path(args.output).resolve() == Path(path).resolve() for path in paths if path != STDIN
-    ):
+    if args.output and any(Path(args.output).resolve() == Path(path).resolve() for path in paths if path != STDIN):
         raise JointQeError(f"{args.output} is an input too, and would be lost; choose another output")
 
     is_piped = any(path == STDIN or (Path(path).exists() and not Path(path).is_file()) for path in paths)

@@ -26,19 +26,11 @@ from joint_qe.records import Example
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", choices=("mlqe-pe", "files"), default="files")
-    parser.add_argument(
-        "-o", "--output", required=True, type=Path, metavar="DATA", help="the folder to write"
-    )
-    parser.add_argument(
-        "--lang", help="the language pair; for mlqe-pe also several with commas between, or all"
-    )
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="DATA", help="the folder to write")
+    parser.add_argument("--lang", help="the language pair; for mlqe-pe also several with commas between, or all")
     group = parser.add_argument_group("mlqe-pe")
     group.add_argument(
-        "--from",
-        dest="root",
-        type=Path,
-        metavar="DIR",
-        help="a clone of sheffieldnlp/mlqe-pe (default: download)",
+        "--from", dest="root", type=Path, metavar="DIR", help="a clone of sheffieldnlp/mlqe-pe (default: download)"
     )
     group = parser.add_argument_group("files")
     for split in SPLITS:
@@ -51,10 +43,7 @@ def run(args: argparse.Namespace) -> None:
     shown = {split: _with_progress(split, examples) for split, examples in splits.items()}
     for split, counts in write_prepared(args.output, shown).items():
         labels = ", ".join(f"{count:,} {head}" for head, count in counts.items() if head != "rows" and count)
-        print(
-            f"{args.output / split}.jsonl: {counts['rows']:,} rows; labels: {labels or 'none'}",
-            file=sys.stderr,
-        )
+        print(f"{args.output / split}.jsonl: {counts['rows']:,} rows; labels: {labels or 'none'}", file=sys.stderr)
 
 
 def _with_progress(split: str, examples: Iterable[Example]) -> Iterator[Example]:

@@ -22,9 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("output")
     group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     group.add_argument(
-        "--format",
-        choices=OUTPUT_FORMATS,
-        help="default: by the output's name, else text. Only jsonl has the words",
+        "--format", choices=OUTPUT_FORMATS, help="default: by the output's name, else text. Only jsonl has the words"
     )
 
 

@@ -24,9 +24,7 @@ _FLAG_ADVICE = {
 }
 
 
-def add_option(
-    group: argparse._ActionsContainer, options_class: type, name: str, flag: str | None = None
-) -> None:
+def add_option(group: argparse._ActionsContainer, options_class: type, name: str, flag: str | None = None) -> None:
     """A flag from a field of `options.py`. It is None unless given, so a saved model's value can stand."""
     (field,) = (each for each in fields(options_class) if each.name == name)
     settings: dict[str, Any] = {"help": field.metadata["help"], "dest": name}
@@ -43,9 +41,7 @@ def add_option(
 
 def add_scorer_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument(
-        "--model", metavar="DIR", help="a trained model's folder; without one, the NMT views score"
-    )
+    group.add_argument("--model", metavar="DIR", help="a trained model's folder; without one, the NMT views score")
     for name in ("lang", "nmt", "reverse_nmt", "logged", "passes", "dropout"):
         add_option(group, ViewOptions, name)
     add_option(group, ViewOptions, "mask_seed", "--seed")
@@ -53,11 +49,7 @@ def add_scorer_arguments(parser: argparse.ArgumentParser) -> None:
     for field in fields(RuntimeOptions):
         add_option(group, RuntimeOptions, field.name)
     group.add_argument(
-        "--batch-size",
-        type=int,
-        default=DEFAULT_BATCH_SIZE,
-        metavar="N",
-        help="segments (default: %(default)s)",
+        "--batch-size", type=int, default=DEFAULT_BATCH_SIZE, metavar="N", help="segments (default: %(default)s)"
     )
     group.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     group.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no signature")
@@ -79,9 +71,7 @@ def build_scorer(args: argparse.Namespace, first: Segment | None, features: str 
     settings = {name: value for name, value in given.items() if value is not None}
     if args.model:
         if args.nmt or args.reverse_nmt or args.dropout is not None or features not in (None, "all"):
-            raise JointQeError(
-                "a trained model has its own views; drop --nmt, --reverse-nmt, --dropout and --features"
-            )
+            raise JointQeError("a trained model has its own views; drop --nmt, --reverse-nmt, --dropout and --features")
         return Scorer.load(args.model, **settings)
 
     named = bool(args.nmt or args.reverse_nmt)
@@ -90,12 +80,7 @@ def build_scorer(args: argparse.Namespace, first: Segment | None, features: str 
     logged |= not (named or args.lang) and first is not None and first.logprobs is not None
     settings.setdefault("lang", first.lang if first else None)
     return Scorer.untrained(
-        nmt=args.nmt,
-        reverse_nmt=args.reverse_nmt,
-        logged=logged,
-        features=features,
-        dropout=args.dropout,
-        **settings,
+        nmt=args.nmt, reverse_nmt=args.reverse_nmt, logged=logged, features=features, dropout=args.dropout, **settings
     )
 
 

@@ -19,10 +19,7 @@ from joint_qe.plugins import load_plugin
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="the folder that joint-qe prepare wrote")
     parser.add_argument(
-        "--config",
-        default="base",
-        metavar="NAME",
-        help="a shipped config or a YAML file (default: %(default)s)",
+        "--config", default="base", metavar="NAME", help="a shipped config or a YAML file (default: %(default)s)"
     )
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="RUN", help="the run's folder")
     parser.add_argument("overrides", nargs="*", metavar="key=value", help="changes to the config")
@@ -30,9 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     train = load_plugin("fairseq_train", "training")
-    logging.basicConfig(
-        format="%(asctime)s | %(name)s | %(message)s", datefmt="%H:%M:%S", level="INFO", force=True
-    )
+    logging.basicConfig(format="%(asctime)s | %(name)s | %(message)s", datefmt="%H:%M:%S", level="INFO", force=True)
     for name in ("httpx", "httpx2"):
         logging.getLogger(name).setLevel("WARNING")
     with redirect_stdout(sys.stderr):

@@ -29,9 +29,7 @@ def read_lines(path: str | Path, encoding: str = DEFAULT_ENCODING) -> Iterator[s
     number = 0
     try:
         source = sys.stdin.fileno() if str(path) == STDIN else path
-        with open(
-            source, encoding=encoding, errors="surrogateescape", newline="\n", closefd=source is path
-        ) as lines:
+        with open(source, encoding=encoding, errors="surrogateescape", newline="\n", closefd=source is path) as lines:
             for number, line in enumerate(lines, 1):
                 if _UNDECODED.search(line):
                     raise _wrong_encoding(path, number, encoding)
@@ -59,8 +57,7 @@ def read_parallel(paths: Sequence[str | Path], encoding: str) -> Iterator[tuple[
     for done, lines in enumerate(zip_longest(*readers)):
         if None in lines:
             counts = [
-                done + (line is not None) + sum(1 for _ in rest)
-                for line, rest in zip(lines, readers, strict=True)
+                done + (line is not None) + sum(1 for _ in rest) for line, rest in zip(lines, readers, strict=True)
             ]
             other = next(index for index, count in enumerate(counts) if count != counts[0])
             raise JointQeError(

@@ -25,9 +25,7 @@ class Prediction:
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Prediction":
         scores = {
-            name: number(name, row.get(name))
-            for name in ("score", "da", "hter")
-            if name in row or name == "score"
+            name: number(name, row.get(name)) for name in ("score", "da", "hter") if name in row or name == "score"
         }
         try:
             tags = {
@@ -36,9 +34,7 @@ class Prediction:
                 if key in row
             }
         except TypeError:
-            raise JointQeError(
-                "its words and gaps are not lists of objects; give joint-qe score's output"
-            ) from None
+            raise JointQeError("its words and gaps are not lists of objects; give joint-qe score's output") from None
         return cls(scores, tags, row.get("mt"))
 
 
@@ -53,9 +49,7 @@ def read_predictions(path: str) -> list[Prediction]:
         # Its text was made safe for spreadsheets, so it cannot be compared with the labelled text.
         rows = ((reader.line_num, {**row, "mt": None}) for row in reader)
     else:
-        rows = (
-            (line_number, line) for line_number, line in enumerate(chain([first], lines), 1) if line.strip()
-        )
+        rows = ((line_number, line) for line_number, line in enumerate(chain([first], lines), 1) if line.strip())
     predictions = []
     for line_number, row in rows:
         with located(f"{shown(path)}, line {line_number}"):

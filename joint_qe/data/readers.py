@@ -135,26 +135,18 @@ def _table_rows(path: str | Path, kind: str, reading: Reading) -> Iterator[tuple
     spellings = [_spelling(header) for header in headers]
     for place in places.values():
         if spellings.count(spellings[place]) > 1:
-            raise JointQeError(
-                f"{shown(path)}, line {skipped}: two columns are named {headers[place]!r}; rename one"
-            )
+            raise JointQeError(f"{shown(path)}, line {skipped}: two columns are named {headers[place]!r}; rename one")
 
     for number, cells in _split(path, chain(opening[skipped:], lines), kind, delimiter, skipped):
         if not any(cell.strip() for cell in cells):
             continue
-        if len(cells) <= max(places["src"], places["mt"]) or any(
-            cell.strip() for cell in cells[len(headers) :]
-        ):
+        if len(cells) <= max(places["src"], places["mt"]) or any(cell.strip() for cell in cells[len(headers) :]):
             mend = "a TSV cell cannot hold a tab or a line break" if kind == "tsv" else "put text in quotes"
-            raise JointQeError(
-                f"{shown(path)}, line {number}: {len(cells)} cells for {len(headers)} columns; {mend}"
-            )
+            raise JointQeError(f"{shown(path)}, line {number}: {len(cells)} cells for {len(headers)} columns; {mend}")
         yield number, {name: cells[place] for name, place in places.items() if place < len(cells)}
 
 
-def _find_header(
-    path: str | Path, opening: list[str], kind: str, reading: Reading
-) -> tuple[int, str, list[str]]:
+def _find_header(path: str | Path, opening: list[str], kind: str, reading: Reading) -> tuple[int, str, list[str]]:
     """The header's line number, the delimiter and the headers. A title above them is passed over."""
     for number, line in enumerate(opening, 1):
         for delimiter in "\t" if kind == "tsv" else ",;\t":

@@ -36,9 +36,7 @@ def parse_row(row: Mapping[str, Any], pretokenized: bool = False, labelled: bool
         src_spans=spans["src"],
         mt_spans=spans["mt"],
         tokens=[str(token) for token in _items("tokens", given.get("tokens", []))] if has_logged else None,
-        logprobs=[number("logprobs", v) for v in _items("logprobs", given.get("logprobs", []))]
-        if has_logged
-        else None,
+        logprobs=[number("logprobs", v) for v in _items("logprobs", given.get("logprobs", []))] if has_logged else None,
     )
     return Example(segment, _labels(given, segment) if labelled else Labels())
 
@@ -101,9 +99,7 @@ def _labels(given: Mapping[str, Any], segment: Segment) -> Labels:
     for name, tags, wanted in (("gap", gap_tags, mt_words + 1), ("source", src_tags, src_words)):
         if tags is not None and len(tags) != wanted:
             raise JointQeError(f"{len(tags)} {name} tags where the words call for {wanted}; mend the row")
-    da, hter, da_raw = (
-        number(name, given[name]) if name in given else None for name in ("da", "hter", "da_raw")
-    )
+    da, hter, da_raw = (number(name, given[name]) if name in given else None for name in ("da", "hter", "da_raw"))
     # Uncapped TER passes 1 now and then, but only a percentage gets this far.
     if hter is not None and not 0 <= hter <= 10:
         raise JointQeError(f"hter is {hter}; give a share from 0 to 1, not a percentage")

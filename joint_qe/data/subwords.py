@@ -29,9 +29,7 @@ class PlainTextTokenizer:
 
     def __call__(self, text: str) -> Subwords:
         # `split_special_tokens` is not enough: a unigram vocabulary still holds them as pieces.
-        encoding = self._tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)[
-            0
-        ]
+        encoding = self._tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)[0]
         ids: list[int] = []
         spans: list[Span | None] = []
         for index, piece, (start, end) in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True):

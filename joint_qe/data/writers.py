@@ -25,9 +25,7 @@ def write_estimates(stream: TextIO, estimates: Iterable[Estimate], kind: str, sy
         write_table(stream, _score_rows(estimates), kind)
 
 
-def write_features(
-    stream: TextIO, estimates: Iterable[Estimate], columns: Sequence[str], systems: int
-) -> None:
+def write_features(stream: TextIO, estimates: Iterable[Estimate], columns: Sequence[str], systems: int) -> None:
     keys = ["id", "system"] if systems > 1 else ["id"]
     write_table(stream, [[*keys, *columns]], "tsv")
     rows = ([*(str(getattr(each, key)) for key in keys), *each.features.values()] for each in estimates)
@@ -45,8 +43,7 @@ def write_table(stream: TextIO, rows: Iterable[Sequence[str | float]], kind: str
     writer = csv.writer(stream)
     for row in rows:
         cells = [
-            (f"'{cell}" if _FORMULA.match(cell) else cell) if isinstance(cell, str) else f"{cell:.7g}"
-            for cell in row
+            (f"'{cell}" if _FORMULA.match(cell) else cell) if isinstance(cell, str) else f"{cell:.7g}" for cell in row
         ]
         if kind == "csv":
             writer.writerow(cells)
@@ -56,9 +53,7 @@ def write_table(stream: TextIO, rows: Iterable[Sequence[str | float]], kind: str
 
 def _score_rows(estimates: Iterable[Estimate]) -> Iterator[list[str | float]]:
     for count, each in enumerate(estimates):
-        scores = {
-            name: getattr(each, name) for name in ("score", "da", "hter") if getattr(each, name) is not None
-        }
+        scores = {name: getattr(each, name) for name in ("score", "da", "hter") if getattr(each, name) is not None}
         if not count:
             yield ["id", "system", *scores, "flags", "src", "mt"]
         yield [str(each.id), each.system or "", *scores.values(), " ".join(each.flags), each.src, each.mt]

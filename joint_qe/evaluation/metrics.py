@@ -18,9 +18,7 @@ Metrics = dict[str, float | None]
 def evaluate(predictions: Sequence[Prediction], examples: Sequence[Example]) -> dict[str, Metrics]:
     """Metrics for each kind of label that both sides have. `target` is MT words and gaps together."""
     if len(predictions) != len(examples):
-        raise JointQeError(
-            f"{len(predictions):,} predictions for {len(examples):,} rows; give one for each row"
-        )
+        raise JointQeError(f"{len(predictions):,} predictions for {len(examples):,} rows; give one for each row")
     for row, (prediction, example) in enumerate(zip(predictions, examples, strict=True), 1):
         if prediction.mt not in (None, example.segment.mt):
             raise JointQeError(f"row {row} has another translation in each; score the labelled file itself")
@@ -77,9 +75,7 @@ def mcc(true_bad: Any, false_bad: Any, bad: Any, ok: Any) -> Any:
     return (true_bad * ok - false_bad * bad) / np.maximum(spread, 1)
 
 
-def _confusion(
-    predictions: Sequence[Prediction], examples: Sequence[Example], head: str
-) -> Counter[tuple[bool, bool]]:
+def _confusion(predictions: Sequence[Prediction], examples: Sequence[Example], head: str) -> Counter[tuple[bool, bool]]:
     """A word that got no verdict counts as not flagged, so leaving words out earns nothing."""
     counts: Counter[tuple[bool, bool]] = Counter()
     if all(tag is None for prediction in predictions for tag in prediction.tags.get(head, ())):

@@ -34,13 +34,7 @@ def mean_pairwise_meteor(translations: Sequence[str]) -> float:
     total = sum(count * (count - 1) / 2 for count in counts.values())
     for first, second in combinations(sorted(counts), 2):
         similarity = single_meteor_score(
-            words[first],
-            words[second],
-            stemmer=_stemmer(),
-            wordnet=_NO_SYNONYMS,
-            alpha=0.5,
-            beta=0.2,
-            gamma=0.6,
+            words[first], words[second], stemmer=_stemmer(), wordnet=_NO_SYNONYMS, alpha=0.5, beta=0.2, gamma=0.6
         )
         total += counts[first] * counts[second] * similarity
     return total / (len(translations) * (len(translations) - 1) / 2)

@@ -89,14 +89,18 @@ class Encoder(nn.Module):
             truncated=mt_length + src_length < len(mt.ids) + len(src.ids),
         )
 
-    def forward(self, batch: Batch) -> tuple[Tensor, list[Layout]]:
-        """[rows, positions, width] states, and where each row's parts are in them."""
+    def forward(self, batch: Batch, top_layers: int | None = None) -> tuple[Tensor, list[Layout]]:
+        """The [rows, positions, width] mean of the top layers, and where each row's parts are in it.
+
+        XLM-R base's last layer alone varies four times less between tokens than those below it.
+        """
         layouts = [self.lay_out(row) for row in batch]
         pad = self.transformer.config.pad_token_id
-        ids = pad_sequence([torch.tensor(layout.ids) for layout in layouts], True, pad).to(
-            self.transformer.device
-        )
-        return self.transformer(input_ids=ids, attention_mask=ids != pad).last_hidden_state, layouts
+        ids = pad_sequence([torch.tensor(layout.ids) for layout in layouts], True, pad).to(self.transformer.device)
+        output = self.transformer(input_ids=ids, attention_mask=ids != pad, output_hidden_states=True)
+        layers = output.hidden_states[1:]
+        mixed = layers[-(top_layers or (len(layers) + 1) // 2) :]
+        return sum(mixed) / len(mixed), layouts
 
 
 def _first_subwords(side: Side, subwords: Subwords, positions: range) -> list[int]:

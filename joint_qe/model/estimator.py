@@ -13,6 +13,8 @@ from joint_qe.records import HEADS, SENTENCE_HEADS
 
 _STATES_WIDTH = 32
 _NARROWEST = 8
+# The mean score, and the log-odds of BAD that post-edited data tends to have.
+_STARTS = {"da": 0.0, "hter": 0.0, "mt": -1.0, "gap": -3.0, "src": -1.0}
 
 
 @dataclass
@@ -32,10 +34,12 @@ def _relu_layer(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(linear, nn.ReLU())
 
 
-def _head(inputs: int, width: int) -> nn.Sequential:
-    """Three ReLU layers that halve in width, and one output."""
+def _head(inputs: int, width: int, start: float) -> nn.Sequential:
+    """Three ReLU layers that halve in width, and one output, which begins close to `start`."""
     widths = [inputs, *(max(width // share, _NARROWEST) for share in (2, 4, 8))]
     output = nn.Linear(widths[-1], 1)
+    nn.init.normal_(output.weight, std=0.01)
+    nn.init.constant_(output.bias, start)
     return nn.Sequential(*(_relu_layer(a, b) for a, b in pairwise(widths)), output, nn.Flatten(0))
 
 
@@ -78,7 +82,7 @@ class Estimator(nn.Module):
             if evidence_widths[side] and users & set(chosen):
                 self.bottlenecks[side] = Bottleneck(width, evidence_widths[side], width, ratio)
         self.heads = nn.ModuleDict(
-            {head: _head(2 * width if head == "gap" else width, width) for head in self.head_names}
+            {head: _head(2 * width if head == "gap" else width, width, _STARTS[head]) for head in self.head_names}
         )
 
     def forward(

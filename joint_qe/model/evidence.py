@@ -82,9 +82,7 @@ class EvidenceGatherer(nn.Module):
         self.widths = dict.fromkeys(("features", "states", "mt", "src"), 0)
         self.widths["features"] = len(self.columns)
         if options.hidden_states:
-            self.widths["states"] = sum(
-                2 * view.transformer.architecture.decoder.width for view in self.nmt_views
-            )
+            self.widths["states"] = sum(2 * view.transformer.architecture.decoder.width for view in self.nmt_views)
         if options.word_features:
             for name in self._needs:
                 self.widths[_SCORED_SIDE[name]] += word_width(word_needs(name, options.passes))
@@ -103,9 +101,7 @@ class EvidenceGatherer(nn.Module):
         return cls(options, backends)
 
     def forward(self, batch: Batch, device: torch.device) -> Evidence:
-        traces: dict[str, list[Trace]] = {
-            view.name: view(batch, self._needs[view.name]) for view in self._views
-        }
+        traces: dict[str, list[Trace]] = {view.name: view(batch, self._needs[view.name]) for view in self._views}
         plain, compressed = [], []
         for column in self.columns:
             view, name = column.split(".")

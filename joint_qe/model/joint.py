@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from joint_qe.data.batching import Batch
 from joint_qe.features.scaler import Scaler
-from joint_qe.model.encoder import Encoder
+from joint_qe.model.encoder import Encoder, Layout
 from joint_qe.model.estimator import Estimator, TagLogits
 from joint_qe.model.evidence import Evidence, EvidenceGatherer
 from joint_qe.nmt.cache import TraceCache
@@ -20,6 +20,7 @@ from joint_qe.records import SENTENCE_HEADS, TAG_HEADS
 
 _CPU_TOKEN_BUDGET = 2048
 _GPU_TOKEN_BUDGET = 32768
+_STATE_DEVIATION = 0.5
 
 
 @dataclass
@@ -37,8 +38,9 @@ class Statistics(nn.Module):
     thresholds: Tensor
     is_fitted: Tensor
 
-    def __init__(self, widths: dict[str, int]) -> None:
+    def __init__(self, widths: dict[str, int], encoder_width: int) -> None:
         super().__init__()
+        self.encoder = Scaler(encoder_width)
         self.inputs = nn.ModuleDict({name: Scaler(width) for name, width in widths.items() if width})
         self.labels = nn.ModuleDict({head: Scaler(1) for head in SENTENCE_HEADS})
         self.register_buffer("thresholds", torch.full((len(TAG_HEADS),), 0.5))
@@ -55,9 +57,7 @@ class Statistics(nn.Module):
 
         def move(tensor: Tensor) -> Tensor:
             converted = fn(tensor)
-            return (
-                tensor.to(converted.device) if converted.element_size() < tensor.element_size() else converted
-            )
+            return tensor.to(converted.device) if converted.element_size() < tensor.element_size() else converted
 
         return super()._apply(move, recurse)
 
@@ -91,12 +91,17 @@ class JointModel(UntrainedModel):
         super().__init__(gatherer)
         self.options, self.encoder = options, encoder
         self.estimator = Estimator(options, encoder.width, gatherer.widths)
-        self.statistics = Statistics(gatherer.widths)
+        self.statistics = Statistics(gatherer.widths, encoder.width)
+
+    def encode(self, batch: Batch) -> tuple[Tensor, list[Layout]]:
+        with autocast(self.runtime.precision, self.device):
+            return self.encoder(batch, self.options.top_layers)
 
     def forward(self, batch: Batch) -> Output:
         evidence = super().forward(batch).evidence
-        with autocast(self.runtime.precision, self.device):
-            states, layouts = self.encoder(batch)
+        states, layouts = self.encode(batch)
+        # XLM-R's states are mostly one constant vector. Left in, it keeps the tag heads at chance.
+        states = (states - self.statistics.encoder.mean) * (_STATE_DEVIATION / self.statistics.encoder.deviation)
         for flags, layout in zip(evidence.flags, layouts, strict=True):
             if layout.truncated:
                 flags.add("truncated")

@@ -29,15 +29,13 @@ def tag_targets(labels: Sequence[Labels], head: str, tags: TagLogits) -> Tensor:
     return targets.masked_fill(~tags.seen, math.nan)
 
 
-def head_losses(
-    model: JointModel, output: Output, labels: Sequence[Labels], options: LossOptions
-) -> dict[str, Tensor]:
+def head_losses(model: JointModel, output: Output, labels: Sequence[Labels], options: LossOptions) -> dict[str, Tensor]:
     """Unlabelled items count with weight 0, so every process sends gradients to the same parameters."""
     losses = {}
     for head, scores in output.scores.items():
         targets = score_targets(labels, head).to(scores.device)
         errors = (scores - targets.nan_to_num()) / model.statistics.label_scaler(head).deviation
-        losses[head] = (errors.square() * ~targets.isnan()).sum()
+        losses[head] = options.score_weight * (errors.square() * ~targets.isnan()).sum()
     for head, tags in output.tags.items():
         targets = tag_targets(labels, head, tags)
         known = ~targets.isnan()
@@ -46,11 +44,7 @@ def head_losses(
         # Weighting BAD multiplies the odds that a head learns. The shift keeps `p_bad` a probability.
         logits = tags.logits.to(torch.promote_types(tags.logits.dtype, torch.float32)) + math.log(bad_weight)
         losses[head] = F.binary_cross_entropy_with_logits(
-            logits,
-            targets.nan_to_num().to(logits),
-            shares,
-            pos_weight=logits.new_tensor(bad_weight),
-            reduction="sum",
+            logits, targets.nan_to_num().to(logits), shares, pos_weight=logits.new_tensor(bad_weight), reduction="sum"
         )
     return losses
 
@@ -58,9 +52,7 @@ def head_losses(
 def translation_loss(model: JointModel, batch: Batch, labels: Sequence[Labels]) -> Tensor:
     """Each view's mean negative log-probability a token, with the post-edit in the MT's place."""
     # A row without a post-edit counts with weight 0, so that every process runs the same modules.
-    rows: list[Row] = [
-        replace(row, mt=Side.of(each.pe or "")) for row, each in zip(batch, labels, strict=True)
-    ]
+    rows: list[Row] = [replace(row, mt=Side.of(each.pe or "")) for row, each in zip(batch, labels, strict=True)]
     weights = torch.tensor([float(bool(each.pe)) for each in labels], device=model.device)
     views = model.gatherer.nmt_views
     confidence = [torch.stack([tp(trace) for trace in view(rows, Needs(logprobs=True))]) for view in views]

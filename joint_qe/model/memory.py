@@ -54,9 +54,7 @@ def expected_bytes(model: JointModel, rows: int, length: int, sharding: Sharding
 def _encoder_activations(model: JointModel, rows: int, length: int, product: int) -> float:
     transformer = model.encoder.transformer
     config = transformer.config
-    layer = _layer_bytes(
-        config.hidden_size, config.intermediate_size, config.num_attention_heads * length, product
-    )
+    layer = _layer_bytes(config.hidden_size, config.intermediate_size, config.num_attention_heads * length, product)
     if transformer.is_gradient_checkpointing:
         return rows * length * (config.num_hidden_layers * config.hidden_size * 4 + layer)
     return rows * length * config.num_hidden_layers * layer

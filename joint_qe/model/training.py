@@ -23,9 +23,7 @@ def checkpoint_activations(model: JointModel) -> None:
     model.encoder.transformer.gradient_checkpointing_enable({"use_reentrant": False})
     model.encoder.transformer.disable_input_require_grads()
     for view in model.gatherer.nmt_views:
-        view.transformer.encoder.checkpoint_activations = view.transformer.decoder.checkpoint_activations = (
-            True
-        )
+        view.transformer.encoder.checkpoint_activations = view.transformer.decoder.checkpoint_activations = True
 
 
 def encoder_depths(model: JointModel) -> dict[nn.Parameter, int]:

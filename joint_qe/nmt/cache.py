@@ -22,9 +22,7 @@ class TraceCache:
 
     def __init__(self, folder: str | None = None, max_bytes: int = MAX_BYTES) -> None:
         default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "joint-qe")
-        self.path = (
-            Path(folder or os.environ.get("JOINT_QE_CACHE") or default).expanduser() / "traces-1.sqlite"
-        )
+        self.path = Path(folder or os.environ.get("JOINT_QE_CACHE") or default).expanduser() / "traces-1.sqlite"
         self._max_bytes = max_bytes
         self._broken = False
 
@@ -45,9 +43,7 @@ class TraceCache:
         rows = [
             (
                 key,
-                safetensors.torch.save(
-                    {name: value.cpu().clone() for name, value in trace.tensors().items()}
-                ),
+                safetensors.torch.save({name: value.cpu().clone() for name, value in trace.tensors().items()}),
                 json.dumps(trace.samples),
             )
             for key, trace in traces.items()
@@ -55,9 +51,7 @@ class TraceCache:
         with self._tolerant(), closing(self._connect()) as database, database:
             database.executemany("INSERT OR IGNORE INTO traces VALUES (?, ?, ?)", rows)
             if self._used_bytes(database) > self._max_bytes:
-                database.execute(
-                    "DELETE FROM traces WHERE rowid <= (SELECT min(rowid) + count(*) / 4 FROM traces)"
-                )
+                database.execute("DELETE FROM traces WHERE rowid <= (SELECT min(rowid) + count(*) / 4 FROM traces)")
 
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -68,8 +62,7 @@ class TraceCache:
     @staticmethod
     def _used_bytes(database: sqlite3.Connection) -> int:
         pages, free, size = (
-            database.execute(f"PRAGMA {name}").fetchone()[0]
-            for name in ("page_count", "freelist_count", "page_size")
+            database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
         )
         return (pages - free) * size
 

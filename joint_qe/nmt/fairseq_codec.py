@@ -53,8 +53,7 @@ class FairseqCodec:
     def __init__(self, splitters: list[Splitter], symbols: list[list[str]]) -> None:
         self._splitters, self._symbols = splitters, symbols
         self._ids = [
-            {symbol: index for index, symbol in enumerate(side) if symbol not in _CONTROL_TOKENS}
-            for side in symbols
+            {symbol: index for index, symbol in enumerate(side) if symbol not in _CONTROL_TOKENS} for side in symbols
         ]
 
     @classmethod
@@ -89,6 +88,4 @@ class FairseqCodec:
 
     def _encode(self, text: str, side: int) -> Subwords:
         pieces = self._splitters[side].split(text)
-        return Subwords(
-            [self._ids[side].get(piece, self.unk) for piece in pieces], lay_subwords(text, pieces)
-        )
+        return Subwords([self._ids[side].get(piece, self.unk) for piece in pieces], lay_subwords(text, pieces))

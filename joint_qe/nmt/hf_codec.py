@@ -28,9 +28,7 @@ class HuggingFaceCodec:
 
     kind = "huggingface"
 
-    def __init__(
-        self, folder: str | Path, model_type: str, start: int | None, prompts: dict[str, str]
-    ) -> None:
+    def __init__(self, folder: str | Path, model_type: str, start: int | None, prompts: dict[str, str]) -> None:
         from transformers import AutoTokenizer
 
         self._settings = {"model_type": model_type, "start": start, "prompts": prompts}
@@ -59,9 +57,7 @@ class HuggingFaceCodec:
         if self._prompts:
             if "-".join(direction) not in self._prompts:
                 raise refuse_direction(direction, ", ".join(self._prompts))
-            return Frame(
-                self.encode_source(self._prompts["-".join(direction)]).ids, [self.eos], [self._start]
-            )
+            return Frame(self.encode_source(self._prompts["-".join(direction)]).ids, [self.eos], [self._start])
         target = self._language_id(direction[1])
         if self._family == "marian":
             self._check_own_direction(direction)
@@ -117,15 +113,11 @@ class HuggingFaceCodec:
             ]
             if len(codes) == 1:
                 return self._languages[codes[0]]
-        raise JointQeError(
-            f"it has no language {lang!r}; give --lang two of {', '.join(sorted(self._languages))}"
-        )
+        raise JointQeError(f"it has no language {lang!r}; give --lang two of {', '.join(sorted(self._languages))}")
 
     def _check_own_direction(self, direction: Direction) -> None:
         names = ("src_lang", "tgt_lang") if self._family == "fsmt" else ("source_lang", "target_lang")
         own = [str(getattr(self._tokenizer, name, None) or "any") for name in names]
         # Longer names stand for groups of languages, which cannot be checked.
-        if any(
-            len(has) == len(wanted) == 2 and has != wanted for has, wanted in zip(own, direction, strict=True)
-        ):
+        if any(len(has) == len(wanted) == 2 and has != wanted for has, wanted in zip(own, direction, strict=True)):
             raise refuse_direction(direction, "-".join(own))

@@ -32,9 +32,7 @@ def convert(model: Any) -> Transformer:
     is_t5 = config.model_type == "t5"
     body = model if is_t5 else model.model
     output = body.decoder.output_projection if config.model_type == "fsmt" else model.lm_head
-    tables, weights = name_tables(
-        body.encoder.embed_tokens.weight, body.decoder.embed_tokens.weight, output.weight
-    )
+    tables, weights = name_tables(body.encoder.embed_tokens.weight, body.decoder.embed_tokens.weight, output.weight)
     shapes = []
     for name in ("encoder", "decoder"):
         shape, stack_weights = (_t5_stack if is_t5 else _bart_stack)(config, getattr(body, name), name)

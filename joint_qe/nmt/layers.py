@@ -9,12 +9,7 @@ from torch import Tensor, nn
 
 from joint_qe.nmt.packing import Packed
 
-ACTIVATIONS = {
-    "relu": F.relu,
-    "gelu": F.gelu,
-    "gelu_tanh": partial(F.gelu, approximate="tanh"),
-    "silu": F.silu,
-}
+ACTIVATIONS = {"relu": F.relu, "gelu": F.gelu, "gelu_tanh": partial(F.gelu, approximate="tanh"), "silu": F.silu}
 
 KeysValues = tuple[Tensor, Tensor]
 """Two of [sequences, heads, length, head width]."""

@@ -17,10 +17,7 @@ from joint_qe.nmt.hf_codec import HuggingFaceCodec
 from joint_qe.nmt.transformer import Architecture, Transformer
 from joint_qe.plugins import load_plugin
 
-_CODEC_LOADERS: dict[str, Any] = {
-    HuggingFaceCodec.kind: HuggingFaceCodec,
-    FairseqCodec.kind: FairseqCodec.load,
-}
+_CODEC_LOADERS: dict[str, Any] = {HuggingFaceCodec.kind: HuggingFaceCodec, FairseqCodec.kind: FairseqCodec.load}
 
 
 @contextmanager

@@ -38,9 +38,7 @@ class Sampling:
     update: int = 0
 
 
-def trace_pairs(
-    backend: Backend, pairs: Sequence[Pair], needs: Needs, sampling: Sampling, budget: int
-) -> list[Trace]:
+def trace_pairs(backend: Backend, pairs: Sequence[Pair], needs: Needs, sampling: Sampling, budget: int) -> list[Trace]:
     """Trace each pair, holding at most about `budget` source and target tokens at once."""
     traces = [Trace() for _ in pairs]
     model = backend.transformer
@@ -58,12 +56,7 @@ def trace_pairs(
 
 
 def _add_passes(
-    backend: Backend,
-    pairs: Sequence[Pair],
-    traces: list[Trace],
-    needs: Needs,
-    sampling: Sampling,
-    budget: int,
+    backend: Backend, pairs: Sequence[Pair], traces: list[Trace], needs: Needs, sampling: Sampling, budget: int
 ) -> None:
     model, passes = backend.transformer, sampling.passes
     logprobs: list[list[Tensor]] = [[] for _ in pairs]
@@ -103,9 +96,7 @@ def _flat(sequences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
 
 def _encode(model: Transformer, pairs: Sequence[Pair], noise: Noise | None) -> Memory:
     sources = [pair.source for pair in pairs]
-    return model.encode(
-        _flat(sources, model.device), Packed([len(ids) for ids in sources], model.device, noise)
-    )
+    return model.encode(_flat(sources, model.device), Packed([len(ids) for ids in sources], model.device, noise))
 
 
 def _force(

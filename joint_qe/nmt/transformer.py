@@ -33,9 +33,7 @@ class Architecture:
 
     @property
     def has_dropout(self) -> bool:
-        return any(
-            s.dropout or s.attention_dropout or s.activation_dropout for s in (self.encoder, self.decoder)
-        )
+        return any(s.dropout or s.attention_dropout or s.activation_dropout for s in (self.encoder, self.decoder))
 
 
 class Stack(nn.Module):
@@ -56,11 +54,7 @@ class Stack(nn.Module):
         self.layer_norm = Norm(shape) if shape.final_norm else nn.Identity()
 
     def forward(
-        self,
-        embedded: Tensor,
-        layout: Packed,
-        memory: Memory | None = None,
-        caches: list[LayerCache] | None = None,
+        self, embedded: Tensor, layout: Packed, memory: Memory | None = None, caches: list[LayerCache] | None = None
     ) -> Tensor:
         """[tokens, width] embeddings to states of the same shape."""
         shape = self.shape
@@ -138,17 +132,13 @@ class Transformer(nn.Module):
         states = self.encoder(nn.functional.embedding(ids, self.tables[self.architecture.tables[0]]), layout)
         return Memory(for_products(states), layout, padding_bias(layout, states))
 
-    def decode(
-        self, ids: Tensor, layout: Packed, memory: Memory, caches: list[LayerCache] | None = None
-    ) -> Tensor:
+    def decode(self, ids: Tensor, layout: Packed, memory: Memory, caches: list[LayerCache] | None = None) -> Tensor:
         """The [tokens, width] states that the output table multiplies."""
         embedded = nn.functional.embedding(ids, self.tables[self.architecture.tables[1]])
         return self.decoder(embedded, layout, memory, caches) * self.architecture.output_scale
 
 
-def name_tables(
-    source: Tensor, target: Tensor, output: Tensor
-) -> tuple[tuple[str, str, str], dict[str, Tensor]]:
+def name_tables(source: Tensor, target: Tensor, output: Tensor) -> tuple[tuple[str, str, str], dict[str, Tensor]]:
     """Give tied embedding tables one name, so that they are held, trained and saved once."""
     distinct: dict[str, Tensor] = {}
     names = []

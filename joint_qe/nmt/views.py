@@ -63,9 +63,7 @@ class NmtView(nn.Module):
         self._frames: dict[str | None, Frame] = {}
         self.register_load_state_dict_post_hook(lambda view, _: view._forget_hash())
         if options.passes and options.dropout is None and not self.transformer.architecture.has_dropout:
-            logger.warning(
-                "the %s model has no dropout, so all passes agree and d_var is 0; set --dropout 0.1", name
-            )
+            logger.warning("the %s model has no dropout, so all passes agree and d_var is 0; set --dropout 0.1", name)
 
     @property
     def backend(self) -> Backend:

@@ -34,9 +34,7 @@ def _reduce(states: Tensor, table: Tensor, bias: Tensor | None, places: Tensor, 
     return torch.stack([*parts, (weights * logits).sum(1) / total] if entropy else parts)
 
 
-def score_tokens(
-    model: Transformer, states: Tensor, ids: Tensor, entropy: bool
-) -> tuple[Tensor, Tensor | None]:
+def score_tokens(model: Transformer, states: Tensor, ids: Tensor, entropy: bool) -> tuple[Tensor, Tensor | None]:
     """Each of the [rows] ids' log-probability, and on request each row's entropy."""
     states = for_products(states)
     blocks = torch.stack(

@@ -74,11 +74,7 @@ def greedy(stock, source, start):
 def meteor(first, second):
     words = [[text[start:end] for start, end in split_words(text)] for text in sorted([first, second])]
     no_wordnet = SimpleNamespace(synsets=lambda word: [])
-    return (
-        1.0
-        if first == second
-        else single_meteor_score(*words, wordnet=no_wordnet, alpha=0.5, beta=0.2, gamma=0.6)
-    )
+    return 1.0 if first == second else single_meteor_score(*words, wordnet=no_wordnet, alpha=0.5, beta=0.2, gamma=0.6)
 
 
 def test_logprobs_equal_the_stock_librarys(backend, stock):
@@ -133,9 +129,7 @@ def test_a_restored_backend_gives_the_same_traces(backend, tmp_path):
     saved = json.loads(json.dumps(save_backend(backend, tmp_path / "saved")))
     restored = restore_backend(tmp_path / "saved", saved)
     restored.transformer.load_state_dict(backend.transformer.state_dict(), assign=True)
-    for before, after in zip(
-        *(view_of(b)(tiny.rows(), EVERYTHING) for b in (backend, restored)), strict=True
-    ):
+    for before, after in zip(*(view_of(b)(tiny.rows(), EVERYTHING) for b in (backend, restored)), strict=True):
         torch.testing.assert_close(after.tensors(), before.tensors(), atol=0, rtol=0)
         assert (after.samples, after.spans) == (before.samples, before.spans)
 
@@ -176,9 +170,7 @@ def test_the_reverse_view_scores_the_source(nmt):
 
 def test_each_row_may_have_its_own_language_pair(nmt):
     settings = {"nmt": nmt("m2m100"), "passes": 0, "precision": "fp32"}
-    mixed = Scorer.untrained(**settings).score(
-        [Segment(*tiny.PAIRS[0], lang=lang) for lang in ("en-de", "ro-fr")]
-    )
+    mixed = Scorer.untrained(**settings).score([Segment(*tiny.PAIRS[0], lang=lang) for lang in ("en-de", "ro-fr")])
     apart = [Scorer.untrained(lang, **settings).score(tiny.PAIRS[:1])[0].score for lang in ("en-de", "ro-fr")]
     assert [estimate.score for estimate in mixed] == pytest.approx(apart, abs=1e-5)
     assert abs(apart[0] - apart[1]) > 1e-3
@@ -187,12 +179,7 @@ def test_each_row_may_have_its_own_language_pair(nmt):
 def test_a_vocabulary_in_many_blocks_equals_one_softmax(monkeypatch):
     monkeypatch.setitem(vocabulary._LOGITS_AT_ONCE, "cpu", 1)
     torch.manual_seed(0)
-    table, bias, states, ids = (
-        torch.randn(700, 8),
-        torch.randn(700),
-        3 * torch.randn(50, 8),
-        torch.randint(700, [50]),
-    )
+    table, bias, states, ids = (torch.randn(700, 8), torch.randn(700), 3 * torch.randn(50, 8), torch.randint(700, [50]))
     model = SimpleNamespace(output_table=table, output_bias=bias, device=torch.device("cpu"))
     whole = (states @ table.T + bias).log_softmax(1)
 
@@ -222,9 +209,7 @@ def test_a_model_without_dropout_says_so_and_takes_a_rate(nmt, caplog):
     architecture = replace(
         architecture, **{s: replace(getattr(architecture, s), **off) for s in ("encoder", "decoder")}
     )
-    backend = Backend(
-        loaded.transformer.with_weights(architecture, loaded.transformer.state_dict()), loaded.codec
-    )
+    backend = Backend(loaded.transformer.with_weights(architecture, loaded.transformer.state_dict()), loaded.codec)
 
     def spread(**options):
         view = NmtView("forward", backend, ViewOptions(lang="en-de", passes=3, **options))

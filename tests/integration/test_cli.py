@@ -43,17 +43,13 @@ def test_several_systems_in_every_format(cli, files, untrained):
     for name in ("out.jsonl", "out.csv", "out.tsv", "out.txt"):
         assert "4 flagged copy" in cli(*score, "-o", name)[2]
     rows = [json.loads(line) for line in (files / "out.jsonl").read_text().splitlines()]
-    assert [(row["id"], row["system"]) for row in rows] == [
-        (n, s) for n in range(4) for s in ("a.de", "b.de")
-    ]
+    assert [(row["id"], row["system"]) for row in rows] == [(n, s) for n in range(4) for s in ("a.de", "b.de")]
     assert rows[0]["mt_words"][0] == {"text": "die", "start": 0, "end": 3}
     scores = pytest.approx([row["score"] for row in rows], abs=1e-5)
     for name, delimiter in (("out.csv", ","), ("out.tsv", "\t")):
         table = csv.DictReader(io.StringIO((files / name).read_text("utf-8-sig")), delimiter=delimiter)
         assert [float(row["score"]) for row in table] == scores
-    assert [
-        float(cell) for line in (files / "out.txt").read_text().splitlines() for cell in line.split("\t")
-    ] == scores
+    assert [float(cell) for line in (files / "out.txt").read_text().splitlines() for cell in line.split("\t")] == scores
 
 
 def test_features_columns(cli, files, untrained):
@@ -68,9 +64,7 @@ def test_features_columns(cli, files, untrained):
 def test_the_logged_view_from_files(cli, files):
     (files / "tokens").write_text("a@@ b\n" * 4)
     (files / "logprobs").write_text("-1 -2 -6\n" * 4)
-    _, out, _ = cli(
-        "features", "-s", "src", "-t", "a.de", "--logprobs", "logprobs", "--logprob-tokens", "tokens"
-    )
+    _, out, _ = cli("features", "-s", "src", "-t", "a.de", "--logprobs", "logprobs", "--logprob-tokens", "tokens")
     assert out.splitlines()[:2] == ["id\tlogged.tp\tlogged.sent_std", f"0\t-3\t{(14 / 3) ** 0.5:.7g}"]
 
 
@@ -102,9 +96,7 @@ def test_errors_are_one_line_and_leave_the_output_as_it_was(cli, files, flags, m
 
 
 def python(code, *args, **kwargs):
-    return subprocess.run(
-        [sys.executable, "-c", code, *map(str, args)], capture_output=True, text=True, **kwargs
-    )
+    return subprocess.run([sys.executable, "-c", code, *map(str, args)], capture_output=True, text=True, **kwargs)
 
 
 def test_without_fairseq_a_saved_model_scores_and_training_names_the_mend(files, saved_model):
@@ -116,9 +108,7 @@ def test_without_fairseq_a_saved_model_scores_and_training_names_the_mend(files,
     """
     done = python(code, saved_model, input='{"src": "the cat", "mt": "die Katze"}\n')
     score, statuses = done.stdout.splitlines()
-    assert float(score) == pytest.approx(
-        Scorer.load(saved_model).score([("the cat", "die Katze")])[0].score, abs=1e-5
-    )
+    assert float(score) == pytest.approx(Scorer.load(saved_model).score([("the cat", "die Katze")])[0].score, abs=1e-5)
     assert statuses == "0 1"
     assert done.stderr.count("\n") == 1
     assert "pip install --no-deps fairseq==0.12.2" in done.stderr
@@ -130,20 +120,8 @@ def test_help_does_not_import_torch():
 
 
 def test_a_closed_pipe_ends_the_run_quietly(tmp_path):
-    tiny.write_jsonl(
-        tmp_path / "rows.jsonl", [{"src": "a", "mt": "b", "tokens": "b", "logprobs": "-1"}] * 5000
-    )
-    command = [
-        sys.executable,
-        "-m",
-        "joint_qe",
-        "score",
-        "-i",
-        tmp_path / "rows.jsonl",
-        "--format",
-        "jsonl",
-        "-q",
-    ]
+    tiny.write_jsonl(tmp_path / "rows.jsonl", [{"src": "a", "mt": "b", "tokens": "b", "logprobs": "-1"}] * 5000)
+    command = [sys.executable, "-m", "joint_qe", "score", "-i", tmp_path / "rows.jsonl", "--format", "jsonl", "-q"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()
@@ -164,8 +142,7 @@ def test_two_processes_write_the_same_file_as_one(cli, saved_model, tmp_path):
     ]
     done = run("joint-qe", *score, "--format", "tsv", "--cache-dir", tmp_path, processes=2)
     two, one = (
-        [line.split("\t") for line in text.splitlines()]
-        for text in (done.stdout, cli(*score, "--format", "tsv")[1])
+        [line.split("\t") for line in text.splitlines()] for text in (done.stdout, cli(*score, "--format", "tsv")[1])
     )
     assert len(two) == 1 + 1025
     assert [row[:2] + row[5:] for row in two] == [row[:2] + row[5:] for row in one]
@@ -195,28 +172,17 @@ def test_evaluate_equals_scipy_and_scikit_learn(cli, toy_data, saved_model, tmp_
 
     x, y = [row["da"] for row in rows], [each.da for each in labels]
     expected = [stats.pearsonr(x, y)[0], stats.spearmanr(x, y)[0], metrics.mean_absolute_error(y, x)]
-    assert list(results["da"].values()) == pytest.approx(
-        [*expected, metrics.root_mean_squared_error(y, x), 40]
-    )
+    assert list(results["da"].values()) == pytest.approx([*expected, metrics.root_mean_squared_error(y, x), 40])
     x = [item["tag"] == "BAD" for row in rows for item in row["mt_words"] + row["gaps"]]
     y = [tag for each in labels for tag in each.mt_tags + each.gap_tags]
-    expected = [
-        metrics.matthews_corrcoef(y, x),
-        metrics.f1_score(y, x),
-        metrics.f1_score(y, x, pos_label=False),
-    ]
+    expected = [metrics.matthews_corrcoef(y, x), metrics.f1_score(y, x), metrics.f1_score(y, x, pos_label=False)]
     assert list(results["target"].values()) == pytest.approx([*expected, len(y)])
 
     for name in ("p.txt", "p.csv", "p.tsv"):
         cli("score", "-i", gold, "--model", saved_model, "-o", tmp_path / name)
         assert f"pearson {results['da']['pearson']:.4f}" in cli("evaluate", gold, "-p", tmp_path / name)[1]
-    assert (
-        "40 predictions for 9 rows" in cli("evaluate", toy_data / "test.jsonl", "-p", tmp_path / "p.txt")[2]
-    )
-    assert (
-        "another translation"
-        in cli("evaluate", gold, "-p", tiny.write_jsonl(tmp_path / "r.jsonl", rows[::-1]))[2]
-    )
+    assert "40 predictions for 9 rows" in cli("evaluate", toy_data / "test.jsonl", "-p", tmp_path / "p.txt")[2]
+    assert "another translation" in cli("evaluate", gold, "-p", tiny.write_jsonl(tmp_path / "r.jsonl", rows[::-1]))[2]
 
 
 @pytest.fixture
@@ -224,7 +190,8 @@ def mlqe_clone(tmp_path):
     """Two made-up rows in MLQE-PE's layout. The second one's tokenised MT is not its raw MT."""
     halves = {
         "direct-assessments": {
-            "x.roen.df.short.tsv": 'segid\toriginal\ttranslation\tmean\tz_mean\n7\t"Da, nu\tYes, None\t70\t0.5\n3\tnan\tA b\t9\t-2\n',
+            "x.roen.df.short.tsv": 'segid\toriginal\ttranslation\tmean\tz_mean\n'
+            '7\t"Da, nu\tYes, None\t70\t0.5\n3\tnan\tA b\t9\t-2\n',
             "word-probas/mt.x.roen": "Y@@ es , None\nA b\n",
             "word-probas/word_probas.x.roen": "-1 -1 -1 -1 -6\n-1 -2 -3\n",
         },
@@ -249,15 +216,7 @@ def mlqe_clone(tmp_path):
 def test_prepare_lays_mlqe_pes_words_over_the_raw_text(cli, mlqe_clone, tmp_path, monkeypatch, downloads):
     monkeypatch.setattr(mlqe_pe, "REPOSITORY", mlqe_clone.as_uri())
     assert (
-        cli(
-            "prepare",
-            "mlqe-pe",
-            "--lang",
-            "ro-en",
-            *["--from", mlqe_clone] * (not downloads),
-            "-o",
-            tmp_path / "d",
-        )[0]
+        cli("prepare", "mlqe-pe", "--lang", "ro-en", *["--from", mlqe_clone] * (not downloads), "-o", tmp_path / "d")[0]
         == 0
     )
     first, second = read_split(tmp_path / "d", "valid")
@@ -267,22 +226,13 @@ def test_prepare_lays_mlqe_pes_words_over_the_raw_text(cli, mlqe_clone, tmp_path
         [(0, 3), (3, 4), (5, 9)],
     )
     assert (first.labels.da, first.labels.da_raw, first.labels.hter) == (0.5, 70, 0.3)
-    assert (first.labels.mt_tags, first.labels.gap_tags) == (
-        [False, False, True],
-        [False, False, False, True],
-    )
-    assert (second.segment.src, second.segment.mt, second.labels.mt_tags) == (
-        "nan",
-        "A c d",
-        [False, True, True],
-    )
+    assert (first.labels.mt_tags, first.labels.gap_tags) == ([False, False, True], [False, False, False, True])
+    assert (second.segment.src, second.segment.mt, second.labels.mt_tags) == ("nan", "A c d", [False, True, True])
     assert cli("score", "-i", tmp_path / "d" / "valid.jsonl")[1] == "-2.000000\n-2.000000\n"
 
 
 def test_a_failed_prepare_leaves_no_folder(cli, mlqe_clone, tmp_path):
     (mlqe_clone / "data" / "post-editing" / "test" / "ro-en-test.tar.gz").write_bytes(b"cut")
-    status, _, error = cli(
-        "prepare", "mlqe-pe", "--lang", "ro-en", "--from", mlqe_clone, "-o", tmp_path / "d"
-    )
+    status, _, error = cli("prepare", "mlqe-pe", "--lang", "ro-en", "--from", mlqe_clone, "-o", tmp_path / "d")
     assert (status, [path.name for path in tmp_path.iterdir()]) == (1, ["clone"])
     assert "ro-en-test.tar.gz: cannot read it" in error

@@ -28,9 +28,7 @@ def models(request, nmt):
 
 def stock_tp(stock, is_on):
     torch.manual_seed(0)
-    with stock.dropout(
-        lambda site, values, rate, dropout: dropout(values, rate) if is_on(site) else values
-    ) as calls:
+    with stock.dropout(lambda site, values, rate, dropout: dropout(values, rate) if is_on(site) else values) as calls:
         by_pass = stock.logprobs(*PAIR, copies=PASSES).mean(1)
     assert calls == stock.site_names(), "the stock model has dropout sites that we do not know"
     return by_pass
@@ -40,9 +38,7 @@ def distance(view, stock_by_pass, is_on, monkeypatch):
     """How many standard errors our d_tp or d_var is from the stock model's, whichever is more."""
     draw = masks.draw
     with monkeypatch.context() as patch:
-        patch.setattr(
-            masks, "draw", lambda keys, site, rate, *rest: draw(keys, site, rate * is_on(site), *rest)
-        )
+        patch.setattr(masks, "draw", lambda keys, site, rate, *rest: draw(keys, site, rate * is_on(site), *rest))
         (trace,) = view(tiny.rows([PAIR]), Needs(pass_logprobs=True))
     samples = trace.pass_logprobs.mean(1), stock_by_pass
     squares = [(sample - sample.mean()).square() for sample in samples]

@@ -52,15 +52,12 @@ def test_the_cache_changes_no_score_and_a_second_run_computes_nothing(nmt, tmp_p
 
     expected = score(False)
     assert score(tmp_path) == expected
-    monkeypatch.setattr(
-        views, "trace_pairs", lambda _, pairs, *rest: pytest.fail("computed") if pairs else []
-    )
+    monkeypatch.setattr(views, "trace_pairs", lambda _, pairs, *rest: pytest.fail("computed") if pairs else [])
     assert score(tmp_path) == expected
 
 
 @pytest.mark.parametrize(
-    "change",
-    [{"seed": 2}, {"passes": 3}, {"dropout": 0.5}, {"precision": "bf16"}, {"lang": "de-en"}, {"nmt": "flan"}],
+    "change", [{"seed": 2}, {"passes": 3}, {"dropout": 0.5}, {"precision": "bf16"}, {"lang": "de-en"}, {"nmt": "flan"}]
 )
 def test_the_cache_is_keyed_by_weights_and_options(nmt, tmp_path, change):
     def score(cache, **settings):
@@ -83,9 +80,7 @@ def test_a_full_cache_drops_its_oldest_traces(tmp_path):
 
 def test_a_damaged_cache_is_a_warning(nmt, tmp_path, caplog):
     TraceCache(str(tmp_path)).path.write_bytes(b"not a database" * 100)
-    scores = [
-        Scorer.untrained("en-de", nmt=nmt("t5"), cache=cache).score(tiny.PAIRS) for cache in (tmp_path, False)
-    ]
+    scores = [Scorer.untrained("en-de", nmt=nmt("t5"), cache=cache).score(tiny.PAIRS) for cache in (tmp_path, False)]
     assert scores[0] == scores[1]
     assert "going on without the trace cache" in caplog.text
 
@@ -101,9 +96,7 @@ def test_decomposed_accents_score_the_same_and_offsets_are_the_rows_own(scorer):
 @pytest.mark.parametrize("is_trained", [True, False])
 def test_empty_and_copied_rows_are_flagged_and_an_empty_translation_ranks_last(scorer, nmt, is_trained):
     scorer = scorer if is_trained else Scorer.untrained("en-de", nmt=nmt("t5"))
-    estimates = scorer.score(
-        [("the cat", " "), ("", "die"), ("", ""), ("the cat", "the  cat"), ("the cat", "die")]
-    )
+    estimates = scorer.score([("the cat", " "), ("", "die"), ("", ""), ("the cat", "the  cat"), ("the cat", "die")])
     assert [each.flags for each in estimates] == [["empty"], ["empty"], ["empty"], ["copy"], []]
     assert all(math.isfinite(each.score) and each.score > estimates[0].score for each in estimates[1:])
     assert len(estimates[0].gaps) == 1
@@ -131,7 +124,7 @@ def test_the_untrained_score_is_the_mean_over_views(nmt):
 def test_a_model_that_needs_the_logged_view_says_so(xlmr, tmp_path):
     scorer = Scorer.load(tiny.save(tiny.joint_model(xlmr, logged=True), tmp_path))
     with pytest.raises(JointQeError, match=r"row 0 .*--logprobs"):
-        scorer.score(tiny.PAIRS)
+        scorer.score(tiny.PAIRS[:1])
 
 
 def test_one_pair_that_is_not_in_a_list_is_refused(scorer):
@@ -179,12 +172,7 @@ def test_bad_checkpoints_say_what_is_wrong_and_run_no_code(nmt, tmp_path):
     torch.save({"model": MakesAFolder(tmp_path / "ran")}, tmp_path / "code.pt")
     torch.save({"task_state": {"joint_qe": {"format_version": 99}}}, tmp_path / "newer.pt")
     (tmp_path / "cut.pt").write_bytes((tmp_path / "newer.pt").read_bytes()[:-50])
-    cases = {
-        "code.pt": "will not be run",
-        "newer.pt": "newer format",
-        "cut.pt": "cut off",
-        "none.pt": "no such file",
-    }
+    cases = {"code.pt": "will not be run", "newer.pt": "newer format", "cut.pt": "cut off", "none.pt": "no such file"}
     for name, message in {**cases, nmt("fairseq_bpe") / "en-de.pt": "not a joint-qe checkpoint"}.items():
         with pytest.raises(JointQeError, match=message):
             export(tmp_path / name, tmp_path / "model")

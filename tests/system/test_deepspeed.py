@@ -1,5 +1,6 @@
 """The real DeepSpeed under the stock fairseq-train, on two CPU processes."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -36,27 +37,8 @@ def train(tmp_path_factory, xlmr, nmt):
             *["--nmt-mode", mode, *trains, "--word-features", "--hidden-states", "--token-budget", 150],
             *["--max-tokens", 160, "--update-freq", 4 // processes, "--max-update", 12, "--log-interval", 1],
             # Adam would blow rounding noise up to whole steps where the true gradient is 0, as in key biases.
-            *[
-                "--head-dropout",
-                0,
-                "--adam-eps",
-                1e-4,
-                "--lr",
-                1e-3,
-                "--encoder-lr",
-                5e-4,
-                "--layer-decay",
-                0.9,
-            ],
-            *[
-                "--save-interval-updates",
-                3,
-                "--keep-interval-updates",
-                1,
-                "--distributed-backend",
-                "gloo",
-                *flags,
-            ],
+            *["--head-dropout", 0, "--adam-eps", 1e-4, "--lr", 1e-3, "--encoder-lr", 5e-4, "--layer-decay", 0.9],
+            *["--save-interval-updates", 3, "--keep-interval-updates", 1, "--distributed-backend", "gloo", *flags],
             processes=processes,
             env={"KILL_AT": kill_at or ""},
             check=check and not kill_at,
@@ -76,7 +58,8 @@ def test_the_reference_run_clips_and_has_uneven_batches(plain):
     epochs = logged(plain, "train")
     assert len(epochs) > 1
     assert all(epoch["clip"] > 0 for epoch in epochs)
-    assert f"grouped total_num_itrs = {BATCHES // 4 + 1}" in plain.stdout + plain.stderr
+    steps = [json.loads(line[line.index("{") :]) for line in plain.stdout.splitlines() if "train_inner" in line]
+    assert len({step["bsz"] for step in steps}) > 1
     assert "expected memory on each device" in plain.stdout + plain.stderr
 
 
@@ -92,9 +75,7 @@ def test_each_stage_matches_one_plain_process(train, plain, config, tmp_path):
     scores = []
     for each in (done, plain):
         export(each.folder / "checkpoint_best.pt", tmp_path / each.folder.name)
-        scores.append(
-            [e.score for e in Scorer.load(tmp_path / each.folder.name, precision="fp32").score(tiny.PAIRS)]
-        )
+        scores.append([e.score for e in Scorer.load(tmp_path / each.folder.name, precision="fp32").score(tiny.PAIRS)])
     assert scores[0] == pytest.approx(scores[1], abs=1e-3)
 
 
@@ -132,9 +113,7 @@ def test_lora_on_one_process_with_offload_matches_a_plain_run(train):
 
 
 def test_the_gpu_check_runs_on_a_cpu_when_told_to(cli):
-    status, out, _ = cli(
-        "check-gpu", "--device", "cpu", "--size", "tiny", "--configs", "zero3", "model.passes=2"
-    )
+    status, out, _ = cli("check-gpu", "--device", "cpu", "--size", "tiny", "--configs", "zero3", "model.passes=2")
     config, peak, speed = out.splitlines()[-1].split()
     assert (status, config) == (0, "zero3")
     assert float(peak) > 0

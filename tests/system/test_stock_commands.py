@@ -20,10 +20,7 @@ from commands import PLUGIN, ROOT, assert_same_weights, logged, printed, run, tr
 def trained(tmp_path_factory, toy_data):
     """An unbroken run and a resumed one, with dropout on. Their pretrained models are then deleted."""
     folder = tmp_path_factory.mktemp("stock")
-    xlmr, engine = (
-        tiny.make_xlmr(folder / "xlmr", dropout=0.1),
-        tiny.make_nmt("fairseq_bpe", folder / "engine"),
-    )
+    xlmr, engine = (tiny.make_xlmr(folder / "xlmr", dropout=0.1), tiny.make_nmt("fairseq_bpe", folder / "engine"))
 
     def train(name, updates):
         flags = training_flags(toy_data, xlmr, engine, folder / name)
@@ -72,9 +69,7 @@ def test_generate_the_cli_and_the_api_agree(trained, toy_data, tmp_path, cli):
     done = run("fairseq-generate", toy_data, *PLUGIN, *flags)
 
     assert printed(done, "S") == [[estimate.src] for estimate in expected]
-    for (score, mt), (p_line,), estimate in zip(
-        printed(done, "H"), printed(done, "P"), expected, strict=True
-    ):
+    for (score, mt), (p_line,), estimate in zip(printed(done, "H"), printed(done, "P"), expected, strict=True):
         assert (float(score), mt) == (pytest.approx(estimate.score, abs=1e-4), estimate.mt)
         p_bad = [float(value) for value in p_line.split()]
         assert p_bad[::2] == pytest.approx([gap.p_bad for gap in estimate.gaps], abs=2e-4)
@@ -85,9 +80,7 @@ def test_generate_the_cli_and_the_api_agree(trained, toy_data, tmp_path, cli):
     for text in (from_cli, (tmp_path / "rows.jsonl").read_text()):
         rows = [json.loads(line) for line in text.splitlines()]
         assert [row["score"] for row in rows] == pytest.approx([e.score for e in expected], abs=1e-4)
-        assert [[w["tag"] for w in row["mt_words"]] for row in rows] == [
-            [w.tag for w in e.mt_words] for e in expected
-        ]
+        assert [[w["tag"] for w in row["mt_words"]] for row in rows] == [[w.tag for w in e.mt_words] for e in expected]
 
 
 def test_interactive_reads_tab_separated_and_json_lines(trained, toy_data):
@@ -107,6 +100,4 @@ def test_hydra_train_takes_a_shipped_config_and_stops_early(toy_data, xlmr, nmt,
         "common.log_format=json", cwd=tmp_path,
     )  # fmt: skip
     assert len(logged(done, "valid")) == 3
-    assert any(
-        name.startswith("joint_qe.gatherer.reverse_view") for name in weights(tmp_path / "checkpoints")
-    )
+    assert any(name.startswith("joint_qe.gatherer.reverse_view") for name in weights(tmp_path / "checkpoints"))

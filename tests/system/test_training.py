@@ -31,31 +31,22 @@ def train(cli, xlmr, tmp_path):
 
 def test_a_label_that_only_a_feature_predicts_is_learnt_only_with_the_features(train, cli, nmt, tmp_path):
     rng = random.Random(0)
-    pairs = [
-        (src, " ".join(rng.choices([*tiny.LEXICON.values()], k=3))) for src, _ in tiny.parallel(400, seed=3)
-    ]
+    pairs = [(src, " ".join(rng.choices([*tiny.LEXICON.values()], k=3))) for src, _ in tiny.parallel(400, seed=3)]
     engine = nmt("fairseq_bpe")
     scorer = Scorer.untrained("en-de", nmt=engine, features="d_var", passes=2, precision="fp32")
     variances = torch.tensor([estimate.features["forward.d_var"] for estimate in scorer.score(pairs)])
-    rows = [
-        {"src": src, "mt": mt, "da": da}
-        for (src, mt), da in zip(pairs, variances.sqrt().tolist(), strict=True)
-    ]
+    rows = [{"src": src, "mt": mt, "da": da} for (src, mt), da in zip(pairs, variances.sqrt().tolist(), strict=True)]
     data = tiny.prepare(tmp_path, {"train": rows[:200], "valid": rows[200:250], "test": rows[250:]})
 
     pearson = {}
     for features in ("tp,d_tp,d_var", "none"):
         run = train(
-            data,
-            f"model.nmt={engine}",
-            f"model.features={features}",
-            "optimization.max_update=100",
-            name=features,
+            data, f"model.nmt={engine}", f"model.features={features}", "optimization.max_update=100", name=features
         )
         _, out, _ = cli("evaluate", data / "test.jsonl", "--model", run / "model", "--format", "json")
         pearson[features] = json.loads(out)["da"]["pearson"]
     assert pearson["tp,d_tp,d_var"] > 0.9
-    assert pearson["none"] < 0.4
+    assert (pearson["none"] or 0) < 0.4  # None if it gave up and predicts a constant
 
 
 def test_each_row_is_traced_once_over_three_epochs_and_the_scaler_is_the_training_sets(
@@ -74,9 +65,7 @@ def test_each_row_is_traced_once_over_three_epochs_and_the_scaler_is_the_trainin
     )
     assert len(traced) == len(set(traced)) > 150
 
-    estimates = Scorer.load(run / "model", precision="fp32").score(
-        e.segment for e in read_split(toy_data, "train")
-    )
+    estimates = Scorer.load(run / "model", precision="fp32").score(e.segment for e in read_split(toy_data, "train"))
     values = torch.tensor([estimate.features["forward.d_tp"] for estimate in estimates])
     saved = read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["model"]
     scaler = [saved[f"joint_qe.statistics.inputs.features.{name}"].item() for name in ("mean", "variance")]
@@ -85,42 +74,28 @@ def test_each_row_is_traced_once_over_three_epochs_and_the_scaler_is_the_trainin
 
 @pytest.mark.parametrize("config", sorted(path.stem for path in (ROOT / "configs").glob("*.yaml")))
 def test_every_shipped_config_trains_exports_and_scores(train, toy_data, nmt, config):
-    run = train(
-        toy_data,
-        f"model.reverse_nmt={nmt('t5')}",
-        "model.lang=en-de",
-        "model.features=tp,d_tp",
-        config=config,
-    )
+    run = train(toy_data, f"model.reverse_nmt={nmt('t5')}", "model.lang=en-de", "model.features=tp,d_tp", config=config)
     (estimate,) = Scorer.load(run / "model", precision="fp32").score(tiny.PAIRS[:1])
     assert all(word.tag in ("OK", "BAD") for word in estimate.mt_words + estimate.src_words)
 
-    untouched = Scorer.untrained("en-de", reverse_nmt=nmt("t5"), passes=0, precision="fp32").score(
-        tiny.PAIRS[:1]
-    )
+    untouched = Scorer.untrained("en-de", reverse_nmt=nmt("t5"), passes=0, precision="fp32").score(tiny.PAIRS[:1])
     change = abs(estimate.features["reverse.tp"] - untouched[0].score)
-    assert change > 1e-5 if config.startswith("nmt-") else change < 1e-6
+    assert (change > 0) == config.startswith("nmt-")
 
 
 def test_the_scaler_follows_a_training_nmt_model(train, toy_data, nmt):
-    settings = [f"model.nmt={nmt('t5')}", "model.nmt_mode=full", "model.features=tp", "optimizer.nmt_lr=1e-2"]
+    # One batch is the whole training set, and the last update's rate is 0, so the last batch's mean is the model's.
+    settings = [f"model.nmt={nmt('t5')}", "model.nmt_mode=full", "model.features=tp", "optimizer.nmt_lr=5e-2"]
+    settings += ["dataset.batch_size=150", "optimization.max_update=8", "lr_scheduler.total_num_update=7"]
     run = train(
-        toy_data,
-        *settings,
-        "criterion.translation_weight=5",
-        "task.scaler_drift=0.3",
-        "optimization.max_update=30",
+        toy_data, *settings, "criterion.translation_weight=5", "task.scaler_drift=1", "dataset.disable_validation=true"
     )
     segments = [example.segment for example in read_split(toy_data, "train")]
-    scorers = Scorer.untrained("en-de", nmt=nmt("t5"), features="tp"), Scorer.load(run / "model")
-    before, after = (
-        sum(e.features["forward.tp"] for e in s.score(segments)) / len(segments) for s in scorers
-    )
-    mean = read_checkpoint(run / "checkpoints" / "checkpoint_best.pt")["model"][
-        "joint_qe.statistics.inputs.features.mean"
-    ]
+    scorers = (Scorer.untrained("en-de", nmt=nmt("t5"), features="tp"), Scorer.load(run / "model", precision="fp32"))
+    before, after = (sum(e.features["forward.tp"] for e in s.score(segments)) / len(segments) for s in scorers)
+    saved = read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["model"]
     assert after > before + 0.3
-    assert abs(mean - after) < abs(mean - before) / 2
+    assert saved["joint_qe.statistics.inputs.features.mean"].item() == pytest.approx(after, abs=1e-4)
 
 
 def test_only_labelled_heads_are_built(train, tmp_path):
@@ -142,9 +117,9 @@ def test_a_collapsed_model_gets_a_warning_and_no_nan(train, tmp_path, monkeypatc
 
 
 def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):
-    from joint_qe.model.encoder import Encoder
+    from joint_qe.model.estimator import Estimator
 
-    monkeypatch.setattr(Encoder, "forward", lambda self, batch: torch.empty(1 << 60, dtype=torch.uint8))
+    monkeypatch.setattr(Estimator, "forward", lambda self, *args: torch.empty(1 << 60, dtype=torch.uint8))
     assert "out of memory; try --precision bf16, then --recompute-activations" in train(toy_data)
 
 
@@ -187,9 +162,7 @@ def test_a_users_config_builds_on_a_shipped_one_and_unknown_keys_are_refused(tra
         ({"zero_optimization": {}}, "zero_optimization.stage"),
     ],
 )
-def test_a_deepspeed_config_that_contradicts_the_flags_is_refused(
-    train, toy_data, tmp_path, setting, message
-):
+def test_a_deepspeed_config_that_contradicts_the_flags_is_refused(train, toy_data, tmp_path, setting, message):
     (tmp_path / "ds.json").write_text(
         json.dumps({"zero_optimization": {"stage": 2}, "train_batch_size": "auto", **setting})
     )

@@ -33,9 +33,7 @@ def test_features_by_hand(name, value):
 
 
 def test_d_combo_is_finite_when_passes_agree():
-    assert GLASS_BOX["d_combo"].compute(Trace(pass_logprobs=-torch.ones(2, 3))).item() == pytest.approx(
-        1e6 + 1
-    )
+    assert GLASS_BOX["d_combo"].compute(Trace(pass_logprobs=-torch.ones(2, 3))).item() == pytest.approx(1e6 + 1)
 
 
 def test_meteor_by_hand():
@@ -62,7 +60,7 @@ def test_the_scaler_drifts_by_its_share():
 
 
 def test_statistics_stay_in_fp32():
-    statistics = Statistics({"features": 1})
+    statistics = Statistics({"features": 1}, encoder_width=1)
     statistics.inputs["features"].mean.fill_(1.0001)
     assert statistics.half().inputs["features"].mean.item() == pytest.approx(1.0001, abs=1e-6)
 
@@ -71,9 +69,7 @@ def test_pearson_from_sums_equals_scipys():
     from scipy.stats import pearsonr
 
     x, y = torch.randn(2, 30, generator=torch.Generator().manual_seed(0))
-    sums = (
-        correlation_sums(x[:7], y[:7]) + correlation_sums(x[7:], y[7:]) + correlation_sums(x[:1], y[:1] * NAN)
-    )
+    sums = correlation_sums(x[:7], y[:7]) + correlation_sums(x[7:], y[7:]) + correlation_sums(x[:1], y[:1] * NAN)
     assert pearson_from_sums(sums) == pytest.approx(pearsonr(x, y).statistic, abs=1e-6)
     assert pearson_from_sums(correlation_sums(torch.full([30], 0.37), y)) is None
 

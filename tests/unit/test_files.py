@@ -101,12 +101,7 @@ def test_the_three_counts_of_tags(tags, gaps):
 
 
 def test_line_aligned_files_by_their_prefix(tmp_path):
-    for ending, content in {
-        "src": "a\nb\n",
-        "mt": "c\nd\n",
-        "hter": "0.5\n\n",
-        "source_tags": "BAD\nOK\n",
-    }.items():
+    for ending, content in {"src": "a\nb\n", "mt": "c\nd\n", "hter": "0.5\n\n", "source_tags": "BAD\nOK\n"}.items():
         (tmp_path / f"train.{ending}").write_text(content)
     examples = list(read_labelled(str(tmp_path / "train"), Reading(labelled=True)))
     assert [(e.segment.mt, e.labels.hter, e.labels.src_tags) for e in examples] == [
@@ -124,9 +119,7 @@ def test_any_text_survives_csv_and_jsonl(tmp_path_factory, pairs):
     assert table(folder, "any.jsonl", "".join(json_line(row_of(example)) for example in examples)) == examples
 
 
-@pytest.mark.parametrize(
-    ("kind", "expected"), [("csv", "'=1+1,-0.5,a\tb\r\n"), ("tsv", "'=1+1\t-0.5\ta b\n")]
-)
+@pytest.mark.parametrize(("kind", "expected"), [("csv", "'=1+1,-0.5,a\tb\r\n"), ("tsv", "'=1+1\t-0.5\ta b\n")])
 def test_a_formula_stays_text(kind, expected):
     stream = io.StringIO()
     write_table(stream, [["=1+1", -0.5, "a\tb"]], kind)
