@@ -25,12 +25,12 @@ optimizer:
 lr_scheduler:
   _name: polynomial_decay
   warmup_updates: 50
-  total_num_update: ${optimization.max_update}
+  total_num_update: ${optimization.max_update}  # 0 is as many as the epochs take
 
 optimization:
   lr: [3e-4]
   clip_norm: 1.0
-  max_update: 876  # two epochs of 7,000 rows
+  max_epoch: 2
 
 dataset:
   batch_size: 16
@@ -38,7 +38,7 @@ dataset:
   num_workers: 0
 
 checkpoint:
-  best_checkpoint_metric: pearson
+  best_checkpoint_metric: main_metric  # Pearson with DA, else with HTER, else the first tag head's MCC
   maximize_best_checkpoint_metric: true
   no_epoch_checkpoints: true
   save_interval_updates: 500

@@ -70,9 +70,12 @@ class JointQeCriterion(FairseqCriterion):
             metrics.log_derived(f"{head}_pearson", partial(_pearson, head))
         if sentence_heads:
             metrics.log_derived("pearson", partial(_pearson, sentence_heads[0]))
-        for head in TAG_HEADS:
-            if f"_{head}_histogram" in totals:
-                metrics.log_derived(f"{head}_mcc", partial(_mcc, head))
+        tag_heads = [head for head in TAG_HEADS if f"_{head}_histogram" in totals]
+        for head in tag_heads:
+            metrics.log_derived(f"{head}_mcc", partial(_mcc, head))
+        if sentence_heads or tag_heads:  # one name for the best checkpoint's metric, whichever heads there are
+            first = partial(_pearson, sentence_heads[0]) if sentence_heads else partial(_mcc, tag_heads[0])
+            metrics.log_derived("main_metric", first)
 
     @staticmethod
     def logging_outputs_can_be_summed() -> bool:

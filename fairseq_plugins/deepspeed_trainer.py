@@ -60,6 +60,7 @@ class DeepSpeedTrainer(JointQeTrainer):
         self._save_dir = Path(cfg.checkpoint.save_dir)
         self._weights: dict[str, Tensor] = {}
         self._shards: dict[str, Any] = {}
+        self._gathered_optim_state = None  # fairseq sets it only in the consolidate_optimizer that ours replaces
         if self.is_data_parallel_master:
             atexit.register(prune_shards, self._save_dir)
 

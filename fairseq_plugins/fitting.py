@@ -1,7 +1,7 @@
 """Fits the scalers before training, and the tag thresholds after each validation."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -15,7 +15,7 @@ from joint_qe.evaluation.running import best_threshold, pearson_from_sums
 from joint_qe.features.scaler import moments
 from joint_qe.model.joint import JointModel
 from joint_qe.model.losses import score_targets
-from joint_qe.records import SENTENCE_HEADS, TAG_HEADS
+from joint_qe.records import SENTENCE_HEADS, TAG_HEADS, Example
 
 _BATCH_SIZE = 32
 _ENCODER_ROWS = 128
@@ -23,13 +23,17 @@ _ENCODER_ROWS = 128
 logger = logging.getLogger(__name__)
 
 
+def fit_label_scalers(model: JointModel, examples: Sequence[Example]) -> None:
+    labels = [example.labels for example in examples]
+    for head in SENTENCE_HEADS:
+        model.statistics.label_scaler(head).update(moments(score_targets(labels, head).unsqueeze(1)))
+
+
 @torch.no_grad()
 def fit_scalers(model: JointModel, dataset: ExampleDataset, most_rows: int) -> None:
     """Each process takes a share of the rows. This also fills the trace cache for the first epoch."""
     statistics = model.statistics
-    labels = [example.labels for example in dataset.examples]
-    for head in SENTENCE_HEADS:
-        statistics.label_scaler(head).update(moments(score_targets(labels, head).unsqueeze(1)))
+    fit_label_scalers(model, dataset.examples)
 
     model.eval()  # the trainer turns training back on at each step
     total = torch.zeros(3, model.encoder.width, dtype=torch.float64)

@@ -21,7 +21,7 @@ def _allow_config_defaults(module: ModuleType, load: Load) -> None:
 
     def hashable_dataclass(cls: type) -> type:
         made.append(stock(cls))
-        cls.__hash__ = object.__hash__  # type: ignore[method-assign]
+        cls.__hash__ = object.__hash__  # type: ignore[assignment,method-assign]
         return cls
 
     dataclasses.dataclass = hashable_dataclass  # type: ignore[assignment]
@@ -72,7 +72,47 @@ def _drop_fast_path(module: ModuleType, load: Load) -> None:
     layer_class._load_from_state_dict = load_state
 
 
+def _keep_inherited_config(module: ModuleType, load: Load) -> None:
+    """fairseq-hydra-train lays fairseq's defaults over all that a config inherits. For our task they go beneath."""
+    load(module)
+    stock_init = module.hydra_init
+
+    def hydra_init(cfg_name: str = "config") -> None:
+        ours = _composed_config(cfg_name) if cfg_name != "config" else None
+        stock_init(cfg_name)
+        if ours is not None:
+            module.ConfigStore.instance().store(cfg_name, module.OmegaConf.merge(module.FairseqConfig, ours))
+
+    vars(module)["hydra_init"] = hydra_init
+
+
+def _composed_config(name: str) -> object:
+    """The config that the command line names, or None if it is not one of our task."""
+    import os
+    import warnings
+
+    from hydra import compose, initialize_config_dir
+    from hydra._internal.utils import get_args_parser
+    from hydra.errors import HydraException
+    from omegaconf import OmegaConf
+
+    folder = get_args_parser().parse_known_args()[0].config_dir
+    if folder is None:
+        return None
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            initialize_config_dir(os.path.abspath(folder), version_base="1.1"),
+        ):
+            config = compose(name)
+    except HydraException:  # the stock command reports it
+        return None
+    is_ours = OmegaConf.select(config, "task._name") == "joint_qe"
+    return OmegaConf.to_container(config) if is_ours else None
+
+
 _MENDS = {
+    "fairseq.dataclass.initialize": _keep_inherited_config,
     "fairseq.dataclass.configs": _allow_config_defaults,
     "fairseq.models.transformer.transformer_config": _allow_config_defaults,
     "fairseq.checkpoint_utils": _allow_checkpoints,

@@ -67,6 +67,10 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
             settings |= _flatten(OmegaConf.to_container(OmegaConf.from_dotlist([override.lstrip("+")])))
         except (OmegaConfBaseException, yaml.YAMLError) as error:
             raise JointQeError(f"{key}: cannot read its value ({first_line(error)}); put it in quotes") from None
+    # Whoever asks for a number of updates would not expect the config's epochs to cut them short.
+    overridden = {override.lstrip("+").partition("=")[0] for override in overrides}
+    if settings.get("optimization.max_update") and "optimization.max_epoch" not in overridden:
+        settings["optimization.max_epoch"] = 0
 
     cfg = OmegaConf.structured(FairseqConfig)
     for key, name in settings.items():
@@ -75,6 +79,8 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
     add_defaults(cfg)
     known = _flatten(OmegaConf.to_container(cfg))
     for key, value in settings.items():
+        if value == "???":
+            raise JointQeError(f"the config {config} needs a value for {key}; add {key}=... to the command")
         if key not in known:
             near = [each for each in known if each.endswith(f".{key}")] or difflib.get_close_matches(key, known, 1)
             mend = f"did you mean {near[0]}?" if near else "docs/training.md lists the keys"
@@ -124,7 +130,7 @@ def _keep_config(cfg: DictConfig, run: Path) -> None:
     """Save the resolved config. A run that goes on must be of the same model."""
     path = run / "config.yaml"
     if path.exists() and Path(cfg.checkpoint.save_dir, "checkpoint_last.pt").exists():
-        for key, was in OmegaConf.load(path)["model"].items():  # type: ignore[call-overload,index]
+        for key, was in OmegaConf.load(path)["model"].items():  # type: ignore[index]
             if cfg.model[key] != was:
                 raise JointQeError(
                     f"{run} holds a run with model.{key}={was}, not {cfg.model[key]}; "

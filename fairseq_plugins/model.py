@@ -1,26 +1,32 @@
 """The joint model as a fairseq architecture."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Optional
 
 from fairseq.dataclass import FairseqDataclass
 from fairseq.models import BaseFairseqModel, register_model
 from torch import Tensor
 
+from fairseq_plugins.fitting import fit_label_scalers
+from joint_qe.bundle import load_model
 from joint_qe.data.batching import Batch
 from joint_qe.errors import JointQeError
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import JointModel, Output
 from joint_qe.model.losses import translation_loss
-from joint_qe.options import EstimatorOptions, ViewOptions, pick, split_names
+from joint_qe.options import EstimatorOptions, ViewOptions, option, pick, split_names
 from joint_qe.records import HEADS, Example, Labels
 
 
 @dataclass
 class JointQeModelConfig(FairseqDataclass, ViewOptions, EstimatorOptions):
-    pass
+    init_model: Optional[str] = option(None, "a saved model's folder to fine-tune; it brings its views and its shape")
+
+
+_TUNABLE = ("lang", "nmt_mode", "lora_rank", "heads", "head_dropout", "train_embeddings")
 
 
 @register_model("joint_qe", dataclass=JointQeModelConfig)
@@ -58,8 +64,27 @@ def new_joint_model(cfg: JointQeModelConfig, examples: Sequence[Example]) -> Joi
     if views.lang is None and len(langs) == 1:
         (views.lang,) = langs
 
-    gatherer = EvidenceGatherer.from_pretrained(views)
-    for view in gatherer.nmt_views:
+    if cfg.init_model:
+        model = _from_saved(Path(cfg.init_model), views, options)
+        fit_label_scalers(model, examples)
+    else:
+        model = JointModel(EvidenceGatherer.from_pretrained(views), Encoder.from_pretrained(options.encoder), options)
+    for view in model.gatherer.nmt_views:
         for lang in langs:
             view.frame(lang)
-    return JointModel(gatherer, Encoder.from_pretrained(options.encoder), options)
+    return model
+
+
+def _from_saved(folder: Path, views: ViewOptions, options: EstimatorOptions) -> JointModel:
+    """The saved model with this run's heads. One that has no labels now is dropped, since it would go stale."""
+    changes = {name: value for name, value in vars(views).items() if name in _TUNABLE and value is not None}
+    saved, _ = load_model(folder, **changes)
+    for given, kept in ((views, saved.gatherer.options), (options, saved.options)):
+        for name, value in vars(given).items():
+            if name not in _TUNABLE and value not in (getattr(type(given), name), getattr(kept, name)):
+                raise JointQeError(f"{folder} has its own {name}, {getattr(kept, name)}; drop model.{name}")
+    tuned = {name: value for name, value in vars(options).items() if name in _TUNABLE}
+    model = JointModel(saved.gatherer, saved.encoder, replace(saved.options, **tuned))
+    model.statistics = saved.statistics
+    model.estimator.load_state_dict(saved.estimator.state_dict(), strict=False)
+    return model.requires_grad_(True)

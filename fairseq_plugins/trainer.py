@@ -1,6 +1,7 @@
 """fairseq's trainer, with what this task adds to it: memory advice, and checkpoints that survive a kill."""
 
 import logging
+import math
 import os
 import shutil
 from importlib import import_module
@@ -28,6 +29,7 @@ class JointQeTrainer(Trainer):
     def __init__(self, cfg: DictConfig, task: Any, model: Any, criterion: Any, quantizer: Any = None) -> None:
         # fp16 needs a scaled loss, which fairseq's --amp provides.
         cfg.common.amp = task.joint.runtime.precision == "fp16" and not self.sharding.stage
+        _schedule_by_epochs(cfg, task)
         super().__init__(cfg, task, model, criterion, quantizer)
         # fairseq writes one checkpoint atomically, and then copies it over the others in place.
         PathManager.copy = staticmethod(_copy_atomically)
@@ -101,6 +103,19 @@ class JointQeTrainer(Trainer):
             "--nmt-mode lora": joint.gatherer.options.nmt_mode == "full",
         }
         return ", then ".join(lever for lever, is_left in levers.items() if is_left)
+
+
+def _schedule_by_epochs(cfg: DictConfig, task: Any) -> None:
+    """A linear decay needs the number of updates. Where only epochs are given, the data's size gives it."""
+    schedule, optimization = cfg.lr_scheduler, cfg.optimization
+    if schedule._name != "polynomial_decay" or schedule.total_num_update:
+        return
+    if not (optimization.max_epoch and cfg.dataset.batch_size) or cfg.dataset.max_tokens:
+        raise JointQeError("the rate's decay needs the run's length; set optimization.max_update")
+    rows_an_update = cfg.dataset.batch_size * cfg.distributed_training.distributed_world_size
+    batches = math.ceil(len(task.examples(cfg.dataset.train_subset)) / rows_an_update)
+    schedule.total_num_update = optimization.max_epoch * math.ceil(batches / optimization.update_freq[0])
+    schedule.warmup_updates = min(schedule.warmup_updates, schedule.total_num_update // 4)
 
 
 def _describe(stage: int, processes: int) -> str:

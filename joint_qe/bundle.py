@@ -5,14 +5,15 @@ A training checkpoint carries the same files, packed as tensors, so it too needs
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from joint_qe.data.files import writing_folder
 from joint_qe.data.versions import check_version, read_manifest
@@ -39,52 +40,68 @@ def pack_files(model: JointModel) -> dict[str, Any]:
         model.encoder.save(folder / "encoder")
         manifest = {
             "format_version": FORMAT_VERSION,
-            "mask_version": MASK_VERSION,
+            "kind": "joint",
             "joint_qe_version": __version__,
-            "view_options": asdict(model.gatherer.options),
             "estimator_options": asdict(model.options),
-            "backends": {v.name: save_backend(v.backend, folder / v.name) for v in model.gatherer.nmt_views},
+            **save_gatherer(model.gatherer, folder),
         }
         contents = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
-    manifest["file_sizes"] = {name: len(content) for name, content in sorted(contents.items())}
     contents[MANIFEST] = json.dumps(manifest, indent=2).encode()
     files = {name: torch.tensor(bytearray(content), dtype=torch.uint8) for name, content in contents.items()}
     return {"format_version": FORMAT_VERSION, "files": files}
+
+
+def save_gatherer(gatherer: EvidenceGatherer, folder: Path) -> dict[str, Any]:
+    """Write the views' tokenisers, and return their part of the manifest. Weights are saved apart."""
+    return {
+        "mask_version": MASK_VERSION,
+        # The columns are spelled out, so that a group such as `all` may grow in a later release.
+        "view_options": asdict(replace(gatherer.options, features=",".join(gatherer.columns) or "none")),
+        "backends": {view.name: save_backend(view.backend, folder / view.name) for view in gatherer.nmt_views},
+    }
 
 
 def restore_packed(packed: Mapping[str, Any]) -> JointModel:
     """The model that `pack_files` described, ready for its weights."""
     with tempfile.TemporaryDirectory() as name:
         _unpack(packed, Path(name))
-        model = _restore(Path(name), _read_manifest(Path(name)))
+        model = _restore(Path(name), read_model_manifest(Path(name)))
     for view in model.gatherer.nmt_views:
         view.to_empty(device="cpu")
     return model
 
 
 def save_model(packed: Mapping[str, Any], weights: Mapping[str, Tensor], folder: Path) -> None:
-    weights = {name: weight.detach().cpu().contiguous() for name, weight in merge_lora(dict(weights)).items()}
     with writing_folder(folder, MANIFEST) as scratch:
         _unpack(packed, scratch)
-        manifest = json.loads((scratch / MANIFEST).read_bytes())
-        manifest["weights_hash"] = hash_weights(weights.items())
-        (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
-        safetensors.torch.save_file(weights, scratch / WEIGHTS)
-        (scratch / WEIGHTS).chmod((scratch / MANIFEST).stat().st_mode)  # safetensors makes it private
+        seal(scratch, json.loads((scratch / MANIFEST).read_bytes()), merge_lora(dict(weights)))
 
 
-def load_model(folder: Path, **view_changes: Any) -> tuple[JointModel, str]:
-    """Open a model folder strictly. Returns the model and its weights' hash."""
-    manifest = _read_manifest(folder)
+def seal(folder: Path, manifest: Mapping[str, Any], weights: Mapping[str, Tensor]) -> None:
+    """Finish a model folder of any kind with its weights and its manifest."""
+    weights = {name: weight.detach().cpu().contiguous() for name, weight in weights.items()}
+    files = sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / MANIFEST)
+    whole = {
+        "format_version": FORMAT_VERSION,
+        "joint_qe_version": __version__,
+        **manifest,
+        "file_sizes": {path.relative_to(folder).as_posix(): path.stat().st_size for path in files},
+        "weights_hash": hash_weights(weights.items()),
+    }
+    (folder / MANIFEST).write_text(json.dumps(whole, indent=2) + "\n")
+    safetensors.torch.save_file(weights, folder / WEIGHTS)
+    (folder / WEIGHTS).chmod((folder / MANIFEST).stat().st_mode)  # safetensors makes it private
+
+
+@contextmanager
+def opening_model(folder: Path) -> Iterator[tuple[dict[str, Any], dict[str, Tensor]]]:
+    """A model folder's manifest and weights. Any fault in using them is reported as damage to the folder."""
+    manifest = read_model_manifest(folder)
     try:
         for name, size in manifest["file_sizes"].items():
             if (folder / name).stat().st_size != size:
                 raise ValueError(f"{name} should have {size:,} bytes")
-        # Training is over, so NMT weights that trained can be cached like any others.
-        model = _restore(folder, manifest, nmt_mode="frozen", **view_changes)
-        weights = safetensors.torch.load_file(folder / WEIGHTS)
-        model.load_state_dict({k: w.float() if w.is_floating_point() else w for k, w in weights.items()}, assign=True)
-        return model.requires_grad_(False).eval(), manifest["weights_hash"]
+        yield manifest, safetensors.torch.load_file(folder / WEIGHTS)
     except JointQeError:
         raise
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
@@ -93,20 +110,40 @@ def load_model(folder: Path, **view_changes: Any) -> tuple[JointModel, str]:
         ) from None
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def load_model(folder: Path, **view_changes: Any) -> tuple[JointModel, str]:
+    """Open a joint model's folder strictly. Returns the model and its weights' hash."""
+    with opening_model(folder) as (manifest, weights):
+        if manifest.get("kind", "joint") != "joint":
+            raise JointQeError(f"{folder} is a {manifest['kind']}; give a model that joint-qe train wrote")
+        # Training is over, so NMT weights that trained can be cached like any others.
+        model = _restore(folder, manifest, **{"nmt_mode": "frozen", **view_changes})
+        load_weights(model, weights)
+        return model, manifest["weights_hash"]
+
+
+def load_weights(model: nn.Module, weights: Mapping[str, Tensor]) -> None:
+    model.load_state_dict({k: w.float() if w.is_floating_point() else w for k, w in weights.items()}, assign=True)
+    model.requires_grad_(False).eval()
+
+
+def read_model_manifest(folder: Path) -> dict[str, Any]:
     mend = "give the folder that joint-qe train or joint-qe export wrote, such as RUN/model"
     manifest = read_manifest(folder / MANIFEST, "joint-qe model folder", FORMAT_VERSION, mend)
     check_version(f"{folder}'s mask generator", manifest.get("mask_version", 0), MASK_VERSION)
     return manifest
 
 
-def _restore(folder: Path, manifest: dict[str, Any], **view_changes: Any) -> JointModel:
+def restore_gatherer(folder: Path, manifest: dict[str, Any], **view_changes: Any) -> EvidenceGatherer:
     view_options = checked(replace(ViewOptions(**manifest["view_options"]), **view_changes))
     if bool(view_options.passes) != bool(manifest["view_options"]["passes"]) and manifest["backends"]:
         trained = manifest["view_options"]["passes"]
         raise JointQeError(f"{folder} was trained with {trained} passes, and needs the same features; drop --passes")
     backends = {view: restore_backend(folder / view, saved) for view, saved in manifest["backends"].items()}
-    gatherer = EvidenceGatherer(view_options, backends)
+    return EvidenceGatherer(view_options, backends)
+
+
+def _restore(folder: Path, manifest: dict[str, Any], **view_changes: Any) -> JointModel:
+    gatherer = restore_gatherer(folder, manifest, **view_changes)
     return JointModel(gatherer, Encoder.restore(folder / "encoder"), EstimatorOptions(**manifest["estimator_options"]))
 
 

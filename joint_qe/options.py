@@ -13,9 +13,18 @@ from joint_qe.records import HEADS, split_pair
 VIEWS = ("forward", "reverse", "logged")
 PLAIN_FEATURES = ("tp", "softmax_ent", "sent_std")
 DROPOUT_FEATURES = ("d_tp", "d_var", "d_combo", "d_lex_sim")
-FEATURES = PLAIN_FEATURES + DROPOUT_FEATURES
+ATTENTION_FEATURES = ("cdp", "ap_in", "ap_out", "att_total", "ap_ratio")
+FEATURES = PLAIN_FEATURES + DROPOUT_FEATURES + ATTENTION_FEATURES
+FEATURE_GROUPS = {
+    "all": FEATURES,
+    "glass_box": PLAIN_FEATURES + DROPOUT_FEATURES,
+    "attention": ATTENTION_FEATURES,
+    "none": (),
+}
 POOLS = ("cls", "mt", "src")
 DEFAULT_BATCH_SIZE = 16
+WINDOW = 512
+"""Rows that are sorted by length together, and that a killed run loses at most."""
 
 OptionsT = TypeVar("OptionsT")
 
@@ -30,7 +39,7 @@ def option(default: Any, help: str, **limits: Any) -> Any:
 def pick(options_class: type[OptionsT], source: object) -> OptionsT:
     """Fill an options class from the same-named attributes of parsed flags or a fairseq config."""
     names = [each.name for each in fields(options_class)]  # type: ignore[arg-type]
-    options = options_class(**{name: getattr(source, name) for name in names if hasattr(source, name)})
+    options = options_class(**{n: getattr(source, n) for n in names if getattr(source, n, None) is not None})
     return checked(options)
 
 
@@ -58,6 +67,16 @@ def split_names(name: str, value: str, choices: Collection[str]) -> list[str]:
     return items
 
 
+def split_indices(name: str, value: str | None, count: int) -> tuple[int, ...]:
+    """Read an option that picks some of `count` things as Python's indices do. None picks all."""
+    if value is None:
+        return tuple(range(count))
+    try:
+        return tuple(sorted({range(count)[int(item)] for item in value.split(",")}))
+    except (ValueError, IndexError):
+        raise JointQeError(f"{name} cannot be {value!r}; give numbers from {-count} to {count - 1}") from None
+
+
 def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise JointQeError(f"{name} cannot be {value!r}; choose from {', '.join(choices)}")
@@ -74,13 +93,20 @@ class ViewOptions:
     reverse_nmt: Optional[str] = option(None, "target-to-source model for the reverse view")
     logged: bool = option(False, "use the token log-probabilities that the producing engine wrote down")
     features: str = option(
-        "all", f"all, none, or names or VIEW.NAME columns with commas between: {', '.join(FEATURES)}"
+        "glass_box",
+        f"groups ({', '.join(FEATURE_GROUPS)}), names or VIEW.NAME columns, with commas between: {', '.join(FEATURES)}",
     )
     passes: int = option(30, "dropout passes; 0 leaves out the d_* features", least=0)
     mask_seed: int = option(1, "seed of the dropout masks", least=0, below=2**63)
     dropout: Optional[float] = option(
         None, "one rate for every dropout site, in place of the NMT model's own rates", least=0, below=1
     )
+    beam: int = option(1, "beam width of d_lex_sim's translations; 1 is greedy", least=1)
+    attention_layers: Optional[str] = option(
+        None, "decoder layers whose attention is averaged, from 0 or back from -1, with commas between (default: all)"
+    )
+    attention_heads: Optional[str] = option(None, "attention heads that are averaged, likewise (default: all)")
+    cdp_power: float = option(2.0, "power of the coverage's deviation in cdp", least=1)
     word_features: bool = option(False, "feed each word's NMT statistics to the tag heads")
     hidden_states: bool = option(False, "feed the decoder states' mean and variance across passes")
     nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"))
@@ -135,3 +161,25 @@ class LossOptions:
     translation_weight: float = option(
         0.0, "weight of a translation loss on post-edits, for an NMT model that trains", least=0
     )
+
+
+@dataclass
+class CalibrationOptions:
+    """What a calibration guarantees. Saved with it."""
+
+    label: str = option("da_raw", "the label to calibrate to", choices=("da_raw", "da", "hter"))
+    cutoff: Optional[float] = option(
+        None, "a segment is bad under this DA, or over this HTER (default: 70 for da_raw, 0.3 for hter)"
+    )
+    risk: float = option(0.1, "greatest share of accepted segments that may be bad", least=1e-6, below=1)
+    confidence: float = option(0.9, "chance that this holds", least=0.5, below=1)
+    coverage: float = option(0.9, "share of labels that the intervals hold", least=0.01, below=1)
+
+
+@dataclass
+class WmtOptions:
+    """What a WMT submission holds."""
+
+    wmt_year: int = option(2023, "the task's year, which sets the header", least=2020, below=2024)
+    wmt_level: str = option("score", "the figure or the tags to submit", choices=("score", *HEADS))
+    wmt_method: str = option("joint-qe", "the name of your method")

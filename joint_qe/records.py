@@ -1,8 +1,8 @@
 """What goes into a model and what comes out."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from typing import Any
 
@@ -29,7 +29,7 @@ class Segment:
     """A source and its translation, as raw text.
 
     Attributes:
-        id: Any identifier; it is copied to the estimate, and defaults to the position in the input.
+        id: A whole number or text; it is copied to the estimate, and defaults to the position in the input.
         system: The engine's name; it is copied to the estimate.
         lang: The language pair, such as `ro-en`, where it differs from the scorer's.
         src_spans, mt_spans: The words to tag. By default the text is split at spaces and punctuation.
@@ -50,6 +50,8 @@ class Segment:
     def __post_init__(self) -> None:
         _check_text("src", self.src, self.src_spans)
         _check_text("mt", self.mt, self.mt_spans)
+        if isinstance(self.id, bool) or not isinstance(self.id, int | str | None):
+            raise JointQeError(f"id is {self.id!r:.40}; give a whole number or text")
         if self.lang is not None:
             split_pair(self.lang)
         if (self.tokens is None) != (self.logprobs is None):
@@ -104,19 +106,27 @@ class Labels:
 
 @dataclass(frozen=True)
 class Example:
+    """A row of a table keeps its own lines in `raw`, and the table's `header`, so that it can be passed on whole."""
+
     segment: Segment
     labels: Labels = field(default_factory=Labels)
+    raw: str = field(default="", compare=False)
+    header: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
 class Word:
-    """A word of the row's own text. `p_bad` and `tag` are None where the model has no verdict."""
+    """A word of the row's own text. `p_bad` and `tag` are None where the model has no verdict.
+
+    A scorer without tag heads gives `confidence` instead: the NMT model's own probability of the word.
+    """
 
     text: str
     start: int
     end: int
     p_bad: float | None = None
     tag: str | None = None
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -129,21 +139,42 @@ class Gap:
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
-    """The verdict on one segment. `score` is finite, and higher is better."""
+    """The verdict on one segment. `score` is finite, and higher is better.
 
-    id: int | str | None
-    system: str | None
+    A calibration adds `calibrated` and `interval`, on its labels' scale, and `decision`: `accept` or `review`.
+    """
+
+    id: int | str | None = None
+    system: str | None = None
     src: str
     mt: str
     score: float
-    da: float | None
-    hter: float | None
-    flags: list[str]
-    features: dict[str, float]
-    mt_words: list[Word]
-    src_words: list[Word]
-    gaps: list[Gap]
+    da: float | None = None
+    hter: float | None = None
+    calibrated: float | None = None
+    interval: tuple[float, float] | None = None
+    decision: str | None = None
+    flags: list[str] = field(default_factory=list)
+    features: dict[str, float] = field(default_factory=dict)
+    mt_words: list[Word] = field(default_factory=list)
+    src_words: list[Word] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSONL row. What the model did not estimate is left out."""
-        return asdict(self, dict_factory=lambda items: {k: v for k, v in items if v is not None})
+        items = {name: [_given(item) for item in getattr(self, name)] for name in _ITEMS}
+        return _given(self) | {"flags": list(self.flags), "features": dict(self.features)} | items
+
+    @classmethod
+    def from_dict(cls, row: Mapping[str, Any]) -> "Estimate":
+        """The reverse of `to_dict`. Keys that it does not write are passed over."""
+        known = {each.name: row[each.name] for each in fields(cls) if each.name in row}
+        known |= {name: [kind(**item) for item in row.get(name, ())] for name, kind in _ITEMS.items()}
+        return cls(**known | {"interval": tuple(row.get("interval") or ()) or None})
+
+
+_ITEMS = {"mt_words": Word, "src_words": Word, "gaps": Gap}
+
+
+def _given(record: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if value is not None}

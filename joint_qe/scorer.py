@@ -1,27 +1,23 @@
 """The Python API."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import cast
 
-import torch
 from tqdm import tqdm
 
-from joint_qe.bundle import load_model
 from joint_qe.data.batching import Row
-from joint_qe.errors import JointQeError, first_line
-from joint_qe.model.estimates import estimate
-from joint_qe.model.evidence import EvidenceGatherer, feature_columns
-from joint_qe.model.joint import UntrainedModel
-from joint_qe.model.memory import explaining_memory
-from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions, checked
+from joint_qe.errors import JointQeError
+from joint_qe.evaluation.calibration import Calibration
+from joint_qe.folders import load_predictor
+from joint_qe.model.predictor import Footprint, NeuralPredictor, Predictor, find_device
+from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
 from joint_qe.records import Estimate, Segment, split_pair
 from joint_qe.version import __version__
-
-_WINDOW = 512
 
 Pairs = Iterable[Segment | tuple[str, str]]
 
@@ -33,8 +29,8 @@ class Scorer:
     `cache` (false for none, or a folder), and `token_budget` (the most NMT tokens computed at once).
     """
 
-    def __init__(self, model: UntrainedModel, weights_hash: str) -> None:
-        self._model, self._weights_hash = model, weights_hash
+    def __init__(self, predictor: Predictor, calibration: Calibration | None = None) -> None:
+        self._predictor, self._calibration = predictor, calibration
 
     @classmethod
     def load(
@@ -50,11 +46,10 @@ class Scorer:
         token_budget: int | None = None,
     ) -> "Scorer":
         """Open a trained model's folder. `lang`, `passes` and `seed` default to the model's own."""
-        runtime, place = _runtime(precision, cache, token_budget), _device(device)
-        changes = {"lang": lang, "passes": passes, "mask_seed": seed}
-        model, weights_hash = load_model(Path(folder), **{k: v for k, v in changes.items() if v is not None})
-        model.prepare(runtime, place)
-        return cls(model.to(place), weights_hash)
+        runtime, place = _runtime(precision, cache, token_budget), find_device(device)
+        given = {"lang": lang, "passes": passes, "mask_seed": seed}
+        changes = {name: value for name, value in given.items() if value is not None}
+        return cls(load_predictor(Path(folder), runtime, place, changes))
 
     @classmethod
     def untrained(
@@ -68,6 +63,10 @@ class Scorer:
         passes: int = ViewOptions.passes,
         seed: int = ViewOptions.mask_seed,
         dropout: float | None = None,
+        beam: int = ViewOptions.beam,
+        attention_layers: str | None = None,
+        attention_heads: str | None = None,
+        cdp_power: float = ViewOptions.cdp_power,
         device: str | None = None,
         precision: str = RuntimeOptions.precision,
         cache: bool | str | PathLike[str] = True,
@@ -79,7 +78,7 @@ class Scorer:
         `features` is `all`, or names with commas between; by default only the score's own are computed.
         A view with neither `d_tp` nor `tp` among them does not count towards the score.
         """
-        runtime, place = _runtime(precision, cache, token_budget), _device(device)
+        runtime, place = _runtime(precision, cache, token_budget), find_device(device)
         if not (nmt or reverse_nmt or logged):
             if lang is None:
                 raise JointQeError("nothing to score with; give --model, or --lang, such as ro-en, or --nmt")
@@ -96,33 +95,39 @@ class Scorer:
             passes=passes,
             mask_seed=seed,
             dropout=dropout,
+            beam=beam,
+            attention_layers=attention_layers,
+            attention_heads=attention_heads,
+            cdp_power=cdp_power,
         )
-        if not feature_columns(checked(options)):
-            raise JointQeError(f"these views and passes give none of the features {features!r}; choose others")
-        model = UntrainedModel(EvidenceGatherer.from_pretrained(options)).requires_grad_(False).eval()
-        model.prepare(runtime, place)
-        hashes = " ".join(view.weights_hash for view in model.gatherer.nmt_views)
-        return cls(model.to(place), hashlib.sha256(hashes.encode()).hexdigest() if hashes else "none")
+        return cls(NeuralPredictor.untrained(checked(options), runtime, place))
+
+    def with_calibration(self, path: str | PathLike[str]) -> "Scorer":
+        """A scorer whose estimates also have what `joint-qe calibrate` fitted for this one."""
+        calibration = Calibration.load(Path(path))
+        calibration.check_scorer(path, self.signature)
+        return Scorer(self._predictor, calibration)
 
     @property
     def feature_names(self) -> list[str]:
         """The keys of each estimate's `features`."""
-        return list(self._model.gatherer.columns)
+        return list(self._predictor.columns)
+
+    @property
+    def lang(self) -> str | None:
+        """The language pair of segments that name none."""
+        return cast(str | None, self._predictor.settings.get("lang"))
 
     @property
     def signature(self) -> str:
         """What the scores depend on. Report it with them."""
-        options = self._model.gatherer.options
-        parts = {
-            "joint-qe": __version__,
-            "weights": self._weights_hash[:12],
-            "views": "+".join(dict.fromkeys(name.partition(".")[0] for name in self.feature_names)) or None,
-            "passes": options.passes if self._model.gatherer.nmt_views else 0,
-            "seed": options.mask_seed,
-            "dropout": options.dropout,
-            "precision": self._model.runtime.precision,
-        }
+        parts = {"joint-qe": __version__, **self._predictor.settings}
         return "|".join(f"{name}:{value}" for name, value in parts.items() if value is not None)
+
+    @property
+    def footprint(self) -> Footprint:
+        """The `disk_bytes`, `parameters` and `models` that a WMT submission declares."""
+        return self._predictor.footprint
 
     def score(self, pairs: Pairs, *, batch_size: int = DEFAULT_BATCH_SIZE, progress: bool = False) -> list[Estimate]:
         """Score (source, translation) pairs or `Segment`s. Estimates come in the same order."""
@@ -137,19 +142,32 @@ class Scorer:
         if batch_size < 1:
             raise JointQeError(f"the batch size must be at least 1, not {batch_size}")
         rows = (Row.of(_segment(pair, position)) for position, pair in enumerate(pairs))
-        while window := list(islice(rows, max(_WINDOW, batch_size))):
-            order = sorted(range(len(window)), key=lambda i: len(window[i].src.text) + len(window[i].mt.text))
-            estimates: dict[int, Estimate] = {}
-            for start in range(0, len(order), batch_size):
-                batch = order[start : start + batch_size]
-                estimates.update(zip(batch, self._estimate([window[index] for index in batch]), strict=True))
-                if on_progress:
-                    on_progress(len(batch))
-            yield from (estimates[index] for index in range(len(window)))
+        while window := list(islice(rows, max(WINDOW, batch_size))):
+            estimates = self._estimate_window(window, batch_size, on_progress or (lambda count: None))
+            yield from map(self._calibration.apply, estimates) if self._calibration else estimates
 
-    def _estimate(self, batch: list[Row]) -> list[Estimate]:
-        with explaining_memory(f"a lower --batch-size, or a --token-budget under {self._model.runtime.token_budget}"):
-            return estimate(self._model, batch)
+    def _estimate_window(self, window: list[Row], batch_size: int, advance: Callable[[int], object]) -> list[Estimate]:
+        """Repeated rows are computed once. Rows of one source stay together, and so share its encoding."""
+        repeats: dict[str, list[int]] = {}
+        longest: dict[str, int] = {}
+        for index, row in enumerate(window):
+            each = row.segment
+            key = repr((each.src, each.mt, each.lang, each.src_spans, each.mt_spans, each.tokens, each.logprobs))
+            repeats.setdefault(key, []).append(index)
+            longest[each.src] = max(longest.get(each.src, 0), self._predictor.length(row))
+        places = [(longest[row.segment.src], row.segment.src) for row in window]
+        groups = sorted(repeats.values(), key=lambda group: places[group[0]])
+
+        estimates: dict[int, Estimate] = {}
+        for start in range(0, len(groups), batch_size):
+            batch = groups[start : start + batch_size]
+            for group, estimate in zip(batch, self._predictor([window[group[0]] for group in batch]), strict=True):
+                estimates[group[0]] = estimate
+                for index in group[1:]:
+                    segment = window[index].segment
+                    estimates[index] = replace(deepcopy(estimate), id=segment.id, system=segment.system)
+            advance(sum(map(len, batch)))
+        return [estimates[index] for index in range(len(window))]
 
 
 def _segment(pair: Segment | tuple[str, str], position: int) -> Segment:
@@ -162,10 +180,3 @@ def _segment(pair: Segment | tuple[str, str], position: int) -> Segment:
 
 def _runtime(precision: str, cache: bool | str | PathLike[str], token_budget: int | None) -> RuntimeOptions:
     return checked(RuntimeOptions(precision, not cache, None if isinstance(cache, bool) else str(cache), token_budget))
-
-
-def _device(name: str | None) -> torch.device:
-    try:
-        return torch.zeros(1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise JointQeError(f"cannot use the device {name!r} ({first_line(error):.80}); try --device cpu") from None

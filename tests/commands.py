@@ -59,4 +59,10 @@ def weights(save_dir, name="checkpoint_last.pt"):
 
 
 def assert_same_weights(first, second, tolerance):
-    torch.testing.assert_close(weights(first), weights(second), atol=tolerance, rtol=0)
+    ours, theirs = weights(first), weights(second)
+    # The scalers' variances are not weights, and are large enough that fp32 cannot hold them to 1e-5.
+    scalers = [
+        {name: each.pop(name) for name in list(each) if ".statistics.inputs." in name} for each in (ours, theirs)
+    ]
+    torch.testing.assert_close(ours, theirs, atol=tolerance, rtol=0)
+    torch.testing.assert_close(*scalers, atol=tolerance, rtol=tolerance)

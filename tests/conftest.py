@@ -59,3 +59,19 @@ def cli(capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    """A working directory with sources, a system's translations, and a system that copies."""
+    import tiny
+
+    monkeypatch.chdir(tmp_path)
+    for name, side in (("src", 0), ("a.de", 1), ("b.de", 0)):
+        (tmp_path / name).write_text("".join(pair[side] + "\n" for pair in tiny.PAIRS))
+    return tmp_path
+
+
+@pytest.fixture
+def untrained(nmt):
+    return ["--lang", "en-de", "--nmt", nmt("t5"), "--passes", 2, "--precision", "fp32"]

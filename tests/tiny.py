@@ -279,3 +279,12 @@ def save(model, folder):
 
 def rows(pairs=PAIRS):
     return [Row.of(Segment(*pair)) for pair in pairs]
+
+
+def scoring(score, src="a", mt="b", **more):
+    """A row whose untrained score, by the logged view, is `score`."""
+    return {"src": src, "mt": mt, "tokens": [mt], "logprobs": [score], **more}
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]

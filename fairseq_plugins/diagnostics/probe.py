@@ -94,7 +94,7 @@ def _main(folder: Path, overrides: Sequence[str]) -> None:
             state.append(_state_bytes(model))
         step(task, optimizer, model, update_num)
 
-    JointQeTask.optimizer_step = measured_step  # type: ignore[method-assign]
+    JointQeTask.optimizer_step = measured_step
     run_trainer(cfg)
     resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     if int(os.environ.get("RANK", 0)) == 0:

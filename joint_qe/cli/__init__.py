@@ -6,12 +6,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from joint_qe.cli import check_gpu, evaluate, export, features, prepare, score, train
 from joint_qe.errors import JointQeError
 from joint_qe.version import __version__
 
 __all__ = ["main"]
+
+_COMMANDS = "score report filter rerank calibrate evaluate features label prepare train export cache check-gpu"
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -22,10 +24,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"joint-qe {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for command in (score, features, prepare, train, export, evaluate, check_gpu):
+    for name in _COMMANDS.split():
+        command = import_module(f"{__name__}.{name.replace('-', '_')}")
         summary, _, examples = (command.__doc__ or "").partition("\n\n")
         subparser = commands.add_parser(
-            command.__name__.rpartition(".")[2].replace("_", "-"),
+            name,
             help=summary,
             description=summary,
             epilog=examples,

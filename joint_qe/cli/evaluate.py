@@ -3,16 +3,17 @@
 examples:
   joint-qe evaluate data/ro-en/valid.jsonl --model runs/ro-en/model
   joint-qe evaluate data/ro-en/valid.jsonl --predictions scored.jsonl --format json
+  joint-qe evaluate data/ro-en/test.jsonl --predictions new.jsonl --baseline old.jsonl
   joint-qe evaluate labelled.csv --lang ro-en --reverse-nmt google-t5/t5-small
 """
 
 import argparse
 import json
 
-from joint_qe.cli.inputs import add_reading_arguments, reading_from
+from joint_qe.cli.inputs import Input, add_reading_arguments, reading_from
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
-from joint_qe.data.files import writing_file
+from joint_qe.data.files import check_outputs, writing_file
 from joint_qe.data.predictions import Prediction, read_predictions
 from joint_qe.data.readers import read_labelled
 from joint_qe.errors import JointQeError, located
@@ -27,6 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="output of joint-qe score, or one number a line; else GOLD is scored",
     )
+    parser.add_argument("--baseline", metavar="FILE", help="other predictions, to test whether these beat them")
+    parser.add_argument("--by-feature", action="store_true", help="add each feature's own correlation")
     add_reading_arguments(parser.add_argument_group("input"))
     add_scorer_arguments(parser)
     group = parser.add_argument_group("output")
@@ -35,9 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    check_outputs([args.output], [args.gold, args.predictions, args.baseline])
     examples = list(read_labelled(args.gold, reading_from(args, labelled=True)))
     if not any(example.labels.of(head) is not None for example in examples for head in HEADS):
         raise JointQeError(f"{args.gold} has no labels; add da, hter or tags, or name yours with --column")
+    baseline = read_predictions(args.baseline) if args.baseline else None
     join_processes(args)
     with writing_file(args.output) as stream:
         if args.predictions:
@@ -45,14 +50,18 @@ def run(args: argparse.Namespace) -> None:
                 raise JointQeError("give --predictions or a model, not both")
             predictions = read_predictions(args.predictions)
         else:
-            segments = [example.segment for example in examples]
-            estimates = run_scorer(args, build_scorer(args, segments[0]), segments, len(segments))
+            source = Input.of(examples)
+            estimates = run_scorer(args, build_scorer(args, source.first, "all" if args.by_feature else None), source)
             predictions = [Prediction.from_row(estimate.to_dict()) for estimate in estimates]
 
-        from joint_qe.evaluation.metrics import evaluate
+        from joint_qe.evaluation.metrics import check_rows, evaluate, feature_correlations
 
+        if baseline is not None:
+            with located(f"{args.baseline} against {args.gold}"):
+                check_rows(baseline, examples)
         with located(f"{args.predictions or 'the estimates'} against {args.gold}"):
-            results = evaluate(predictions, examples)
+            results = evaluate(predictions, examples, baseline)
+            results |= feature_correlations(predictions, examples) if args.by_feature else {}
         stream.write(json.dumps(results, indent=2) + "\n" if args.format == "json" else _table(results))
 
 
@@ -60,7 +69,8 @@ def _table(results: dict[str, dict[str, float | None]]) -> str:
     def cell(name: str, value: float | None) -> str:
         return f"{name} {'undefined' if value is None else format(value, ',' if name == 'n' else '.4f')}"
 
+    width = max(map(len, results)) + 2
     return "".join(
-        f"{label:<10}" + "  ".join(cell(*metric) for metric in metrics.items()) + "\n"
+        label.ljust(width) + "  ".join(cell(*metric) for metric in metrics.items()) + "\n"
         for label, metrics in results.items()
     )

@@ -1,20 +1,25 @@
 """The flags that say what to read, and the stream of segments that they give."""
 
 import argparse
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from joint_qe.cli.processes import process_count
-from joint_qe.data.files import DEFAULT_ENCODING, STDIN
+from joint_qe.data.files import DEFAULT_ENCODING, STDIN, check_outputs
 from joint_qe.data.readers import COLUMNS, TABLE_FORMATS, Reading, read_systems, read_table
 from joint_qe.errors import JointQeError
-from joint_qe.records import Segment
+from joint_qe.records import Example, Segment
 
 
 def add_reading_arguments(group: argparse._ActionsContainer) -> None:
-    group.add_argument("--input-format", choices=TABLE_FORMATS, help="default: by the file's name; jsonl for -")
+    group.add_argument(
+        "--input-format",
+        choices=TABLE_FORMATS,
+        help="default: by the file's name, and jsonl for -; fairseq is what fairseq-generate prints",
+    )
     group.add_argument(
         "--column",
         action="append",
@@ -46,23 +51,29 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--logprobs", metavar="FILE", help="the engine's natural-log probabilities, a line a segment")
     group.add_argument("--logprob-tokens", metavar="FILE", help="the subwords that --logprobs belong to")
     add_reading_arguments(group)
+    group.add_argument("--resume", action="store_true", help="go on with a run to the same output that was stopped")
 
 
 @dataclass(frozen=True)
 class Input:
     """
     Attributes:
-        count: None for a pipe, which can be read only once.
+        count, digest: None for a pipe, which can be read only once.
         first: The first segment, which shows what else the rows carry.
     """
 
-    segments: Iterator[Segment]
+    examples: Iterator[Example]
     count: int | None
+    digest: str | None
     first: Segment | None
-    systems: int
+    systems: int = 1
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Input":
+        return cls(iter(examples), len(examples), None, examples[0].segment if examples else None)
 
 
-def open_input(args: argparse.Namespace) -> Input:
+def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input:
     """Files are read through once here, so that a fault on the last line shows before any model loads."""
     parallel = [path for path in (args.src, *(args.mt or ()), args.logprobs, args.logprob_tokens) if path]
     if bool(args.input) == bool(parallel) or (parallel and not (args.src and args.mt)):
@@ -74,22 +85,25 @@ def open_input(args: argparse.Namespace) -> Input:
     paths = parallel or [args.input]
     if paths.count(STDIN) > 1:
         raise JointQeError("only one file can be standard input; name the others")
-    if args.output and any(Path(args.output).resolve() == Path(path).resolve() for path in paths if path != STDIN):
-        raise JointQeError(f"{args.output} is an input too, and would be lost; choose another output")
+    check_outputs(outputs, [*paths, getattr(args, "calibration", None)])
 
-    is_piped = any(path == STDIN or (Path(path).exists() and not Path(path).is_file()) for path in paths)
-    if is_piped and process_count() > 1:
-        raise JointQeError("several processes cannot share a pipe; save the input to a file")
-    count = None if is_piped else sum(1 for _ in _segments(args))
-    segments = _segments(args)
-    first = next(segments, None)
-    return Input(chain([first] if first else [], segments), count, first, len(args.mt or [None]))
+    count, digest = None, None
+    if not any(path == STDIN or (Path(path).exists() and not Path(path).is_file()) for path in paths):
+        count, running = 0, hashlib.sha256()
+        for example in _examples(args):
+            count += 1
+            running.update(ascii(example.segment).encode())
+        digest = running.hexdigest()
+    elif process_count() > 1 or args.resume:
+        raise JointQeError("a pipe can be neither shared by processes nor resumed; save the input to a file")
+    examples = _examples(args)
+    first = list(islice(examples, 1))
+    return Input(chain(first, examples), count, digest, first[0].segment if first else None, len(args.mt or [None]))
 
 
-def _segments(args: argparse.Namespace) -> Iterator[Segment]:
+def _examples(args: argparse.Namespace) -> Iterator[Example]:
     reading = reading_from(args)
     if args.input:
-        return (example.segment for example in read_table(args.input, reading))
+        return read_table(args.input, reading)
     files = {"src": args.src, "tokens": args.logprob_tokens, "logprobs": args.logprobs}
-    lines = read_systems({name: path for name, path in files.items() if path}, args.mt, reading)
-    return (example.segment for examples in lines for example in examples)
+    return chain.from_iterable(read_systems({name: path for name, path in files.items() if path}, args.mt, reading))

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from joint_qe.errors import JointQeError
+from joint_qe.options import WINDOW
 from joint_qe.records import Estimate, Segment
-
-_WINDOW_EACH = 512
 
 
 def process_count() -> int:
@@ -31,7 +30,17 @@ def join_processes(args: argparse.Namespace) -> None:
         raise JointQeError("each process takes its own device; drop --device")
     args.device = str(PartialState(cpu=args.device == "cpu" or not torch.cuda.is_available()).device)
     if not is_writer():
-        args.output, args.quiet = os.devnull, True
+        args.output = [os.devnull] * len(args.output) if isinstance(args.output, list) else os.devnull
+        args.quiet, args.resume, args.rejected, args.show_words = True, False, None, False
+
+
+def from_writer(count: int) -> int:
+    """The first process's number, in every process."""
+    if process_count() == 1:
+        return count
+    from accelerate.utils import broadcast_object_list
+
+    return broadcast_object_list([count])[0]
 
 
 def shared_out(
@@ -46,7 +55,7 @@ def shared_out(
 
     state, remaining = PartialState(), iter(segments)
     count = state.num_processes
-    while window := list(islice(remaining, _WINDOW_EACH * count)):
+    while window := list(islice(remaining, WINDOW * count)):
         shares = gather_object([list(score(window[state.process_index :: count]))])
         yield from (shares[index % count][index // count] for index in range(len(window)))
     state.destroy_process_group()

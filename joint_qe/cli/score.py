@@ -2,37 +2,65 @@
 
 examples:
   joint-qe score -s source.ro -t mt.en --lang ro-en
-  joint-qe score -s source.en -t a.de -t b.de --lang en-de --nmt google-t5/t5-small
+  joint-qe score -s source.en -t a.de -t b.de --lang en-de --nmt google-t5/t5-small --show-words
   joint-qe score -i segments.csv --model runs/ro-en/model -o scored.jsonl
+  joint-qe score -i test.tsv --model runs/ro-en/model --format wmt --wmt-year 2021 -o predictions.txt
 """
 
 import argparse
-from pathlib import Path
+import sys
+from collections import deque
 
 from joint_qe.cli.inputs import add_input_arguments, open_input
 from joint_qe.cli.processes import join_processes
-from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
+from joint_qe.cli.scoring import add_options, add_scorer_arguments, build_scorer, run_scorer
 from joint_qe.data.files import writing_file
-from joint_qe.data.writers import OUTPUT_FORMATS, write_estimates
+from joint_qe.data.journal import journal_beside
+from joint_qe.data.wmt import write_wmt
+from joint_qe.data.writers import OUTPUT_FORMATS, format_of, start_table, write_estimates
+from joint_qe.errors import JointQeError
+from joint_qe.options import WmtOptions, pick
+from joint_qe.records import TAG_HEADS
+from joint_qe.report.terminal import showing_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
-    add_scorer_arguments(parser)
+    add_scorer_arguments(parser, calibrated=True)
     group = parser.add_argument_group("output")
     group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     group.add_argument(
-        "--format", choices=OUTPUT_FORMATS, help="default: by the output's name, else text. Only jsonl has the words"
+        "--format",
+        choices=(*OUTPUT_FORMATS, "wmt"),
+        help="default: by the output's name, else text, or tsv with --calibration. Only jsonl has the words",
     )
+    group.add_argument("--show-words", action="store_true", help="print each segment with its doubtful words marked")
+    add_options(parser.add_argument_group("--format wmt"), WmtOptions)
 
 
 def run(args: argparse.Namespace) -> None:
-    source = open_input(args)
+    kind, wmt = args.format or format_of(args.output, "tsv" if args.calibration else "text"), pick(WmtOptions, args)
+    is_word_submission = kind == "wmt" and wmt.wmt_level in TAG_HEADS
+    args.pretokenized |= is_word_submission  # the organisers' tokens are the ones to tag
+    only_shown = args.show_words and args.output in (None, "-")
+    if only_shown and args.format:
+        raise JointQeError("--show-words takes standard output; give -o for the --format")
+    source = open_input(args, [args.output])
     join_processes(args)
-    suffix = Path(args.output or "").suffix.lower().lstrip(".")
-    kind = args.format or (suffix if suffix in OUTPUT_FORMATS else "text")
-    with writing_file(args.output) as stream:
+
+    with_words = kind == "jsonl" or is_word_submission or args.show_words
+    with journal_beside(args.output, args.resume, with_words) as journal, writing_file(args.output) as stream:
         scorer = build_scorer(args, source.first)
-        if kind == "csv" and args.output:
-            stream.write("\ufeff")  # without it, Excel does not read the file as UTF-8
-        write_estimates(stream, run_scorer(args, scorer, source.segments, source.count), kind, source.systems)
+        estimates = run_scorer(args, scorer, source, journal)
+        if args.show_words:
+            estimates = showing_words(sys.stdout, estimates, with_systems=source.systems > 1)
+        if only_shown:
+            deque(estimates, maxlen=0)
+        elif kind == "wmt":
+            lang = args.lang or (source.first and source.first.lang) or scorer.lang
+            if not lang or source.systems > 1:
+                raise JointQeError("a submission is one system's, for one language pair; give one -t file, and --lang")
+            write_wmt(stream, estimates, wmt, lang, scorer.footprint)
+        else:
+            start_table(stream, args.output, kind)
+            write_estimates(stream, estimates, kind, source.systems)

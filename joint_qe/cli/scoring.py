@@ -3,12 +3,16 @@
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import fields
 from functools import partial
+from itertools import chain, islice, repeat
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from joint_qe.cli.processes import is_writer, process_count, shared_out
+from joint_qe.cli.inputs import Input
+from joint_qe.cli.processes import from_writer, is_writer, process_count, shared_out
+from joint_qe.data.journal import Journal
 from joint_qe.errors import JointQeError
 from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions
 from joint_qe.records import Estimate, Segment
@@ -16,6 +20,8 @@ from joint_qe.records import Estimate, Segment
 if TYPE_CHECKING:
     from joint_qe.scorer import Scorer
 
+_FEATURE_OPTIONS = ("beam", "attention_layers", "attention_heads", "cdp_power")
+_NOT_HELD = Estimate(src="", mt="", score=0.0, flags=["empty"])
 _FLAG_ADVICE = {
     "truncated": "too long for a model, so only the beginning was scored; split into sentences",
     "unknown_tokens": "text outside the NMT vocabulary; check the languages",
@@ -24,7 +30,9 @@ _FLAG_ADVICE = {
 }
 
 
-def add_option(group: argparse._ActionsContainer, options_class: type, name: str, flag: str | None = None) -> None:
+def add_option(
+    group: argparse._ActionsContainer, options_class: type, name: str, flag: str | None = None, shown_default: str = ""
+) -> None:
     """A flag from a field of `options.py`. It is None unless given, so a saved model's value can stand."""
     (field,) = (each for each in fields(options_class) if each.name == name)
     settings: dict[str, Any] = {"help": field.metadata["help"], "dest": name}
@@ -35,19 +43,25 @@ def add_option(group: argparse._ActionsContainer, options_class: type, name: str
             "type": getattr(field.type, "__args__", [field.type])[0],
             "metavar": name.rpartition("_")[2].upper(),
         }
-        settings["help"] += f" (default: {field.default})" if field.default is not None else ""
+        settings["help"] += f" (default: {shown_default or field.default})" if field.default is not None else ""
     group.add_argument(flag or f"--{name.replace('_', '-')}", **settings)
 
 
-def add_scorer_arguments(parser: argparse.ArgumentParser) -> None:
+def add_options(group: argparse._ActionsContainer, options_class: type) -> None:
+    for field in fields(options_class):
+        add_option(group, options_class, field.name)
+
+
+def add_scorer_arguments(parser: argparse.ArgumentParser, calibrated: bool = False) -> None:
     group = parser.add_argument_group("model")
     group.add_argument("--model", metavar="DIR", help="a trained model's folder; without one, the NMT views score")
     for name in ("lang", "nmt", "reverse_nmt", "logged", "passes", "dropout"):
         add_option(group, ViewOptions, name)
     add_option(group, ViewOptions, "mask_seed", "--seed")
+    if calibrated:
+        group.add_argument("--calibration", metavar="FILE", help="what joint-qe calibrate wrote for this scorer")
     group = parser.add_argument_group("running")
-    for field in fields(RuntimeOptions):
-        add_option(group, RuntimeOptions, field.name)
+    add_options(group, RuntimeOptions)
     group.add_argument(
         "--batch-size", type=int, default=DEFAULT_BATCH_SIZE, metavar="N", help="segments (default: %(default)s)"
     )
@@ -55,8 +69,19 @@ def add_scorer_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no signature")
 
 
+def add_feature_arguments(group: argparse._ActionsContainer, default: str) -> None:
+    add_option(group, ViewOptions, "features", shown_default=default)
+    for name in _FEATURE_OPTIONS:
+        add_option(group, ViewOptions, name)
+
+
 def build_scorer(args: argparse.Namespace, first: Segment | None, features: str | None = None) -> "Scorer":
     """`first` is the input's first segment: an untrained scorer takes its language and its logged view."""
+    scorer = _uncalibrated(args, first, features)
+    return scorer.with_calibration(args.calibration) if getattr(args, "calibration", None) else scorer
+
+
+def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str | None) -> "Scorer":
     from joint_qe.scorer import Scorer
 
     given = {
@@ -69,9 +94,12 @@ def build_scorer(args: argparse.Namespace, first: Segment | None, features: str 
         "token_budget": args.token_budget,
     }
     settings = {name: value for name, value in given.items() if value is not None}
+    shaping = {n: value for n in ("dropout", *_FEATURE_OPTIONS) if (value := getattr(args, n, None)) is not None}
     if args.model:
-        if args.nmt or args.reverse_nmt or args.dropout is not None or features not in (None, "all"):
-            raise JointQeError("a trained model has its own views; drop --nmt, --reverse-nmt, --dropout and --features")
+        given_too = [name for name in ("nmt", "reverse_nmt", "features") if getattr(args, name, None)] + [*shaping]
+        if given_too:
+            flags = " and ".join(f"--{name.replace('_', '-')}" for name in given_too)
+            raise JointQeError(f"a trained model has its own views and features; drop {flags}")
         return Scorer.load(args.model, **settings)
 
     named = bool(args.nmt or args.reverse_nmt)
@@ -80,25 +108,33 @@ def build_scorer(args: argparse.Namespace, first: Segment | None, features: str 
     logged |= not (named or args.lang) and first is not None and first.logprobs is not None
     settings.setdefault("lang", first.lang if first else None)
     return Scorer.untrained(
-        nmt=args.nmt, reverse_nmt=args.reverse_nmt, logged=logged, features=features, dropout=args.dropout, **settings
+        nmt=args.nmt, reverse_nmt=args.reverse_nmt, logged=logged, features=features, **shaping, **settings
     )
 
 
 def run_scorer(
-    args: argparse.Namespace, scorer: "Scorer", segments: Iterable[Segment], count: int | None
+    args: argparse.Namespace, scorer: "Scorer", source: Input, journal: Journal | None = None
 ) -> Iterator[Estimate]:
     """Estimates in input order, with progress, and at the end the flags' counts and the signature."""
     from tqdm import tqdm
 
+    journal = journal if source.digest else None
+    calibration = Path(args.calibration).read_text() if getattr(args, "calibration", None) else ""
+    options = {"scorer": f"{scorer.signature} {scorer.feature_names}", "calibration": calibration}
+    done = from_writer(journal.begin({"input": str(source.digest), **options}) if journal else 0)
+    segments = (example.segment for example in source.examples)
+
     flags: Counter[str] = Counter()
-    interval = 0.2 if sys.stderr.isatty() else 30
-    with tqdm(total=count, unit="segment", disable=args.quiet, delay=2, mininterval=interval) as bar:
+    count, interval = source.count, 0.2 if sys.stderr.isatty() else 30
+    with tqdm(total=count, initial=done, unit="segment", disable=args.quiet, delay=2, mininterval=interval) as bar:
 
-        def advance(done: int) -> None:
-            bar.update(min(done * process_count(), count - bar.n if count else done))
+        def advance(rows: int) -> None:
+            bar.update(min(rows * process_count(), count - bar.n if count else rows))
 
-        score = partial(scorer.stream, batch_size=args.batch_size, on_progress=advance)
-        for estimate in shared_out(score, segments):
+        estimates = shared_out(partial(scorer.stream, batch_size=args.batch_size, on_progress=advance), segments)
+        # A row that is done passes over its segment. Only the writer has those rows' estimates.
+        earlier = zip(islice(segments, done), journal.replay() if journal else repeat(_NOT_HELD), strict=False)
+        for estimate in chain((each for _, each in earlier), journal.record(estimates) if journal else estimates):
             flags.update(estimate.flags)
             yield estimate
     for flag, rows in flags.items() if is_writer() else ():

@@ -6,11 +6,11 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from joint_qe.errors import JointQeError
 
@@ -67,14 +67,31 @@ def read_parallel(paths: Sequence[str | Path], encoding: str) -> Iterator[tuple[
         yield lines
 
 
+def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[str | Path | None]) -> None:
+    """Refuse an output that would replace an input, or another output."""
+    taken = {Path(path).resolve(): "an input" for path in inputs if path and str(path) != STDIN}
+    for output in outputs:
+        if output and str(output) not in ("-", os.devnull):
+            path = Path(output).resolve()
+            if path in taken:
+                raise JointQeError(f"{output} is {taken[path]} too, and would be lost; choose another output")
+            taken[path] = "another output"
+
+
+@contextmanager
+def _writable(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise JointQeError(f"{path}: cannot write there ({error.strerror}); choose another output") from None
+
+
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
     """A folder on the same file system as `path`, so that a rename out of it is atomic."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with _writable(path):
         scratch = tempfile.TemporaryDirectory(prefix=f".{path.name[:100]}.", dir=path.parent)
-    except OSError as error:
-        raise JointQeError(f"{path}: cannot write there ({error.strerror}); choose another output") from None
     with scratch:
         yield Path(scratch.name)
 
@@ -94,12 +111,22 @@ def writing_file(path: str | Path | None) -> Iterator[TextIO]:
             yield stream
     else:
         target = Path(path).resolve()
-        with _scratch_beside(target) as scratch:
-            with open(scratch / "new", "w", encoding="utf-8", newline="") as stream:
-                yield stream
-            if target.exists():
-                shutil.copymode(target, scratch / "new")
-            os.replace(scratch / "new", target)
+        with _writable(target):
+            # A file with no name leaves nothing behind if the run is killed.
+            stream = tempfile.TemporaryFile("w+", encoding="utf-8", newline="", dir=target.parent)  # noqa: SIM115
+        with stream:
+            yield stream
+            stream.seek(0)
+            _put_in_place(stream.buffer, target)
+
+
+def _put_in_place(content: BinaryIO, target: Path) -> None:
+    with _scratch_beside(target) as scratch:
+        with open(scratch / "new", "wb") as copy:
+            shutil.copyfileobj(content, copy)
+        if target.exists():
+            shutil.copymode(target, scratch / "new")
+        os.replace(scratch / "new", target)
 
 
 @contextmanager

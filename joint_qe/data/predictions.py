@@ -1,15 +1,17 @@
-"""Scores and tags read back from a file, to be evaluated."""
+"""Scores and tags read back from a file, to be evaluated or shown."""
 
 import csv
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
-from joint_qe.data.files import read_lines, shown
+from joint_qe.data.files import DEFAULT_ENCODING, read_lines, shown
 from joint_qe.data.readers import json_object
 from joint_qe.data.rows import number
 from joint_qe.errors import JointQeError, located
+from joint_qe.records import Estimate, Segment
 
 TAG_KEYS = {"mt": "mt_words", "gap": "gaps", "src": "src_words"}
 
@@ -21,6 +23,7 @@ class Prediction:
     scores: dict[str, float]
     tags: dict[str, list[bool | None]] = field(default_factory=dict)
     mt: str | None = None
+    features: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Prediction":
@@ -33,14 +36,15 @@ class Prediction:
                 for head, key in TAG_KEYS.items()
                 if key in row
             }
-        except TypeError:
+            features = {name: number(name, value) for name, value in row.get("features", {}).items()}
+        except (TypeError, AttributeError):
             raise JointQeError("its words and gaps are not lists of objects; give joint-qe score's output") from None
-        return cls(scores, tags, row.get("mt"))
+        return cls(scores, tags, row.get("mt"), features)
 
 
-def read_predictions(path: str) -> list[Prediction]:
+def read_predictions(path: str, encoding: str = DEFAULT_ENCODING) -> list[Prediction]:
     """Any format that `joint-qe score` writes."""
-    lines = read_lines(path)
+    lines = read_lines(path, encoding)
     first = next(lines, "")
     rows: Any
     if first.startswith(("id\t", "id,")):
@@ -57,3 +61,33 @@ def read_predictions(path: str) -> list[Prediction]:
                 row = json_object(row) if row.lstrip().startswith("{") else {"score": row}
             predictions.append(Prediction.from_row(row))
     return predictions
+
+
+def read_estimates(path: str, encoding: str = DEFAULT_ENCODING) -> Iterator[Estimate]:
+    """The JSONL that `joint-qe score` writes. A row without a system takes its file's name."""
+    for line_number, line in enumerate(read_lines(path, encoding), 1):
+        if not line.strip():
+            continue
+        try:
+            estimate = Estimate.from_dict({"id": line_number - 1, "system": shown(path)} | json_object(line))
+            _check(estimate)
+        except (TypeError, ValueError):
+            raise JointQeError(
+                f"{shown(path)}, line {line_number}: this is not a scored row; give what score -o FILE.jsonl writes"
+            ) from None
+        yield estimate
+
+
+def _check(each: Estimate) -> None:
+    words = [*each.mt_words, *each.src_words]
+    figures = [each.da, each.hter, each.calibrated, *(each.interval or ()), *(gap.p_bad for gap in each.gaps)]
+    figures += [figure for word in words for figure in (word.p_bad, word.confidence)]
+    spans = {f"{side}_spans": [(w.start, w.end) for w in getattr(each, f"{side}_words")] for side in ("src", "mt")}
+    Segment(each.src, each.mt, id=each.id, **spans)  # type: ignore[arg-type]
+    texts = [each.system, each.decision or "", *each.flags]
+    if not (
+        all(map(math.isfinite, [each.score, *(figure for figure in figures if figure is not None)]))
+        and all(isinstance(text, str) for text in texts)
+        and all(isinstance(edge, int) for word in words for edge in (word.start, word.end))
+    ):
+        raise ValueError

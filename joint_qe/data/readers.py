@@ -1,20 +1,21 @@
-"""Users' files as streams of examples: parallel text, TSV, CSV and JSONL."""
+"""Users' files as streams of examples: parallel text, TSV, CSV, JSONL and fairseq-generate's output."""
 
 import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
+from joint_qe.data.fairseq_output import generated_rows
 from joint_qe.data.files import DEFAULT_ENCODING, STDIN, read_lines, read_parallel, shown
 from joint_qe.data.rows import parse_row
 from joint_qe.errors import JointQeError, located
 from joint_qe.records import Example
 
-TABLE_FORMATS = ("tsv", "csv", "jsonl")
+TABLE_FORMATS = ("tsv", "csv", "jsonl", "fairseq")
 COLUMNS = {
     "src": ("src", "source", "original"),
     "mt": ("mt", "target", "translation"),
@@ -31,7 +32,7 @@ COLUMNS = {
     "mt_tags": ("mt_tags", "tags"),
     "gap_tags": ("gap_tags",),
     "src_tags": ("src_tags", "source_tags"),
-    "pe": ("pe", "post_edit"),
+    "pe": ("pe", "post_edit", "postedit"),
 }
 """Each field, and the headers, keys and file endings that stand for it, in order of preference."""
 
@@ -85,6 +86,7 @@ def read_systems(
     shared = {name: path for name, path in files.items() if name != "mt"}
     names = [Path(path).name for path in translations]
     systems = names if len(set(names)) == len(names) else [str(path) for path in translations]
+    systems = [name if systems.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(systems, 1)]
     places = [" and ".join(map(shown, [*shared.values(), path])) for path in translations]
     for index, lines in enumerate(read_parallel([*shared.values(), *translations], reading.encoding)):
         row = dict(zip(shared, lines, strict=False))
@@ -100,13 +102,16 @@ def read_table(path: str | Path, reading: Reading) -> Iterator[Example]:
     kind = reading.format or ("jsonl" if str(path) == STDIN else Path(path).suffix.lower().lstrip("."))
     if kind not in TABLE_FORMATS:
         raise JointQeError(f"{path}: its name does not end in .tsv, .csv or .jsonl; give --input-format")
-    rows = _json_rows(path, reading) if kind == "jsonl" else _table_rows(path, kind, reading)
+    if kind == "fairseq":
+        rows = generated_rows(path, reading.encoding)
+    else:
+        rows = _json_rows(path, reading) if kind == "jsonl" else _table_rows(path, kind, reading)
     for index, (line, row) in enumerate(rows):
         with located(f"{shown(path)}, line {line}"):
             if row.get("id") in (None, ""):
                 row["id"] = index
             example = parse_row(row, reading.pretokenized, reading.labelled)
-        yield example
+        yield replace(example, raw=row.get("raw", ""), header=row.get("header", ""))
 
 
 def json_object(line: str) -> dict[str, Any]:
@@ -124,7 +129,7 @@ def _json_rows(path: str | Path, reading: Reading) -> Iterator[tuple[int, dict[s
         if line.strip():
             with located(f"{shown(path)}, line {number}"):
                 row = json_object(line)
-            yield number, {name: row[key] for name, key in reading.match(row).items()}
+            yield number, {name: row[key] for name, key in reading.match(row).items()} | {"raw": line}
 
 
 def _table_rows(path: str | Path, kind: str, reading: Reading) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -137,13 +142,14 @@ def _table_rows(path: str | Path, kind: str, reading: Reading) -> Iterator[tuple
         if spellings.count(spellings[place]) > 1:
             raise JointQeError(f"{shown(path)}, line {skipped}: two columns are named {headers[place]!r}; rename one")
 
-    for number, cells in _split(path, chain(opening[skipped:], lines), kind, delimiter, skipped):
+    for number, cells, raw in _split(path, chain(opening[skipped:], lines), kind, delimiter, skipped):
         if not any(cell.strip() for cell in cells):
             continue
         if len(cells) <= max(places["src"], places["mt"]) or any(cell.strip() for cell in cells[len(headers) :]):
             mend = "a TSV cell cannot hold a tab or a line break" if kind == "tsv" else "put text in quotes"
             raise JointQeError(f"{shown(path)}, line {number}: {len(cells)} cells for {len(headers)} columns; {mend}")
-        yield number, {name: cells[place] for name, place in places.items() if place < len(cells)}
+        row = {name: cells[place] for name, place in places.items() if place < len(cells)}
+        yield number, row | {"raw": raw, "header": opening[skipped - 1]}
 
 
 def _find_header(path: str | Path, opening: list[str], kind: str, reading: Reading) -> tuple[int, str, list[str]]:
@@ -165,16 +171,19 @@ def _find_header(path: str | Path, opening: list[str], kind: str, reading: Readi
 
 def _split(
     path: str | Path, lines: Iterator[str], kind: str, delimiter: str, skipped: int
-) -> Iterator[tuple[int, list[str]]]:
+) -> Iterator[tuple[int, list[str], str]]:
+    """Each row's first line number, its cells and its own text."""
     if kind == "tsv":  # quotes are text here: MT data is full of ones that never close
-        yield from ((number, line.split("\t")) for number, line in enumerate(lines, skipped + 1))
+        yield from ((number, line.split("\t"), line) for number, line in enumerate(lines, skipped + 1))
         return
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, strict=True)
+    parsed, kept = tee(lines)
+    reader = csv.reader((f"{line}\n" for line in parsed), delimiter=delimiter, strict=True)
     start = skipped + 1
     try:
         for cells in reader:
-            yield start, cells
-            start = skipped + reader.line_num + 1
+            following = skipped + reader.line_num + 1
+            yield start, cells, "\n".join(islice(kept, following - start))
+            start = following
     except csv.Error as error:
         raise JointQeError(
             f"{shown(path)}, line {start}: broken CSV ({error}); put each cell in quotes and double any "

@@ -4,7 +4,8 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TextIO
+from pathlib import Path
+from typing import Any, TextIO
 
 from joint_qe.records import Estimate
 
@@ -28,8 +29,18 @@ def write_estimates(stream: TextIO, estimates: Iterable[Estimate], kind: str, sy
 def write_features(stream: TextIO, estimates: Iterable[Estimate], columns: Sequence[str], systems: int) -> None:
     keys = ["id", "system"] if systems > 1 else ["id"]
     write_table(stream, [[*keys, *columns]], "tsv")
-    rows = ([*(str(getattr(each, key)) for key in keys), *each.features.values()] for each in estimates)
-    write_table(stream, rows, "tsv")
+    for each in estimates:
+        write_table(stream, [[*(str(getattr(each, key)) for key in keys), *each.features.values()]], "tsv")
+
+
+def format_of(path: str | None, default: str) -> str:
+    suffix = Path(path or "").suffix.lower().lstrip(".")
+    return suffix if suffix in OUTPUT_FORMATS else default
+
+
+def start_table(stream: TextIO, path: str | None, kind: str) -> None:
+    if kind == "csv" and path not in (None, "-"):
+        stream.write("\ufeff")  # without it, Excel does not read the file as UTF-8
 
 
 def json_line(row: dict) -> str:
@@ -53,7 +64,10 @@ def write_table(stream: TextIO, rows: Iterable[Sequence[str | float]], kind: str
 
 def _score_rows(estimates: Iterable[Estimate]) -> Iterator[list[str | float]]:
     for count, each in enumerate(estimates):
-        scores = {name: getattr(each, name) for name in ("score", "da", "hter") if getattr(each, name) is not None}
+        low, high = each.interval or (None, None)
+        figures = {name: getattr(each, name) for name in ("score", "da", "hter", "calibrated")}
+        figures |= {"low": low, "high": high, "decision": each.decision}
+        given: dict[str, Any] = {name: value for name, value in figures.items() if value is not None}
         if not count:
-            yield ["id", "system", *scores, "flags", "src", "mt"]
-        yield [str(each.id), each.system or "", *scores.values(), " ".join(each.flags), each.src, each.mt]
+            yield ["id", "system", *given, "flags", "src", "mt"]
+        yield [str(each.id), each.system or "", *given.values(), " ".join(each.flags), each.src, each.mt]

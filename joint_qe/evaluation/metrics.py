@@ -9,30 +9,34 @@ from scipy import stats
 
 from joint_qe.data.predictions import TAG_KEYS, Prediction
 from joint_qe.errors import JointQeError
+from joint_qe.evaluation.significance import bootstrap_interval, pearson, williams_p
 from joint_qe.records import SENTENCE_HEADS, TAG_HEADS, Example
 
 Metrics = dict[str, float | None]
 """None where a metric is undefined, as a correlation with a constant is."""
 
 
-def evaluate(predictions: Sequence[Prediction], examples: Sequence[Example]) -> dict[str, Metrics]:
-    """Metrics for each kind of label that both sides have. `target` is MT words and gaps together."""
+def check_rows(predictions: Sequence[Prediction], examples: Sequence[Example]) -> None:
     if len(predictions) != len(examples):
         raise JointQeError(f"{len(predictions):,} predictions for {len(examples):,} rows; give one for each row")
     for row, (prediction, example) in enumerate(zip(predictions, examples, strict=True), 1):
         if prediction.mt not in (None, example.segment.mt):
             raise JointQeError(f"row {row} has another translation in each; score the labelled file itself")
 
+
+def evaluate(
+    predictions: Sequence[Prediction], examples: Sequence[Example], baseline: Sequence[Prediction] | None = None
+) -> dict[str, Metrics]:
+    """Metrics for each kind of label that both sides have. `target` is MT words and gaps together."""
+    check_rows(predictions, examples)
     results = {}
-    for head in SENTENCE_HEADS:
-        pairs = [(p.scores, e.labels.of(head)) for p, e in zip(predictions, examples, strict=True)]
-        pairs = [(scores, gold) for scores, gold in pairs if gold is not None]
-        if pairs:
-            # A bare score is not on the label's scale, and rises where HTER falls.
-            on_scale = all(head in scores for scores, _ in pairs)
-            sign = 1 if head == "da" else -1
-            predicted = [scores[head] if on_scale else sign * scores["score"] for scores, _ in pairs]
-            results[head] = score_metrics(predicted, [gold for _, gold in pairs], on_scale)
+    for head, (rows, gold) in _sentence_labels(examples).items():
+        predicted, on_scale = _predicted([predictions[row] for row in rows], head)
+        results[head] = score_metrics(predicted, gold, on_scale)
+        if baseline is not None:
+            other = _predicted([baseline[row] for row in rows], head)[0]
+            comparison = {"baseline": float(pearson(other, gold)), "williams_p": williams_p(predicted, other, gold)}
+            results[head] |= comparison
 
     counts = {head: _confusion(predictions, examples, head) for head in TAG_HEADS}
     results |= {TAG_KEYS[head]: tag_metrics(each) for head, each in counts.items() if each}
@@ -43,16 +47,45 @@ def evaluate(predictions: Sequence[Prediction], examples: Sequence[Example]) -> 
     return results
 
 
-def score_metrics(predicted: Sequence[float], gold: Sequence[float], on_scale: bool) -> Metrics:
-    x, y = np.array(predicted), np.array(gold)
+def feature_correlations(predictions: Sequence[Prediction], examples: Sequence[Example]) -> dict[str, Metrics]:
+    """Each feature's own Pearson correlation with each sentence label."""
+    names = [name for name in predictions[0].features if all(name in each.features for each in predictions)]
+    if not names:
+        raise JointQeError("the predictions have no features; give the JSONL of a scorer with a view")
+    labels = _sentence_labels(examples)
+    columns = {name: np.array([each.features[name] for each in predictions]) for name in names}
+    return {
+        name: {head: float(pearson(column[rows], gold)) for head, (rows, gold) in labels.items()}
+        for name, column in columns.items()
+    }
+
+
+def _sentence_labels(examples: Sequence[Example]) -> dict[str, tuple[list[int], np.ndarray]]:
+    """For each sentence label that any row has: those rows, and their values."""
+    rows = {h: [n for n, each in enumerate(examples) if each.labels.of(h) is not None] for h in SENTENCE_HEADS}
+    return {h: (some, np.array([examples[n].labels.of(h) for n in some])) for h, some in rows.items() if some}
+
+
+def _predicted(predictions: Sequence[Prediction], head: str) -> tuple[np.ndarray, bool]:
+    """The estimates of a label, and whether they are on its scale. A bare score is not, and rises where HTER falls."""
+    if all(head in each.scores for each in predictions):
+        return np.array([each.scores[head] for each in predictions]), True
+    return np.array([each.scores["score"] for each in predictions]) * (1 if head == "da" else -1), False
+
+
+def score_metrics(x: np.ndarray, y: np.ndarray, on_scale: bool) -> Metrics:
+    """Of estimates `x` against labels `y`. `low` and `high` are the ends of Pearson's 95% bootstrap interval."""
     varies = np.ptp(x) > 0 and np.ptp(y) > 0
+    low, high = bootstrap_interval(pearson, x, y) if varies else (None, None)
     metrics: Metrics = {
         "pearson": float(stats.pearsonr(x, y).statistic) if varies else None,
+        "low": low,
+        "high": high,
         "spearman": float(stats.spearmanr(x, y).statistic) if varies else None,
     }
     if on_scale:
         metrics |= {"mae": float(np.abs(x - y).mean()), "rmse": float(np.sqrt(np.square(x - y).mean()))}
-    return metrics | {"n": len(gold)}
+    return metrics | {"n": len(y)}
 
 
 def tag_metrics(counts: Counter[tuple[bool, bool]]) -> Metrics:

@@ -40,3 +40,11 @@ def word_features(trace: Trace, words: Sequence[Span], needs: Needs) -> Tensor:
         by_pass = given(trace.pass_logprobs) @ belongs.T
         columns += [by_pass.mean(0), log_variance(variance(by_pass))]
     return torch.stack(columns, 1).masked_fill(sizes.unsqueeze(1) == 0, torch.nan)
+
+
+def word_logprobs(trace: Trace, words: Sequence[Span]) -> list[float | None]:
+    """Each word's log-probability, with dropout off if that was traced. None for a word that the view did not see."""
+    if trace.logprobs is None and trace.pass_logprobs is None:
+        return [None] * len(words)
+    logprobs = (given(trace.pass_logprobs).mean(0) if trace.logprobs is None else trace.logprobs).tolist()
+    return [sum(logprobs[n] for n in each) if each else None for each in subwords_of_words(words, trace.spans)]

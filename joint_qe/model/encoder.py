@@ -1,6 +1,7 @@
 """XLM-R, reading `<s> mt </s> <s> src </s>`."""
 
 from dataclasses import dataclass
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,8 @@ class Encoder(nn.Module):
     def __init__(self, transformer: Any, tokenizer: Any) -> None:
         super().__init__()
         self.transformer, self._tokenizer = transformer, tokenizer
-        self._subwords = PlainTextTokenizer(tokenizer)
+        # A window of rows is laid out twice: to sort it, and to read it.
+        self._subwords = lru_cache(maxsize=1024)(PlainTextTokenizer(tokenizer))
         config = transformer.config
         self.width: int = config.hidden_size
         self._room = min(MAX_SUBWORDS, config.max_position_embeddings - config.pad_token_id - 1) - 4
@@ -72,6 +74,15 @@ class Encoder(nn.Module):
         self.transformer.config.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
 
+    def hold_matrices_in(self, dtype: torch.dtype) -> None:
+        """For scoring only: autocast would cast every matrix again for each batch."""
+        for module in self.transformer.modules():
+            if isinstance(module, nn.Linear):
+                module.to(dtype)
+
+    def length(self, row: Row) -> int:
+        return len(self._subwords(row.mt.text).ids) + len(self._subwords(row.src.text).ids)
+
     def lay_out(self, row: Row) -> Layout:
         mt, src = self._subwords(row.mt.text), self._subwords(row.src.text)
         # A side may use what the other leaves of its half.
@@ -100,7 +111,7 @@ class Encoder(nn.Module):
         output = self.transformer(input_ids=ids, attention_mask=ids != pad, output_hidden_states=True)
         layers = output.hidden_states[1:]
         mixed = layers[-(top_layers or (len(layers) + 1) // 2) :]
-        return sum(mixed) / len(mixed), layouts
+        return reduce(torch.add, mixed) / len(mixed), layouts
 
 
 def _first_subwords(side: Side, subwords: Subwords, positions: range) -> list[int]:

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 import torch
 
 from joint_qe.data.batching import Batch, Row
 from joint_qe.errors import JointQeError
+from joint_qe.features.word_level import word_logprobs
+from joint_qe.model.evidence import SCORED_SIDE, Evidence
 from joint_qe.model.joint import JointModel, Output, UntrainedModel
 from joint_qe.records import TAG_HEADS, Estimate, Gap, Span, Word
 
@@ -40,28 +43,44 @@ def estimate(model: UntrainedModel, batch: Batch) -> list[Estimate]:
                 f"row {segment.id} got a score that is not finite in {model.runtime.precision}; "
                 "use --precision fp32, and if that fails too, the model's weights are broken"
             )
+        words = {
+            side: tags.get(side) or [(None, None, each) for each in _confidence(output.evidence, index, row, side)]
+            for side in ("mt", "src")
+        }
         estimates.append(
             Estimate(
                 id=segment.id,
                 system=segment.system,
                 src=segment.src,
                 mt=segment.mt,
-                score=floor if row.mt.is_empty and not row.src.is_empty else max(score, floor + 0.001),
+                score=floored(score, row, floor),
                 da=da[index] if da else None,
                 hter=hter[index] if hter else None,
                 flags=sorted(output.evidence.flags[index] | _text_flags(row)),
                 features=features[index],
-                mt_words=_words(segment.mt, row.mt.given_spans, tags.get("mt")),
-                src_words=_words(segment.src, row.src.given_spans, tags.get("src")),
+                mt_words=_words(segment.mt, row.mt.given_spans, words["mt"]),
+                src_words=_words(segment.src, row.src.given_spans, words["src"]),
                 gaps=[Gap(*each) for each in tags.get("gap") or [(None, None)] * (len(row.mt.spans) + 1)],
             )
         )
     return estimates
 
 
+def floored(score: float, row: Row, floor: float = TRAINED_FLOOR) -> float:
+    return floor if row.mt.is_empty and not row.src.is_empty else max(score, floor + 0.001)
+
+
+def _confidence(evidence: Evidence, index: int, row: Row, side: str) -> list[float | None]:
+    """Each word's probability: the geometric mean over the views that saw it."""
+    spans = getattr(row, side).spans
+    views = [word_logprobs(each[index], spans) for view, each in evidence.traces.items() if SCORED_SIDE[view] == side]
+    known = ([view[word] for view in views if view[word] is not None] for word in range(len(spans)))
+    return [math.exp(min(fmean(logprobs), 0)) if logprobs else None for logprobs in known]  # type: ignore[arg-type]
+
+
 def _mean_confidence(features: dict[str, float]) -> float:
     """The mean over views of D-TP, or of TP where a view has no passes. 0 where it has neither."""
-    by_view = {column.partition(".")[0]: value for column, value in features.items() if column.endswith("tp")}
+    by_view = {name.partition(".")[0]: value for name, value in features.items() if name.endswith((".tp", ".d_tp"))}
     return sum(by_view.values()) / max(len(by_view), 1)
 
 
@@ -84,9 +103,8 @@ def _verdicts(model: JointModel, output: Output) -> dict[str, list[list[Verdict]
     return verdicts
 
 
-def _words(text: str, spans: Sequence[Span], verdicts: list[Verdict] | None) -> list[Word]:
-    pairs = zip(spans, verdicts or [(None, None)] * len(spans), strict=True)
-    return [Word(text[start:end], start, end, *verdict) for (start, end), verdict in pairs]
+def _words(text: str, spans: Sequence[Span], verdicts: Sequence[tuple]) -> list[Word]:
+    return [Word(text[start:end], start, end, *each) for (start, end), each in zip(spans, verdicts, strict=True)]
 
 
 def _text_flags(row: Row) -> set[str]:

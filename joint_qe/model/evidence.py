@@ -10,16 +10,17 @@ from torch import Tensor, nn
 
 from joint_qe.data.batching import Batch
 from joint_qe.errors import JointQeError, located
-from joint_qe.features.glass_box import GLASS_BOX, given, log_variance
+from joint_qe.features.attention import attention_features
+from joint_qe.features.glass_box import GLASS_BOX, Feature, given, log_variance
 from joint_qe.features.word_level import word_features, word_needs, word_width
 from joint_qe.nmt.backend import Backend
 from joint_qe.nmt.loading import load_backend
 from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.nmt.views import LoggedView, NmtView, direction_of
-from joint_qe.options import DROPOUT_FEATURES, FEATURES, VIEWS, ViewOptions, split_names
+from joint_qe.options import DROPOUT_FEATURES, FEATURE_GROUPS, FEATURES, VIEWS, ViewOptions, split_names
 
 _LOGGED_FEATURES = ("tp", "sent_std")
-_SCORED_SIDE = {"forward": "mt", "logged": "mt", "reverse": "src"}
+SCORED_SIDE = {"forward": "mt", "logged": "mt", "reverse": "src"}
 
 
 @dataclass
@@ -34,11 +35,16 @@ class Evidence:
     features: Tensor
     inputs: dict[str, Tensor]
     flags: list[set[str]]
+    traces: dict[str, list[Trace]]
 
 
 def nmt_names(options: ViewOptions) -> dict[str, str]:
     named = {"forward": options.nmt, "reverse": options.reverse_nmt}
     return {view: name for view, name in named.items() if name}
+
+
+def feature_table(options: ViewOptions) -> dict[str, Feature]:
+    return GLASS_BOX | attention_features(options.cdp_power)
 
 
 def feature_columns(options: ViewOptions) -> list[str]:
@@ -49,9 +55,8 @@ def feature_columns(options: ViewOptions) -> list[str]:
         for name in (_LOGGED_FEATURES if view == "logged" else FEATURES)
         if options.passes or name not in DROPOUT_FEATURES
     ]
-    if options.features in ("all", "none"):
-        return available if options.features == "all" else []
-    wanted = split_names("features", options.features, [*FEATURES, *available])
+    items = split_names("features", options.features, [*FEATURE_GROUPS, *FEATURES, *available])
+    wanted = {name for item in items for name in FEATURE_GROUPS.get(item, [item])}
     return [column for column in available if column in wanted or column.partition(".")[2] in wanted]
 
 
@@ -60,7 +65,7 @@ def view_needs(options: ViewOptions) -> dict[str, Needs]:
     columns = [column.split(".") for column in feature_columns(options)]
     needs = {}
     for view in [*nmt_names(options), *["logged"] * options.logged]:
-        parts = [GLASS_BOX[name].needs for owner, name in columns if owner == view]
+        parts = [feature_table(options)[name].needs for owner, name in columns if owner == view]
         if options.word_features:
             parts.append(word_needs(view, options.passes))
         if options.hidden_states and view != "logged":
@@ -74,10 +79,11 @@ class EvidenceGatherer(nn.Module):
     def __init__(self, options: ViewOptions, backends: Mapping[str, Backend]) -> None:
         super().__init__()
         self.options, self.columns, self._needs = options, feature_columns(options), view_needs(options)
+        self._features = feature_table(options)
         self.nmt_views = [NmtView(view, backends[view], options) for view in VIEWS if view in backends]
         for view in self.nmt_views:
             self.add_module(f"{view.name}_view", view)
-        self._views = [*self.nmt_views, *[LoggedView()] * ("logged" in self._needs)]
+        self._views: list[NmtView | LoggedView] = [*self.nmt_views, *[LoggedView()] * ("logged" in self._needs)]
 
         self.widths = dict.fromkeys(("features", "states", "mt", "src"), 0)
         self.widths["features"] = len(self.columns)
@@ -85,7 +91,7 @@ class EvidenceGatherer(nn.Module):
             self.widths["states"] = sum(2 * view.transformer.architecture.decoder.width for view in self.nmt_views)
         if options.word_features:
             for name in self._needs:
-                self.widths[_SCORED_SIDE[name]] += word_width(word_needs(name, options.passes))
+                self.widths[SCORED_SIDE[name]] += word_width(word_needs(name, options.passes))
 
     @classmethod
     def from_pretrained(cls, options: ViewOptions) -> "EvidenceGatherer":
@@ -105,8 +111,8 @@ class EvidenceGatherer(nn.Module):
         plain, compressed = [], []
         for column in self.columns:
             view, name = column.split(".")
-            plain.append(torch.stack([GLASS_BOX[name].compute(trace) for trace in traces[view]]).to(device))
-            compressed.append(GLASS_BOX[name].compress(plain[-1]))
+            plain.append(torch.stack([self._features[name].compute(trace) for trace in traces[view]]).to(device))
+            compressed.append(self._features[name].compress(plain[-1]))
 
         inputs = {"features": torch.stack(compressed, 1)} if compressed else {}
         if self.widths["states"]:
@@ -114,14 +120,14 @@ class EvidenceGatherer(nn.Module):
             inputs["states"] = torch.cat([p for s in states for p in (s[:, 0], log_variance(s[:, 1]))], 1)
         for side in ("mt", "src"):
             if self.widths[side]:
-                by_view = [self._words(batch, v, traces[v]) for v in traces if _SCORED_SIDE[v] == side]
+                by_view = [self._words(batch, v, traces[v]) for v in traces if SCORED_SIDE[v] == side]
                 inputs[side] = torch.cat([words.to(device) for words in by_view], 1)
 
         flags = [{flag for each in traces.values() for flag in each[row].flags} for row in range(len(batch))]
         features = torch.stack(plain, 1) if plain else torch.zeros(len(batch), 0, device=device)
-        return Evidence(features, inputs, flags)
+        return Evidence(features, inputs, flags, traces)
 
     def _words(self, batch: Batch, view: str, traces: list[Trace]) -> Tensor:
         needs = word_needs(view, self.options.passes)
-        sides = [getattr(row, _SCORED_SIDE[view]) for row in batch]
+        sides = [getattr(row, SCORED_SIDE[view]) for row in batch]
         return torch.cat([word_features(t, side.spans, needs) for t, side in zip(traces, sides, strict=True)])

@@ -1,75 +1,85 @@
-"""Traces of frozen models, kept on disk. SQLite makes it safe against a kill and against other writers."""
+"""Parts of frozen models' traces, kept on disk. SQLite makes it safe against a kill and against other writers."""
 
-import json
 import logging
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import safetensors.torch
+from joint_qe.errors import JointQeError
 
-from joint_qe.nmt.trace import Trace
-
-MAX_BYTES = 4 << 30
+DEFAULT_GIGABYTES = 4.0
 
 logger = logging.getLogger(__name__)
 
 
 class TraceCache:
-    """The oldest traces go when it is full. A cache that cannot be used is a warning, never an error."""
+    """The oldest entries go when it is full. While scoring, a cache that cannot be used is only a warning."""
 
-    def __init__(self, folder: str | None = None, max_bytes: int = MAX_BYTES) -> None:
+    def __init__(self, folder: str | None = None, max_bytes: int | None = None) -> None:
         default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "joint-qe")
         self.path = Path(folder or os.environ.get("JOINT_QE_CACHE") or default).expanduser() / "traces-1.sqlite"
-        self._max_bytes = max_bytes
+        self.max_bytes = _cap_from_environment() if max_bytes is None else max_bytes
         self._broken = False
 
-    def read(self, keys: Sequence[bytes]) -> dict[bytes, Trace]:
-        found = {}
+    def read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
         if not self._broken:
             with self._tolerant(), closing(self._connect()) as database:
                 for key in keys:
-                    for tensors, samples in database.execute(
-                        "SELECT tensors, samples FROM traces WHERE key = ?", (key,)
-                    ):
-                        found[key] = Trace(**safetensors.torch.load(tensors), samples=json.loads(samples))
+                    found.update(database.execute("SELECT key, value FROM parts WHERE key = ?", (key,)))
         return found
 
-    def write(self, traces: dict[bytes, Trace]) -> None:
-        if self._broken or not traces:
+    def write(self, entries: Mapping[bytes, bytes]) -> None:
+        if self._broken or not entries:
             return
-        rows = [
-            (
-                key,
-                safetensors.torch.save({name: value.cpu().clone() for name, value in trace.tensors().items()}),
-                json.dumps(trace.samples),
-            )
-            for key, trace in traces.items()
-        ]
         with self._tolerant(), closing(self._connect()) as database, database:
-            database.executemany("INSERT OR IGNORE INTO traces VALUES (?, ?, ?)", rows)
-            if self._used_bytes(database) > self._max_bytes:
-                database.execute("DELETE FROM traces WHERE rowid <= (SELECT min(rowid) + count(*) / 4 FROM traces)")
+            database.executemany("INSERT OR IGNORE INTO parts VALUES (?, ?)", entries.items())
+            while _used_bytes(database) > self.max_bytes:
+                oldest = "DELETE FROM parts WHERE rowid <= (SELECT min(rowid) + count(*) / 4 FROM parts)"
+                if not database.execute(oldest).rowcount:
+                    break
+
+    def count(self) -> int:
+        if not self.path.exists():
+            return 0
+        try:
+            with closing(self._connect()) as database:
+                return database.execute("SELECT count(*) FROM parts").fetchone()[0]
+        except sqlite3.Error as error:
+            raise JointQeError(f"{self.path}: cannot read it ({error}); joint-qe cache clear mends it") from None
+
+    def clear(self) -> None:
+        """Runs in progress go on: they open the file anew for each batch."""
+        for suffix in ("", "-journal"):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(self.path, timeout=60)
-        database.execute("CREATE TABLE IF NOT EXISTS traces (key BLOB UNIQUE, tensors BLOB, samples TEXT)")
+        database.execute("CREATE TABLE IF NOT EXISTS parts (key BLOB UNIQUE, value BLOB)")
         return database
-
-    @staticmethod
-    def _used_bytes(database: sqlite3.Connection) -> int:
-        pages, free, size = (
-            database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
-        )
-        return (pages - free) * size
 
     @contextmanager
     def _tolerant(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error, safetensors.SafetensorError) as error:
+        except (OSError, sqlite3.Error) as error:
             self._broken = True
-            logger.warning("going on without the trace cache (%s); delete %s to mend it", error, self.path)
+            logger.warning("going on without the trace cache %s (%s); joint-qe cache clear mends it", self.path, error)
+
+
+def _cap_from_environment() -> int:
+    setting = os.environ.get("JOINT_QE_CACHE_GB") or DEFAULT_GIGABYTES
+    try:
+        return int(float(setting) * 1e9)
+    except (ValueError, OverflowError):
+        raise JointQeError(f"JOINT_QE_CACHE_GB is {setting!r}; give a number of gigabytes, such as 4") from None
+
+
+def _used_bytes(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+    )
+    return (pages - free) * size

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from joint_qe.nmt.packing import Packed
 
-ACTIVATIONS = {"relu": F.relu, "gelu": F.gelu, "gelu_tanh": partial(F.gelu, approximate="tanh"), "silu": F.silu}
+ACTIVATIONS = {"relu": F.relu_, "gelu": F.gelu, "gelu_tanh": partial(F.gelu, approximate="tanh"), "silu": F.silu}
 
 KeysValues = tuple[Tensor, Tensor]
 """Two of [sequences, heads, length, head width]."""
@@ -76,14 +76,26 @@ class Attention(nn.Module):
     def keys_values(self, states: Tensor, layout: Packed) -> KeysValues:
         return self._by_head(self.k_proj(states), layout), self._by_head(self.v_proj(states), layout)
 
-    def forward(self, states: Tensor, layout: Packed, keys_values: KeysValues, bias: Tensor | None) -> Tensor:
-        """[tokens, width] to the same. `bias` is added to the [sequences, heads, queries, keys] scores."""
+    def forward(
+        self,
+        states: Tensor,
+        layout: Packed,
+        keys_values: KeysValues,
+        bias: Tensor | None,
+        record: list[Tensor] | None = None,
+    ) -> Tensor:
+        """[tokens, width] to the same.
+
+        `bias` is added to the [sequences, heads, queries, keys] scores, and their softmax is put in `record`.
+        """
         queries, (keys, values) = self._by_head(self.q_proj(states), layout), keys_values
-        if layout.rate(self.rate):
+        if layout.rate(self.rate) or record is not None:
             scores = (queries @ keys.transpose(-1, -2)).to(torch.promote_types(keys.dtype, torch.float32))
             scores = scores * self.scale if bias is None else torch.add(bias, scores, alpha=self.scale)
-            weights = layout.drop_attention(scores.softmax(-1), f"{self.site}.weights", self.rate)
-            mixed = weights.to(values.dtype) @ values
+            weights = scores.softmax(-1)
+            if record is not None:
+                record.append(weights)
+            mixed = layout.drop_attention(weights, f"{self.site}.weights", self.rate).to(values.dtype) @ values
         else:
             bias = None if bias is None else bias.to(queries.dtype)
             mixed = F.scaled_dot_product_attention(queries, keys, values, bias, scale=self.scale)
@@ -93,27 +105,43 @@ class Attention(nn.Module):
         return layout.pad(states).unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
 
-@dataclass
 class LayerCache:
     """A decoder layer's keys and values, kept from one step of free decoding to the next."""
 
-    own: KeysValues | None = None
-    memory: KeysValues | None = None
+    def __init__(self, memory: KeysValues, capacity: int) -> None:
+        # Both are laid out so that a step neither copies nor reshapes them.
+        self.memory = memory[0].contiguous(), memory[1].contiguous()
+        sequences, heads, _, width = memory[0].shape
+        self._own = memory[0].new_empty(2, sequences, heads, capacity, width)
+        self._length = 0
 
-    def keep(self, sequences: Tensor) -> None:
-        assert self.own is not None
-        assert self.memory is not None
-        self.own = (self.own[0][sequences], self.own[1][sequences])
-        self.memory = (self.memory[0][sequences], self.memory[1][sequences])
+    def extend(self, keys: Tensor, values: Tensor) -> KeysValues:
+        """Add a step's own, and return all so far."""
+        start, self._length = self._length, self._length + keys.size(2)
+        own = self._own[:, :, :, : self._length]
+        own[0, :, :, start:], own[1, :, :, start:] = keys, values
+        return own[0], own[1]
+
+    def keep(self, sequences: Tensor, same_sources: bool = False) -> None:
+        """`same_sources` says that each place keeps its source, as when a beam is only reordered."""
+        kept = self._own[:, sequences, :, : self._length]
+        if not same_sources:
+            self.memory = self.memory[0][sequences], self.memory[1][sequences]
+            self._own = self._own.new_empty(2, len(sequences), *self._own.shape[2:])
+        self._own[:, :, :, : self._length] = kept
 
 
 @dataclass
 class Memory:
-    """The encoder's [tokens, width] output, its layout, and the bias that hides its padding."""
+    """The encoder's [tokens, width] output, its layout, and the bias that hides its padding.
+
+    Where `attention` is a list, each decoder layer adds its cross-attention weights to it.
+    """
 
     states: Tensor
     layout: Packed
     bias: Tensor | None
+    attention: list[Tensor] | None = None
 
 
 class Layer(nn.Module):
@@ -140,20 +168,15 @@ class Layer(nn.Module):
         memory: Memory | None = None,
         cache: LayerCache | None = None,
     ) -> Tensor:
-        cache = cache or LayerCache()
-
         inputs = self._enter(states, self.self_attn_layer_norm)
-        keys, values = self.self_attn.keys_values(inputs, layout)
-        if cache.own is not None:
-            keys, values = torch.cat([cache.own[0], keys], 2), torch.cat([cache.own[1], values], 2)
-        cache.own = keys, values
-        change = self.self_attn(inputs, layout, cache.own, bias)
+        own = self.self_attn.keys_values(inputs, layout)
+        change = self.self_attn(inputs, layout, cache.extend(*own) if cache else own, bias)
         states = self._leave(states, change, self.self_attn_layer_norm, layout, "self")
 
         if memory is not None:
-            cache.memory = cache.memory or self.encoder_attn.keys_values(memory.states, memory.layout)
+            sources = cache.memory if cache else self.encoder_attn.keys_values(memory.states, memory.layout)
             inputs = self._enter(states, self.encoder_attn_layer_norm)
-            change = self.encoder_attn(inputs, layout, cache.memory, memory.bias)
+            change = self.encoder_attn(inputs, layout, sources, memory.bias, memory.attention)
             states = self._leave(states, change, self.encoder_attn_layer_norm, layout, "cross")
 
         inputs = self._enter(states, self.final_layer_norm)
@@ -167,7 +190,8 @@ class Layer(nn.Module):
         return for_products(norm(states) if self.shape.pre_norm else states)
 
     def _leave(self, states: Tensor, change: Tensor, norm: Norm, layout: Packed, block: str) -> Tensor:
-        states = states + layout.drop(change, f"{self.site}.{block}.output", self.shape.dropout)
+        mask = layout.mask(change, f"{self.site}.{block}.output", self.shape.dropout)
+        states = states + change if mask is None else torch.addcmul(states, change, mask)
         return states if self.shape.pre_norm else norm(states)
 
 

@@ -58,14 +58,16 @@ class Packed:
             return 0.0
         return own_rate if self.noise.rate is None else self.noise.rate
 
-    def drop(self, states: Tensor, site: str, own_rate: float) -> Tensor:
-        """Apply dropout to [tokens, width]."""
+    def mask(self, states: Tensor, site: str, own_rate: float) -> Tensor | None:
+        """What dropout multiplies [tokens, width] by, or None where it is off."""
         rate = self.rate(own_rate)
-        if not rate:
-            return states
-        return states * masks.draw(self._keys, site, rate, states.size(-1), states.dtype)[0]
+        return masks.draw(self._keys, site, rate, states.size(-1), states.dtype)[0] if rate else None
+
+    def drop(self, states: Tensor, site: str, own_rate: float) -> Tensor:
+        mask = self.mask(states, site, own_rate)
+        return states if mask is None else states * mask
 
     def drop_attention(self, weights: Tensor, site: str, own_rate: float) -> Tensor:
         """Apply dropout to [sequences, heads, longest, keys]."""
-        _, heads, _, width = weights.shape
-        return weights * masks.draw(self._padded_keys, site, self.rate(own_rate), width, weights.dtype, heads)
+        (_, heads, _, width), rate = weights.shape, self.rate(own_rate)
+        return weights * masks.draw(self._padded_keys, site, rate, width, weights.dtype, heads) if rate else weights

@@ -13,12 +13,17 @@ class Needs:
 
     logprobs: bool = False
     entropy: bool = False
+    attention: bool = False
     pass_logprobs: bool = False
     states: bool = False
     samples: bool = False
 
     def __or__(self, other: "Needs") -> "Needs":
         return Needs(**{name: mine or getattr(other, name) for name, mine in vars(self).items()})
+
+    @property
+    def parts(self) -> list[str]:
+        return [name for name, is_needed in vars(self).items() if is_needed]
 
 
 @dataclass
@@ -27,6 +32,8 @@ class Trace:
 
     Attributes:
         logprobs, entropy: [tokens], with dropout off.
+        attention: [scored subwords, given subwords], with dropout off: the chosen layers' and heads' mean
+            cross-attention. It has no prompt, language tag or EOS, and each row sums to 1.
         pass_logprobs: [passes, tokens], with dropout on.
         states: [2, width]: the decoder states' mean and variance across passes, averaged over tokens.
         samples: A translation for each pass, decoded freely with dropout on.
@@ -36,6 +43,7 @@ class Trace:
 
     logprobs: Tensor | None = None
     entropy: Tensor | None = None
+    attention: Tensor | None = None
     pass_logprobs: Tensor | None = None
     states: Tensor | None = None
     samples: list[str] | None = None

@@ -1,5 +1,6 @@
 """Runs an NMT model over encoded pairs. Every pass of every pair is a sequence of one packed batch."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -9,79 +10,150 @@ from torch import Tensor
 
 from joint_qe.data.batching import under_budget
 from joint_qe.nmt.backend import Backend
-from joint_qe.nmt.layers import LayerCache, Memory
+from joint_qe.nmt.decoding import Ids, translate
+from joint_qe.nmt.layers import Memory
 from joint_qe.nmt.packing import Noise, Packed
 from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.nmt.transformer import Transformer
-from joint_qe.nmt.vocabulary import best_tokens, score_tokens
+from joint_qe.nmt.vocabulary import score_tokens
+
+_DECODING_ROOM = 4
+"""A step of free decoding has one token a sequence, so it needs, and can afford, this many budgets."""
 
 
 @dataclass(frozen=True)
 class Pair:
     """Ids with all their control tokens. `start` is forced, and `target`, which ends in EOS, is scored."""
 
-    source: tuple[int, ...]
-    start: tuple[int, ...]
-    target: tuple[int, ...]
+    source: Ids
+    start: Ids
+    target: Ids
 
     def __len__(self) -> int:
         return len(self.source) + len(self.start) + len(self.target) - 1
 
 
 @dataclass(frozen=True)
-class Sampling:
-    """How dropout passes are drawn. `update` is 0, except while the NMT model trains."""
+class Settings:
+    """All that a trace depends on besides the weights and the text.
+
+    Attributes:
+        update: 0, except while the NMT model trains.
+        layers, heads: Those whose attention is averaged.
+        longest: A translation has at most `a * source length + b` tokens.
+    """
 
     passes: int
     seed: int
     rate: float | None = None
     update: int = 0
+    beam: int = 1
+    layers: tuple[int, ...] = ()
+    heads: tuple[int, ...] = ()
+    longest: tuple[int, int] = (2, 10)
+
+    def behind(self, part: str) -> tuple[object, ...]:
+        """Those that one part of a trace depends on."""
+        masks = (self.passes, self.seed, self.rate, self.update)
+        by_part = {
+            "logprobs": (),
+            "entropy": (),
+            "attention": (self.layers, self.heads),
+            "pass_logprobs": masks,
+            "states": masks,
+            "samples": (*masks, self.beam, self.longest),
+        }
+        return by_part[part]
 
 
-def trace_pairs(backend: Backend, pairs: Sequence[Pair], needs: Needs, sampling: Sampling, budget: int) -> list[Trace]:
-    """Trace each pair, holding at most about `budget` source and target tokens at once."""
+def trace_pairs(backend: Backend, pairs: Sequence[Pair], needs: Needs, settings: Settings, budget: int) -> list[Trace]:
+    """Trace each pair, holding at most about `budget` source and target tokens at once.
+
+    Here `attention` still has a row for EOS and a column for each control token.
+    """
     traces = [Trace() for _ in pairs]
-    model = backend.transformer
-    if needs.logprobs or needs.entropy or (needs.states and not sampling.passes):
-        for group in under_budget([len(pair) for pair in pairs], budget):
-            chunk = [pairs[index] for index in group]
-            forced = _force(model, chunk, _encode(model, chunk, None), None, needs.entropy)
-            for index, (logprobs, entropy, states) in zip(group, forced, strict=True):
-                traces[index].logprobs, traces[index].entropy = logprobs, entropy
-                if needs.states and not sampling.passes:
-                    traces[index].states = _across_passes(states[None])
-    if sampling.passes and (needs.pass_logprobs or needs.states or needs.samples):
-        _add_passes(backend, pairs, traces, needs, sampling, budget)
+    if needs.logprobs or needs.entropy or needs.attention or (needs.states and not settings.passes):
+        _add_plain(backend.transformer, pairs, traces, needs, settings, budget)
+    if settings.passes and (needs.pass_logprobs or needs.states or needs.samples):
+        _add_passes(backend, pairs, traces, needs, settings, budget)
     return traces
 
 
-def _add_passes(
-    backend: Backend, pairs: Sequence[Pair], traces: list[Trace], needs: Needs, sampling: Sampling, budget: int
+def _add_plain(
+    model: Transformer, pairs: Sequence[Pair], traces: list[Trace], needs: Needs, settings: Settings, budget: int
 ) -> None:
-    model, passes = backend.transformer, sampling.passes
+    for group in under_budget([len(pair) for pair in pairs], budget):
+        chunk = [pairs[index] for index in group]
+        memory = replace(
+            _encode(model, [pair.source for pair in chunk], None), attention=[] if needs.attention else None
+        )
+        forced = _force(model, chunk, memory, None, needs.entropy)
+        for index, (logprobs, entropy, states) in zip(group, forced, strict=True):
+            traces[index].logprobs, traces[index].entropy = logprobs, entropy
+            if needs.states and not settings.passes:
+                traces[index].states = _across_passes(states[None])
+        if memory.attention:
+            chosen = [memory.attention[layer][:, list(settings.heads)].mean(1) for layer in settings.layers]
+            for index, pair, weights in zip(group, chunk, torch.stack(chosen).mean(0), strict=True):
+                traces[index].attention = weights[len(pair.start) - 1 :][: len(pair.target), : len(pair.source)]
+
+
+def _add_passes(
+    backend: Backend, pairs: Sequence[Pair], traces: list[Trace], needs: Needs, settings: Settings, budget: int
+) -> None:
+    """The encoder runs once for each source and pass, however many pairs have that source."""
+    model, passes = backend.transformer, settings.passes
+    by_source: dict[tuple[Ids, Ids], list[int]] = defaultdict(list)
+    for index, pair in enumerate(pairs):
+        by_source[pair.source, pair.start].append(index)
+    # A sequence is a pass and the pairs of one source. The sorts are stable, so passes arrive in order.
+    sequences = [(index, owners) for owners in by_source.values() for index in range(passes)]
+    lengths = [max(len(pairs[owner]) for owner in owners) for _, owners in sequences]
     logprobs: list[list[Tensor]] = [[] for _ in pairs]
     states: list[list[Tensor]] = [[] for _ in pairs]
     samples: list[list[str]] = [[] for _ in pairs]
-    # The sort is stable, so each pair's passes arrive in order.
-    for group in under_budget([len(pair) for pair in pairs for _ in range(passes)], budget):
-        owners = [sequence // passes for sequence in group]
-        chunk = [pairs[owner] for owner in owners]
-        noise = Noise(sampling.seed, sampling.update, torch.tensor(group) % passes, sampling.rate)
-        memory = _encode(model, chunk, noise)
-        if needs.pass_logprobs or needs.states:
-            for owner, forced in zip(owners, _force(model, chunk, memory, noise, False), strict=True):
-                logprobs[owner].append(forced[0])
-                if needs.states:
-                    states[owner].append(forced[2])
-                if len(states[owner]) == passes:
-                    traces[owner].states = _across_passes(torch.stack(states[owner]))
-                    states[owner].clear()
+
+    def noise_of(group: list[int]) -> Noise:
+        return Noise(settings.seed, settings.update, torch.tensor([sequences[n][0] for n in group]), settings.rate)
+
+    for block in under_budget(lengths, budget * _DECODING_ROOM // settings.beam if needs.samples else budget):
+        encoded: list[Tensor] = []
+        for places in under_budget([lengths[n] for n in block], budget):
+            group = [block[place] for place in places]
+            sources = [pairs[sequences[n][1][0]].source for n in group]
+            memory = _encode(model, sources, noise_of(group))
+            by_sequence = memory.states.split([len(ids) for ids in sources])
+            encoded += by_sequence
+            for turn in range(max(len(sequences[n][1]) for n in group) if needs.pass_logprobs or needs.states else 0):
+                kept = [place for place, n in enumerate(group) if turn < len(sequences[n][1])]
+                if len(kept) < memory.layout.count:
+                    memory = model.memory_of([by_sequence[place] for place in kept])
+                owners = [sequences[group[place]][1][turn] for place in kept]
+                noise = noise_of([group[place] for place in kept])
+                forced = _force(model, [pairs[owner] for owner in owners], memory, noise, False)
+                for owner, (own_logprobs, _, own_states) in zip(owners, forced, strict=True):
+                    logprobs[owner].append(own_logprobs)
+                    states[owner] += [own_states] * needs.states
+                    if len(states[owner]) == passes:
+                        traces[owner].states = _across_passes(torch.stack(states[owner]))
+                        states[owner].clear()
         if needs.samples:
-            for owner, ids in zip(owners, _translate(backend, chunk, memory, noise), strict=True):
-                samples[owner].append(backend.codec.decode_target(ids))
+            firsts = [pairs[sequences[n][1][0]] for n in block]
+            texts = _sample(backend, firsts, model.memory_of(encoded), noise_of(block), settings)
+            for n, text in zip(block, texts, strict=True):
+                for owner in sequences[n][1]:
+                    samples[owner].append(text)
     for trace, rows, texts in zip(traces, logprobs, samples, strict=True):
         trace.pass_logprobs = torch.stack(rows) if rows else None
         trace.samples = texts or None
+
+
+def _sample(backend: Backend, pairs: Sequence[Pair], memory: Memory, noise: Noise, settings: Settings) -> list[str]:
+    room, (ratio, extra) = backend.transformer.architecture.decoder.max_positions, settings.longest
+    limits = [min(ratio * len(pair.source) + extra, room - len(pair.start)) for pair in pairs]
+    outputs = translate(backend, memory, noise, [pair.start for pair in pairs], limits, settings.beam)
+    texts = {ids: backend.codec.decode_target(list(ids)) for ids in set(outputs)}
+    return [texts[ids] for ids in outputs]
 
 
 def _across_passes(states: Tensor) -> Tensor:
@@ -94,8 +166,7 @@ def _flat(sequences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
     return torch.tensor(list(chain.from_iterable(sequences)), device=device)
 
 
-def _encode(model: Transformer, pairs: Sequence[Pair], noise: Noise | None) -> Memory:
-    sources = [pair.source for pair in pairs]
+def _encode(model: Transformer, sources: Sequence[Ids], noise: Noise | None) -> Memory:
     return model.encode(_flat(sources, model.device), Packed([len(ids) for ids in sources], model.device, noise))
 
 
@@ -112,35 +183,3 @@ def _force(
     lengths = [len(pair.target) for pair in pairs]
     split_entropies = [None] * len(pairs) if entropies is None else entropies.split(lengths)
     return zip(logprobs.split(lengths), split_entropies, states.split(lengths), strict=True)
-
-
-@torch.no_grad()
-def _translate(backend: Backend, pairs: Sequence[Pair], memory: Memory, noise: Noise) -> list[list[int]]:
-    """Decode greedily with a key-value cache. A sequence leaves the batch when it ends."""
-    model, codec, device = backend.transformer, backend.codec, backend.transformer.device
-    room = model.architecture.decoder.max_positions
-    limits = [min(2 * len(pair.source) + 10, room - len(pair.start)) for pair in pairs]
-    outputs: list[list[int]] = [[] for _ in pairs]
-    caches = [LayerCache() for _ in model.decoder.layers]
-    active = list(range(len(pairs)))
-    inputs, step = [pair.start for pair in pairs], 0
-    while True:
-        width = len(inputs[0])  # a model forces the same number of tokens for every language
-        layout = Packed([width] * len(active), device, replace(noise, passes=noise.passes[active]), step)
-        states = model.decode(_flat(inputs, device), layout, memory, caches)[width - 1 :: width]
-        going = []
-        for place, token in enumerate(best_tokens(model, states, codec.pad).tolist()):
-            output = outputs[active[place]]
-            if token != codec.eos:
-                output.append(token)
-                if len(output) < limits[active[place]]:
-                    going.append(place)
-        if not going:
-            return outputs
-        if len(going) < len(active):
-            kept = torch.tensor(going, device=device)
-            for cache in caches:
-                cache.keep(kept)
-            memory = replace(memory, bias=None if memory.bias is None else memory.bias[kept])
-            active = [active[place] for place in going]
-        inputs, step = [(outputs[index][-1],) for index in active], step + width

@@ -5,6 +5,7 @@ and a saved model needs neither fairseq nor the NMT model's original files.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -131,6 +132,17 @@ class Transformer(nn.Module):
     def encode(self, ids: Tensor, layout: Packed) -> Memory:
         states = self.encoder(nn.functional.embedding(ids, self.tables[self.architecture.tables[0]]), layout)
         return Memory(for_products(states), layout, padding_bias(layout, states))
+
+    def memory_of(self, encoded: Sequence[Tensor]) -> Memory:
+        """Gather the [length, width] states of sequences that were encoded apart."""
+        layout = Packed([len(states) for states in encoded], self.device)
+        wide = encoded[0].new_empty(0, dtype=torch.promote_types(encoded[0].dtype, torch.float32))
+        return Memory(torch.cat(list(encoded)), layout, padding_bias(layout, wide))
+
+    def new_caches(self, memory: Memory, capacity: int) -> list[LayerCache]:
+        """For free decoding of up to `capacity` positions."""
+        attentions: list[Any] = [layer.encoder_attn for layer in self.decoder.layers]
+        return [LayerCache(each.keys_values(memory.states, memory.layout), capacity) for each in attentions]
 
     def decode(self, ids: Tensor, layout: Packed, memory: Memory, caches: list[LayerCache] | None = None) -> Tensor:
         """The [tokens, width] states that the output table multiplies."""

@@ -14,11 +14,12 @@ from joint_qe.data.words import lay_subwords
 from joint_qe.errors import JointQeError, located
 from joint_qe.nmt.backend import Backend, Direction, Frame
 from joint_qe.nmt.cache import TraceCache
+from joint_qe.nmt.cached_tracing import trace_through
 from joint_qe.nmt.masks import MASK_VERSION
 from joint_qe.nmt.precision import DTYPES, autocast
 from joint_qe.nmt.trace import Needs, Trace
-from joint_qe.nmt.tracing import Pair, Sampling, trace_pairs
-from joint_qe.options import ViewOptions
+from joint_qe.nmt.tracing import Pair, Settings, trace_pairs
+from joint_qe.options import ViewOptions, split_indices
 from joint_qe.records import Span, split_pair
 
 UNKNOWN_SHARE = 0.1
@@ -60,6 +61,15 @@ class NmtView(nn.Module):
         self.transformer, self.codec = backend.transformer, backend.codec
         self.runtime = Runtime()
         self.update = 0
+        decoder = self.transformer.architecture.decoder
+        self.settings = Settings(
+            options.passes,
+            options.mask_seed,
+            options.dropout,
+            beam=options.beam,
+            layers=split_indices("attention_layers", options.attention_layers, decoder.layers),
+            heads=split_indices("attention_heads", options.attention_heads, decoder.heads),
+        )
         self._frames: dict[str | None, Frame] = {}
         self.register_load_state_dict_post_hook(lambda view, _: view._forget_hash())
         if options.passes and options.dropout is None and not self.transformer.architecture.has_dropout:
@@ -98,33 +108,28 @@ class NmtView(nn.Module):
     def forward(self, batch: Batch, needs: Needs) -> list[Trace]:
         encoded = [self._encode(row) for row in batch]
         pairs = list(dict.fromkeys(pair for pair, _, _ in encoded))
-        update = self.update + 1 if self.training and not self.is_frozen else 0
-        sampling = Sampling(self.options.passes, self.options.mask_seed, self.options.dropout, update)
+        settings = replace(self.settings, update=self.update + 1 if self.training and not self.is_frozen else 0)
         with torch.set_grad_enabled(torch.is_grad_enabled() and not self.is_frozen):
-            traces = dict(zip(pairs, self._trace(pairs, needs, sampling), strict=True))
-        return [replace(traces[pair], spans=spans, flags=flags) for pair, spans, flags in encoded]
+            by_pair = dict(zip(pairs, self._trace(pairs, needs, settings), strict=True))
+        traces = [replace(by_pair[pair], spans=spans, flags=flags) for pair, spans, flags in encoded]
+        for row, trace in zip(batch, traces, strict=True):
+            if trace.attention is not None:
+                trace.attention = _on_text(trace.attention, self.frame(row.segment.lang))
+        return traces
 
-    def _trace(self, pairs: list[Pair], needs: Needs, sampling: Sampling) -> list[Trace]:
+    def _trace(self, pairs: list[Pair], needs: Needs, settings: Settings) -> list[Trace]:
         device, runtime = self.transformer.device, self.runtime
 
-        def compute(missing: list[Pair]) -> list[Trace]:
+        def compute(some: list[Pair], parts: Needs) -> list[Trace]:
             with autocast(runtime.precision, device):
-                return trace_pairs(self.backend, missing, needs, sampling, runtime.token_budget)
+                return trace_pairs(self.backend, some, parts, settings, runtime.token_budget)
 
         if runtime.cache is None or not self.is_frozen:
-            return compute(pairs)
-        setting = (self.weights_hash, self.transformer.architecture, needs, sampling, MASK_VERSION)
-        prefix = repr((*setting, runtime.precision, device.type))
-        keys = {hashlib.sha256(f"{prefix}{pair}".encode()).digest(): pair for pair in pairs}
-        found = {
-            key: replace(trace, **{name: value.to(device) for name, value in trace.tensors().items()})  # type: ignore[arg-type]
-            for key, trace in runtime.cache.read(list(keys)).items()
-        }
-        missing = {key: pair for key, pair in keys.items() if key not in found}
-        computed = dict(zip(missing, compute(list(missing.values())), strict=True))
-        runtime.cache.write(computed)
-        found |= computed
-        return [found[key] for key in keys]
+            return compute(pairs, needs)
+        model_key = repr(
+            (self.weights_hash, self.transformer.architecture, MASK_VERSION, runtime.precision, device.type)
+        )
+        return trace_through(runtime.cache, compute, model_key, pairs, needs, settings, device)
 
     def _encode(self, row: Row) -> tuple[Pair, list[Span | None], set[str]]:
         frame, architecture = self.frame(row.segment.lang), self.transformer.architecture
@@ -145,6 +150,12 @@ class NmtView(nn.Module):
             (*target.ids, self.codec.eos),
         )
         return pair, target.spans, flags
+
+
+def _on_text(attention: Tensor, frame: Frame) -> Tensor:
+    """Drop the control tokens, which draw much of the attention and say nothing of the text."""
+    kept = attention[:-1, len(frame.source_prefix) : attention.size(1) - len(frame.source_suffix)]
+    return kept / kept.sum(1, keepdim=True).clamp(min=1e-30)
 
 
 class LoggedView(nn.Module):

@@ -53,6 +53,22 @@ def score_tokens(model: Transformer, states: Tensor, ids: Tensor, entropy: bool)
     return logprobs, normaliser - ((blocks[:, 1] - normaliser).exp() * blocks[:, 2]).sum(0)
 
 
+def top_tokens(model: Transformer, states: Tensor, banned: int, count: int) -> tuple[Tensor, Tensor]:
+    """The [rows, count] log-probabilities and ids of each row's most likely ids, other than `banned`."""
+    states = for_products(states)
+    peaks, ids, totals = [], [], []
+    for first, table, bias in _blocks(model, len(states)):
+        logits = F.linear(states, table, bias).float()
+        totals.append(logits.logsumexp(1))
+        if first <= banned < first + len(table):
+            logits[:, banned - first] = -torch.inf
+        peak, place = logits.topk(min(count, len(table)))
+        peaks.append(peak)
+        ids.append(place + first)
+    peak, place = torch.cat(peaks, 1).topk(count)
+    return peak - torch.stack(totals).logsumexp(0).unsqueeze(1), torch.cat(ids, 1).gather(1, place)
+
+
 def best_tokens(model: Transformer, states: Tensor, banned: int) -> Tensor:
     """Each row's most likely id, other than `banned`."""
     states = for_products(states)

@@ -22,7 +22,7 @@ import tiny
 from stock import load_stock
 
 SEED, PASSES = 7, 3
-EVERYTHING = Needs(logprobs=True, entropy=True, pass_logprobs=True, states=True, samples=True)
+EVERYTHING = Needs(logprobs=True, entropy=True, attention=True, pass_logprobs=True, states=True, samples=True)
 
 
 @pytest.fixture(scope="module", params=tiny.FAMILIES)
@@ -40,8 +40,8 @@ def backend(family, nmt):
     return load_backend(str(nmt(family)), ("en", "de"))
 
 
-def view_of(backend, budget=2048):
-    view = NmtView("forward", backend, ViewOptions(lang="en-de", passes=PASSES, mask_seed=SEED))
+def view_of(backend, budget=2048, **options):
+    view = NmtView("forward", backend, ViewOptions(lang="en-de", passes=PASSES, mask_seed=SEED, **options))
     view.prepare(Runtime(token_budget=budget))
     return view
 
@@ -71,6 +71,22 @@ def greedy(stock, source, start):
     return stock.text(output)
 
 
+def beam_search(stock, source, start, width):
+    """Over the whole vocabulary, one hypothesis at a time, with no cache."""
+    limit, going, ended = min(2 * len(source) + 10, tiny.MAX_POSITIONS - len(start)), [(0.0, [])], []
+    while len(ended) < width:
+        candidates = []
+        for total, ids in going:
+            last = stock.distributions(source, start, [*ids, stock.eos])[0, -1].tolist()
+            candidates += [(total + value, [*ids, token]) for token, value in enumerate(last) if token != stock.pad]
+        candidates.sort(reverse=True)
+        ended += [
+            (total / len(ids), ids) for total, ids in candidates[:width] if ids[-1] == stock.eos or len(ids) == limit
+        ]
+        going = [each for each in candidates if each[1][-1] != stock.eos][:width]
+    return stock.text([token for token in max(ended)[1] if token != stock.eos])
+
+
 def meteor(first, second):
     words = [[text[start:end] for start, end in split_words(text)] for text in sorted([first, second])]
     no_wordnet = SimpleNamespace(synsets=lambda word: [])
@@ -85,7 +101,7 @@ def test_logprobs_equal_the_stock_librarys(backend, stock):
 
 def test_every_feature_equals_a_loop_over_the_stock_model(family, nmt, stock):
     pairs = [tiny.PAIRS[1], tiny.PAIRS[3]]
-    settings = {"features": "all", "passes": PASSES, "seed": SEED, "precision": "fp32", "cache": False}
+    settings = {"features": "glass_box", "passes": PASSES, "seed": SEED, "precision": "fp32", "cache": False}
     estimates = Scorer.untrained("en-de", nmt=nmt(family), **settings).score(pairs)
 
     for estimate, pair in zip(estimates, pairs, strict=True):
@@ -117,9 +133,37 @@ def test_sampled_translations_equal_the_stock_models(family, backend, stock):
         assert traces[0].samples[2] == greedy(stock, source, start)
 
 
+@pytest.mark.parametrize("name", ["fairseq_bpe", "m2m100", "t5"])
+def test_beam_search_equals_a_plain_one_over_the_stock_model(name, nmt):
+    stock, view = load_stock(name, nmt(name)), view_of(load_backend(str(nmt(name)), None), beam=3)
+    for trace, pair in zip(view(tiny.rows()[:2], Needs(samples=True)), tiny.PAIRS, strict=False):
+        with stock.dropout(our_masks(name, 1)):
+            assert trace.samples[1] == beam_search(stock, *stock.encode(*pair)[:2], 3)
+
+
+@pytest.mark.parametrize(("layers", "heads"), [(None, None), ("-1", "0")])
+def test_attention_is_the_stock_models_on_the_text_alone(family, backend, stock, layers, heads):
+    trace = view_of(backend, attention_layers=layers, attention_heads=heads)(tiny.rows(), Needs(attention=True))[1]
+    (source, start, target), seen = stock.encode(*tiny.PAIRS[1]), []
+
+    def watch(site, values, *_):
+        seen.extend([values.view(values.shape[-3:])] * site.endswith("cross.weights"))
+        return values
+
+    with stock.dropout(watch):
+        stock.distributions(source, start, target)
+    weights = seen[-1][0] if layers else torch.stack(seen).mean((0, 1))
+    # What frames an empty source is the prompt, the language tag and EOS.
+    frame = stock.encode("", "")[0]
+    first = frame.index(stock.eos)
+    expected = weights[len(start) - 1 : -1, first : first + len(source) - len(frame)]
+    torch.testing.assert_close(trace.attention, expected / expected.sum(1, keepdim=True), atol=1e-4, rtol=0)
+
+
 def test_traces_do_not_depend_on_batch_mates_or_the_budget(backend):
-    together = view_of(backend)(tiny.rows(), EVERYTHING)
-    for row, trace in zip(tiny.rows(), together, strict=True):
+    rows = tiny.rows([*tiny.PAIRS, (tiny.PAIRS[0][0], "Hund"), (tiny.PAIRS[0][0], "die Katze"), (tiny.PAIRS[1][0], "")])
+    together = view_of(backend, budget=200)(rows, EVERYTHING)
+    for row, trace in zip(rows, together, strict=True):
         (alone,) = view_of(backend, budget=1)([row], EVERYTHING)
         torch.testing.assert_close(alone.tensors(), trace.tensors(), atol=1e-4, rtol=0)
         assert alone.samples == trace.samples

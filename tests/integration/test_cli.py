@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tarfile
+from unittest.mock import ANY
 
 import pytest
 import torch
@@ -16,19 +17,6 @@ from joint_qe.data.prepared import read_split
 
 import tiny
 from commands import run
-
-
-@pytest.fixture
-def files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name, side in (("src", 0), ("a.de", 1), ("b.de", 0)):
-        (tmp_path / name).write_text("".join(pair[side] + "\n" for pair in tiny.PAIRS))
-    return tmp_path
-
-
-@pytest.fixture
-def untrained(nmt):
-    return ["--lang", "en-de", "--nmt", nmt("t5"), "--passes", 2, "--precision", "fp32"]
 
 
 def test_text_is_one_number_a_line_and_the_signature_goes_to_stderr(cli, files, untrained, nmt):
@@ -44,7 +32,7 @@ def test_several_systems_in_every_format(cli, files, untrained):
         assert "4 flagged copy" in cli(*score, "-o", name)[2]
     rows = [json.loads(line) for line in (files / "out.jsonl").read_text().splitlines()]
     assert [(row["id"], row["system"]) for row in rows] == [(n, s) for n in range(4) for s in ("a.de", "b.de")]
-    assert rows[0]["mt_words"][0] == {"text": "die", "start": 0, "end": 3}
+    assert rows[0]["mt_words"][0] == {"text": "die", "start": 0, "end": 3, "confidence": ANY}
     scores = pytest.approx([row["score"] for row in rows], abs=1e-5)
     for name, delimiter in (("out.csv", ","), ("out.tsv", "\t")):
         table = csv.DictReader(io.StringIO((files / name).read_text("utf-8-sig")), delimiter=delimiter)
@@ -57,8 +45,9 @@ def test_features_columns(cli, files, untrained):
         return cli("features", "-s", "src", "-t", "a.de", *untrained, *flags)[1].splitlines()[0].split("\t")
 
     names = ["tp", "softmax_ent", "sent_std", "d_tp", "d_var", "d_combo", "d_lex_sim"]
+    names += ["cdp", "ap_in", "ap_out", "att_total", "ap_ratio"]
     assert header() == ["id", *(f"forward.{name}" for name in names)]
-    assert header("--passes", 0) == ["id", *(f"forward.{name}" for name in names[:3])]
+    assert header("--passes", 0) == ["id", *(f"forward.{name}" for name in names[:3] + names[7:])]
 
 
 def test_the_logged_view_from_files(cli, files):
@@ -172,6 +161,7 @@ def test_evaluate_equals_scipy_and_scikit_learn(cli, toy_data, saved_model, tmp_
 
     x, y = [row["da"] for row in rows], [each.da for each in labels]
     expected = [stats.pearsonr(x, y)[0], stats.spearmanr(x, y)[0], metrics.mean_absolute_error(y, x)]
+    assert results["da"].pop("low") < results["da"]["pearson"] < results["da"].pop("high")
     assert list(results["da"].values()) == pytest.approx([*expected, metrics.root_mean_squared_error(y, x), 40])
     x = [item["tag"] == "BAD" for row in rows for item in row["mt_words"] + row["gaps"]]
     y = [tag for each in labels for tag in each.mt_tags + each.gap_tags]

@@ -12,7 +12,6 @@ from joint_qe import JointQeError, Scorer, Segment
 from joint_qe.checkpoints import export
 from joint_qe.nmt import views
 from joint_qe.nmt.cache import TraceCache
-from joint_qe.nmt.trace import Trace
 
 import tiny
 
@@ -52,7 +51,7 @@ def test_the_cache_changes_no_score_and_a_second_run_computes_nothing(nmt, tmp_p
 
     expected = score(False)
     assert score(tmp_path) == expected
-    monkeypatch.setattr(views, "trace_pairs", lambda _, pairs, *rest: pytest.fail("computed") if pairs else [])
+    monkeypatch.setattr(views, "trace_pairs", lambda *_: pytest.fail("computed"))
     assert score(tmp_path) == expected
 
 
@@ -73,7 +72,7 @@ def test_a_full_cache_drops_its_oldest_traces(tmp_path):
     cache = TraceCache(str(tmp_path), max_bytes=200_000)
     keys = [bytes([index]) for index in range(100)]
     for key in keys:
-        cache.write({key: Trace(logprobs=torch.zeros(2000))})
+        cache.write({key: bytes(8000)})
     assert set(keys[-10:]) <= set(cache.read(keys)) < set(keys[50:])
     assert cache.path.stat().st_size < 250_000
 

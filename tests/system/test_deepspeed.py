@@ -34,11 +34,13 @@ def train(tmp_path_factory, xlmr, nmt):
         done = run(
             KILLED_TRAIN if kill_at else "fairseq-train",
             *training_flags(data, xlmr, nmt("fairseq_bpe", 1), folder / name),
-            *["--nmt-mode", mode, *trains, "--word-features", "--hidden-states", "--token-budget", 150],
+            *["--nmt-mode", mode, *trains, "--word-features", "--hidden-states", "--token-budget", 400],
             *["--max-tokens", 160, "--update-freq", 4 // processes, "--max-update", 12, "--log-interval", 1],
+            # The log variance of two passes often nears log 0, where rounding is enough to switch a ReLU.
+            *["--passes", 6],
             # Adam would blow rounding noise up to whole steps where the true gradient is 0, as in key biases.
             *["--head-dropout", 0, "--adam-eps", 1e-4, "--lr", 1e-3, "--encoder-lr", 5e-4, "--layer-decay", 0.9],
-            *["--save-interval-updates", 3, "--keep-interval-updates", 1, "--distributed-backend", "gloo", *flags],
+            *["--save-interval-updates", 4, "--keep-interval-updates", 1, "--distributed-backend", "gloo", *flags],
             processes=processes,
             env={"KILL_AT": kill_at or ""},
             check=check and not kill_at,
@@ -70,7 +72,7 @@ def test_each_stage_matches_one_plain_process(train, plain, config, tmp_path):
     for name in ("loss", "pearson", "mt_mcc"):
         ours, expected = ([epoch[name] for epoch in logged(each, "valid")] for each in (done, plain))
         assert ours == pytest.approx(expected, abs=1e-3)
-    assert len(list((done.folder / "deepspeed").iterdir())) <= len(list(done.folder.glob("*.pt")))
+    assert len(list(done.folder.glob("deepspeed/*/"))) <= len(list(done.folder.glob("*.pt")))
 
     scores = []
     for each in (done, plain):
@@ -85,7 +87,8 @@ def test_two_plain_processes_match_one(train, plain):
 
 def test_a_run_killed_mid_epoch_and_during_saves_resumes_to_the_same_weights(train, plain):
     flags = ["--deepspeed", "zero3-offload", "--recompute-activations"]
-    for moment in ("update:4", "shard:6", "copy:9"):
+    # An epoch is three updates, so the checkpoints of updates 4 and 8 are in the middle of one.
+    for moment in ("update:5", "shard:6", "copy:9"):
         assert "SIGKILL" in train("killed", *flags, kill_at=moment).stderr
     done = train("killed", *flags)
     assert "Loaded checkpoint" in done.stdout + done.stderr

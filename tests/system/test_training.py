@@ -74,7 +74,10 @@ def test_each_row_is_traced_once_over_three_epochs_and_the_scaler_is_the_trainin
 
 @pytest.mark.parametrize("config", sorted(path.stem for path in (ROOT / "configs").glob("*.yaml")))
 def test_every_shipped_config_trains_exports_and_scores(train, toy_data, nmt, config):
-    run = train(toy_data, f"model.reverse_nmt={nmt('t5')}", "model.lang=en-de", "model.features=tp,d_tp", config=config)
+    settings = [f"model.reverse_nmt={nmt('t5')}", "model.lang=en-de", "model.features=tp,d_tp"]
+    if config == "fine-tune":
+        settings = [f"model.init_model={train(toy_data, *settings, name='first') / 'model'}"]
+    run = train(toy_data, *settings, config=config)
     (estimate,) = Scorer.load(run / "model", precision="fp32").score(tiny.PAIRS[:1])
     assert all(word.tag in ("OK", "BAD") for word in estimate.mt_words + estimate.src_words)
 
@@ -96,6 +99,30 @@ def test_the_scaler_follows_a_training_nmt_model(train, toy_data, nmt):
     saved = read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["model"]
     assert after > before + 0.3
     assert saved["joint_qe.statistics.inputs.features.mean"].item() == pytest.approx(after, abs=1e-4)
+
+
+def test_fine_tuning_starts_from_the_saved_weights_and_keeps_only_labelled_heads(train, toy_data, nmt, tmp_path):
+    first = train(toy_data, f"model.nmt={nmt('t5')}", "model.features=tp", name="first") / "model"
+    rows = [{"src": row["src"], "mt": row["mt"], "mt_tags": row["mt_tags"]} for row in tiny.labelled_rows(20, 5)]
+    data = tiny.prepare(tmp_path, {"train": rows, "valid": rows})
+
+    def p_bad(folder):
+        (estimate,) = Scorer.load(folder, precision="fp32").score(tiny.PAIRS[:1])
+        return estimate.da, [word.p_bad for word in estimate.mt_words]
+
+    still = ["optimization.lr=1e-12", "optimizer.encoder_lr=0"]
+    start = [data, f"model.init_model={first}"]
+    assert p_bad(train(*start, *still, config="fine-tune") / "model") == (None, pytest.approx(p_bad(first)[1]))
+    assert p_bad(train(*start, config="fine-tune", name="moved") / "model")[1] != pytest.approx(p_bad(first)[1])
+    assert "has its own pooling, cls,mt; drop" in train(*start, "model.pooling=mt", config="fine-tune", name="other")
+    assert "model.init_model" in train(data, config="fine-tune", name="none")
+
+
+def test_the_rate_decays_over_as_many_updates_as_the_epochs_take(train, toy_data):
+    run = train(toy_data, "optimization.max_update=0", "optimization.update_freq=3")
+    state = read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")
+    # 150 rows are 10 batches, and so 4 updates an epoch.
+    assert state["optimizer_history"][-1]["num_updates"] == state["cfg"]["lr_scheduler"]["total_num_update"] == 8
 
 
 def test_only_labelled_heads_are_built(train, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from joint_qe.evaluation.running import best_threshold, correlation_sums, pearson_from_sums, tag_histogram
+from joint_qe.features.attention import attention_features
 from joint_qe.features.glass_box import GLASS_BOX
 from joint_qe.features.meteor import mean_pairwise_meteor
 from joint_qe.features.scaler import Scaler, moments
@@ -30,6 +31,22 @@ TRACE = Trace(
 )  # fmt: skip
 def test_features_by_hand(name, value):
     assert GLASS_BOX[name].compute(TRACE).item() == pytest.approx(value)
+
+
+def test_attention_features_by_hand():
+    # Columns sum to 1.5 and 0.5. Renormalised, they are (2/3, 1/3) and (0, 1).
+    trace, features = Trace(attention=torch.tensor([[1.0, 0.0], [0.5, 0.5]])), attention_features(cdp_power=2)
+    cdp, ap_out = -math.log(1.25), -math.log(2) / 2
+    ap_in = (2 / 3 * math.log(2 / 3) + 1 / 3 * math.log(1 / 3)) / 2
+    expected = {"cdp": cdp, "ap_in": ap_in, "ap_out": ap_out, "att_total": cdp + ap_in + ap_out}
+    values = {name: feature.compute(trace).item() for name, feature in features.items()}
+    assert values == pytest.approx(expected | {"ap_ratio": ap_in / ap_out})
+    assert attention_features(cdp_power=6)["cdp"].compute(trace).item() == pytest.approx(-math.log(1 + 1 / 64))
+
+
+@pytest.mark.parametrize("attention", [torch.eye(3), torch.zeros(0, 3), torch.zeros(3, 0)])
+def test_attention_features_are_0_for_a_sharp_or_an_empty_alignment(attention):
+    assert [each.compute(Trace(attention=attention)).item() for each in attention_features(2).values()] == [0] * 5
 
 
 def test_d_combo_is_finite_when_passes_agree():

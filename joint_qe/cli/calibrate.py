@@ -1,0 +1,68 @@
+"""Fit a score on your labels' scale, an interval and an accept-or-review decision to a scorer.
+
+Give a few hundred labelled rows that are like those you will score, and that the model did not train on.
+
+examples:
+  joint-qe calibrate data/ro-en/valid.jsonl --model runs/ro-en/model -o ro-en.json
+  joint-qe calibrate labelled.jsonl --lang en-de --label hter --cutoff 0.2 --risk 0.05 -o ours.json
+  joint-qe score -i job.csv --model runs/ro-en/model --calibration ro-en.json -o decided.csv
+"""
+
+import argparse
+import sys
+from dataclasses import replace
+
+from joint_qe.cli.inputs import Input, add_reading_arguments, reading_from
+from joint_qe.cli.processes import is_writer, join_processes
+from joint_qe.cli.scoring import add_option, add_scorer_arguments, build_scorer, run_scorer
+from joint_qe.data.files import check_outputs, writing_file
+from joint_qe.data.readers import read_labelled
+from joint_qe.errors import JointQeError, located
+from joint_qe.options import CalibrationOptions, pick
+
+_LABELS = ("da_raw", "da", "hter")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("gold", metavar="GOLD", help="labelled rows: a prepared split, or what prepare reads")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the JSON file to write")
+    group = parser.add_argument_group("guarantee")
+    add_option(group, CalibrationOptions, "label", shown_default="the first of these that the rows have")
+    for name in ("cutoff", "risk", "confidence", "coverage"):
+        add_option(group, CalibrationOptions, name)
+    add_reading_arguments(parser.add_argument_group("input"))
+    add_scorer_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from joint_qe.evaluation.calibration import Calibration, settled
+
+    check_outputs([args.output], [args.gold])
+    options = pick(CalibrationOptions, args)
+    examples = list(read_labelled(args.gold, reading_from(args, labelled=True)))
+    wanted = [args.label] if args.label else _LABELS
+    label = next((name for name in wanted if any(getattr(e.labels, name) is not None for e in examples)), None)
+    if label is None:
+        raise JointQeError(f"{args.gold} has no {' or '.join(wanted)}; name your column, as in --column da=Rating")
+    examples = [each for each in examples if getattr(each.labels, label) is not None]
+    labels = [getattr(each.labels, label) for each in examples]
+    with located(args.gold):
+        options = settled(replace(options, label=label), labels)
+
+    join_processes(args)
+    with writing_file(args.output) as stream:
+        scorer = build_scorer(args, examples[0].segment)
+        estimates = list(run_scorer(args, scorer, Input.of(examples)))
+        fitted = Calibration.fit(estimates, labels, options, scorer.signature)
+        stream.write(fitted.to_json())
+    if fitted.threshold is None:
+        decision = (
+            f"every segment will go to review: these rows are too few, or the scorer too weak, to show that "
+            f"{fitted.guarantee}; label more rows, or raise --risk"
+        )
+    else:
+        decision = f"accepts scores from {fitted.threshold:.3f}, as {fitted.accepted:,} of these rows have: "
+        decision += fitted.guarantee
+    if is_writer():
+        interval = f"±{fitted.radius:.3g} holds {100 * options.coverage:g}% of labels"
+        print(f"{label} from {fitted.rows:,} rows: {interval}\n{decision}", file=sys.stderr)

@@ -1,0 +1,88 @@
+"""Turn post-edits into HTER and word, gap and source tags, for prepare, calibrate and evaluate.
+
+examples:
+  joint-qe label -s job.en -t job.de -p edited.de -o labelled.jsonl
+  joint-qe label -i export.csv --column pe=Final -o labelled.jsonl
+  joint-qe label -s tok.en -t tok.de -p tok.pe --pretokenized --alignments src-pe.links -o labelled.jsonl
+"""
+
+import argparse
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from joint_qe.cli.inputs import add_reading_arguments, reading_from
+from joint_qe.data.files import check_outputs, read_lines, shown, writing_file
+from joint_qe.data.readers import read_systems, read_table
+from joint_qe.data.rows import row_of
+from joint_qe.data.writers import format_of, json_line
+from joint_qe.errors import JointQeError, located
+from joint_qe.records import Example
+
+if TYPE_CHECKING:
+    from joint_qe.data.alignment import Links
+    from joint_qe.data.post_edits import PostEdit
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("input")
+    group.add_argument("-s", "--src", metavar="SRC", help="sources, one a line")
+    group.add_argument("-t", "--mt", metavar="MT", help="translations")
+    group.add_argument("-p", "--pe", metavar="PE", help="their post-edits")
+    group.add_argument("-i", "--input", metavar="FILE", help="a .tsv, .csv or .jsonl file with src, mt and pe")
+    add_reading_arguments(group)
+    group = parser.add_argument_group("source tags")
+    group.add_argument(
+        "--alignments", metavar="FILE", help="a line a row, such as 0-0 2-1 (default: learnt from these rows)"
+    )
+    group.add_argument("--aligned-to", choices=("pe", "mt"), default="pe", help="what the source is aligned to")
+    parser.add_argument("-o", "--output", metavar="OUT", help="a JSONL file (default: standard output)")
+
+
+def run(args: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from joint_qe.data.post_edits import MOST_WORDS, PostEdit
+
+    check_outputs([args.output], [args.src, args.mt, args.pe, args.input, args.alignments])
+    if format_of(args.output, "jsonl") != "jsonl":
+        raise JointQeError(f"{args.output}: labelled rows are JSONL; end the name in .jsonl")
+    name = shown(args.input or args.pe)
+    rows = [PostEdit.of(example, args.pretokenized) for example in _examples(args)]
+    if not any(row.pe for row in rows):
+        raise JointQeError(f"{name} has no post-edits; add a column pe, or name yours, as in --column pe=Final")
+    for number, row in enumerate(rows, 1):
+        if max(len(row.src), len(row.mt), len(row.pe)) > MOST_WORDS:
+            raise JointQeError(f"{name}, row {number}: the limit is {MOST_WORDS:,} words; split it into sentences")
+
+    with writing_file(args.output) as stream:
+        pairs = zip(rows, _links(args, rows), strict=True)
+        for row, links in tqdm(pairs, total=len(rows), unit="row", delay=2, disable=None):
+            stream.write(json_line(row_of(row.labelled(links, args.aligned_to) if row.pe else row.example)))
+    if unedited := sum(not row.pe for row in rows):
+        print(f"joint-qe: {unedited:,} rows have an empty post-edit, and are left unlabelled", file=sys.stderr)
+
+
+def _examples(args: argparse.Namespace) -> Iterable[Example]:
+    parallel, reading = [args.src, args.mt, args.pe], reading_from(args, labelled=True)
+    if args.input and not any(parallel):
+        return read_table(args.input, reading)
+    if all(parallel) and not args.input:
+        return (example for (example,) in read_systems({"src": args.src, "pe": args.pe}, [args.mt], reading))
+    raise JointQeError("give either -s SRC, -t MT and -p PE, or -i FILE")
+
+
+def _links(args: argparse.Namespace, rows: Sequence["PostEdit"]) -> list["Links"]:
+    from joint_qe.data.alignment import align, parse_links
+
+    pairs = [(row.src, getattr(row, args.aligned_to)) for row in rows]
+    if not args.alignments:
+        return align(pairs)
+    lines = list(read_lines(args.alignments, args.encoding))
+    if len(lines) != len(rows):
+        raise JointQeError(f"{args.alignments} has {len(lines):,} lines for {len(rows):,} rows; give one for each row")
+    links = []
+    for number, (line, (source, target)) in enumerate(zip(lines, pairs, strict=True), 1):
+        with located(f"{args.alignments}, line {number}"):
+            links.append(parse_links(line, len(source), len(target)))
+    return links

@@ -1,0 +1,76 @@
+"""Which rows to keep, and which candidate to prefer."""
+
+import json
+import math
+import tempfile
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from joint_qe.records import Estimate
+
+Entry = tuple[Estimate, Sequence[str]]
+"""A row's estimate, and its text for each output file."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Give one of the first three. An empty row is never kept, and a copy only on request."""
+
+    min_score: float | None = None
+    best_share: float | None = None
+    accepted: bool = False
+    keep_copies: bool = False
+
+    def fault(self, estimate: Estimate) -> str | None:
+        faults = ("empty",) if self.keep_copies else ("empty", "copy")
+        return next((flag for flag in faults if flag in estimate.flags), None)
+
+
+def judge(entries: Iterable[Entry], rule: Rule) -> Iterator[tuple[Estimate, Sequence[str], str | None]]:
+    """Each entry, in order, with the reason to reject it or None."""
+    if rule.best_share is not None:
+        yield from _best_share(entries, rule, rule.best_share)
+        return
+    for estimate, lines in entries:
+        if rule.accepted:
+            reason = None if estimate.decision == "accept" else next(iter(estimate.flags), "review")
+        else:
+            reason = "low_score" if rule.min_score is not None and estimate.score < rule.min_score else None
+        yield estimate, lines, rule.fault(estimate) or reason
+
+
+def _best_share(
+    entries: Iterable[Entry], rule: Rule, share: float
+) -> Iterator[tuple[Estimate, Sequence[str], str | None]]:
+    """The rows wait on disk until the last score is in. Among equal scores, the first rows are kept."""
+    import numpy as np
+
+    scores = array("d")
+    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
+        for each, lines in entries:
+            scores.append(-math.inf if rule.fault(each) else each.score)
+            row = {name: getattr(each, name) for name in ("id", "src", "mt", "score", "flags")}
+            waiting.write(json.dumps([row, lines]) + "\n")
+        is_kept = np.zeros(len(scores), bool)
+        is_kept[np.argsort(-np.array(scores), kind="stable")[: round(share * len(scores))]] = True
+        waiting.seek(0)
+        for line, keep in zip(waiting, is_kept, strict=True):
+            row, lines = json.loads(line)
+            estimate = Estimate(**row)
+            yield estimate, lines, rule.fault(estimate) or (None if keep else "low_score")
+
+
+def best_candidates(estimates: Iterable[Estimate]) -> Iterator[Estimate]:
+    """One for each run of rows with the same source. A system that comes again starts a new run.
+
+    An empty candidate loses to any other, and a copy of the source to any translation. Ties go to the first.
+    """
+    group: list[Estimate] = []
+    for each in chain(estimates, [None]):
+        if group and (each is None or each.src != group[0].src or each.system in {e.system for e in group} - {None}):
+            yield max(group, key=lambda e: ("empty" not in e.flags, "copy" not in e.flags, e.score))
+            group = []
+        if each is not None:
+            group.append(each)

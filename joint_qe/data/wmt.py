@@ -1,0 +1,41 @@
+"""Submissions to the WMT quality estimation tasks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TextIO
+
+from joint_qe.errors import JointQeError
+from joint_qe.options import WmtOptions
+from joint_qe.records import SENTENCE_HEADS, Estimate
+
+_HEADER_LINES = {2020: 0, 2021: 2, 2022: 3, 2023: 3}
+_TYPES = {"mt": "mt", "gap": "gap", "src": "source"}
+
+
+def write_wmt(
+    stream: TextIO, estimates: Iterable[Estimate], options: WmtOptions, lang: str, footprint: Sequence[int]
+) -> None:
+    """`footprint` is the model's bytes on disk, its parameters and the size of its ensemble."""
+    stream.writelines(f"{value}\n" for value in footprint[: _HEADER_LINES[options.wmt_year]])
+    for segment, estimate in enumerate(estimates):
+        for cells in _rows(segment, estimate, options):
+            stream.write("\t".join(map(str, [lang, "_".join(options.wmt_method.split()), *cells])) + "\n")
+
+
+def _rows(segment: int, estimate: Estimate, options: WmtOptions) -> Iterator[list[object]]:
+    level = options.wmt_level
+    if level in ("score", *SENTENCE_HEADS):
+        if getattr(estimate, level) is None:
+            raise JointQeError(f"this scorer does not estimate {level}; use --wmt-level score, or a model that does")
+        yield [segment, f"{getattr(estimate, level):.6f}"]
+        return
+    words = estimate.src_words if level == "src" else estimate.mt_words
+    # A submission must tag everything, and what the model never saw cannot be called OK.
+    items = [("gap", gap.tag) for gap in estimate.gaps] if level == "gap" else [(w.text, w.tag) for w in words]
+    if items and not estimate.flags and all(tag is None for _, tag in items):
+        raise JointQeError(f"this scorer does not tag {_TYPES[level]} words; give a --model with the {level} head")
+    if level == "mt" and options.wmt_year >= 2022:
+        # Gaps are gone from these tasks: an omission makes the next token BAD, and there is one for the end.
+        following = zip([*items, ("<EOS>", "OK")], estimate.gaps, strict=True)
+        items = [(text, "BAD" if gap.tag == "BAD" else tag) for (text, tag), gap in following]
+    for position, (text, tag) in enumerate(items):
+        yield [_TYPES[level], segment, position, "_".join(text.split()), tag or "BAD"]

@@ -1,0 +1,27 @@
+"""Opens a model folder of any kind."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from joint_qe.bundle import load_model, read_model_manifest
+from joint_qe.errors import JointQeError
+from joint_qe.model.predictor import NeuralPredictor, Predictor
+from joint_qe.options import RuntimeOptions
+
+
+def load_predictor(
+    folder: Path, runtime: RuntimeOptions, device: torch.device, view_changes: Mapping[str, Any]
+) -> Predictor:
+    kind = read_model_manifest(folder).get("kind", "joint")
+    predictor: Predictor
+    if kind == "joint":
+        model, weights_hash = load_model(folder, **view_changes)
+        predictor = NeuralPredictor(model, runtime, device, weights_hash)
+    else:
+        raise JointQeError(f"{folder} is a newer kind of model, {kind!r}; upgrade joint-qe")
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    predictor.footprint = predictor.footprint._replace(disk_bytes=size)
+    return predictor

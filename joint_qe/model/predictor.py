@@ -1,0 +1,90 @@
+"""What a `Scorer` runs: a joint model, untrained views, a forest or an ensemble."""
+
+import hashlib
+from typing import NamedTuple, Protocol
+
+import torch
+
+from joint_qe.data.batching import Batch, Row
+from joint_qe.errors import JointQeError, first_line
+from joint_qe.model.estimates import estimate
+from joint_qe.model.evidence import EvidenceGatherer, feature_columns
+from joint_qe.model.joint import JointModel, UntrainedModel
+from joint_qe.model.memory import explaining_memory
+from joint_qe.nmt.precision import DTYPES
+from joint_qe.options import RuntimeOptions, ViewOptions
+from joint_qe.records import Estimate
+
+_SHOWN_IF_CHANGED = ("dropout", "beam", "attention_layers", "attention_heads", "cdp_power")
+
+
+class Footprint(NamedTuple):
+    disk_bytes: int
+    parameters: int
+    models: int = 1
+
+
+class Predictor(Protocol):
+    """
+    Attributes:
+        columns: The keys of each estimate's features.
+        settings: The parts of the signature.
+    """
+
+    columns: list[str]
+    settings: dict[str, object]
+    footprint: Footprint
+
+    def length(self, row: Row) -> int:
+        """Rows of similar length make a batch with little padding."""
+
+    def __call__(self, batch: Batch) -> list[Estimate]: ...
+
+
+class NeuralPredictor:
+    """A joint model, or NMT views alone. Without `weights_hash`, the views' own weights give it."""
+
+    def __init__(
+        self, model: UntrainedModel, runtime: RuntimeOptions, device: torch.device, weights_hash: str | None = None
+    ) -> None:
+        weights = model.state_dict().values()
+        self.footprint = Footprint(sum(each.nbytes for each in weights), sum(w.numel() for w in model.parameters()))
+        views, options = model.gatherer.nmt_views, model.gatherer.options
+        if weights_hash is None:  # before any cast, so that it is the same in every precision
+            hashes = " ".join(view.weights_hash for view in views)
+            weights_hash = hashlib.sha256(hashes.encode()).hexdigest() if views else "none"
+        model.requires_grad_(False).eval().prepare(runtime, device)
+        if isinstance(model, JointModel):
+            model.encoder.hold_matrices_in(DTYPES[model.runtime.precision])
+        self.model, self.columns = model.to(device), model.gatherer.columns
+        self.settings: dict[str, object] = {
+            "weights": weights_hash[:12],
+            "lang": options.lang,
+            "views": "+".join(dict.fromkeys(name.partition(".")[0] for name in self.columns)) or None,
+            "passes": options.passes if views else 0,
+            "seed": options.mask_seed,
+            **{n: getattr(options, n) for n in _SHOWN_IF_CHANGED if getattr(options, n) != getattr(ViewOptions, n)},
+            "precision": model.runtime.precision,
+        }
+
+    @classmethod
+    def untrained(cls, options: ViewOptions, runtime: RuntimeOptions, device: torch.device) -> "NeuralPredictor":
+        if not feature_columns(options):
+            raise JointQeError(f"these views and passes give none of the features {options.features!r}; choose others")
+        return cls(UntrainedModel(EvidenceGatherer.from_pretrained(options)), runtime, device)
+
+    def length(self, row: Row) -> int:
+        if isinstance(self.model, JointModel):
+            return self.model.encoder.length(row)
+        return len(row.src.text) + len(row.mt.text)
+
+    def __call__(self, batch: Batch) -> list[Estimate]:
+        with explaining_memory(f"a lower --batch-size, or a --token-budget under {self.model.runtime.token_budget}"):
+            return estimate(self.model, batch)
+
+
+def find_device(name: str | None) -> torch.device:
+    try:
+        return torch.zeros(1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise JointQeError(f"cannot use the device {name!r} ({first_line(error):.80}); try --device cpu") from None

@@ -1,0 +1,59 @@
+"""Tracing through the cache. Each part has its own key, so runs with different features share what they can."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from joint_qe.nmt.cache import TraceCache
+from joint_qe.nmt.trace import Needs, Trace
+from joint_qe.nmt.tracing import Pair, Settings
+
+
+def trace_through(
+    cache: TraceCache,
+    compute: Callable[[list[Pair], Needs], list[Trace]],
+    model_key: str,
+    pairs: Sequence[Pair],
+    needs: Needs,
+    settings: Settings,
+    device: torch.device,
+) -> list[Trace]:
+    """Compute only the parts that the cache lacks, and add them to it."""
+
+    def key(pair: Pair, part: str) -> bytes:
+        text = (pair.source, pair.start) if part == "samples" else pair
+        return hashlib.sha256(f"{model_key} {part} {settings.behind(part)} {text}".encode()).digest()
+
+    keys = {pair: {part: key(pair, part) for part in needs.parts} for pair in pairs}
+    stored = cache.read([each for by_part in keys.values() for each in by_part.values()])
+    lacking: dict[Needs, list[Pair]] = defaultdict(list)
+    for pair, by_part in keys.items():
+        lacking[Needs(**{part: each not in stored for part, each in by_part.items()})].append(pair)
+    lacking.pop(Needs(), None)
+
+    computed = {
+        keys[pair][part]: _dump(getattr(trace, part))
+        for lacked, group in lacking.items()
+        for pair, trace in zip(group, compute(group, lacked), strict=True)
+        for part in lacked.parts
+    }
+    cache.write(computed)
+    stored |= computed
+    traces = [Trace() for _ in pairs]
+    for pair, trace in zip(pairs, traces, strict=True):
+        for part, each in keys[pair].items():
+            content = stored[each]
+            value = json.loads(content) if part == "samples" else safetensors.torch.load(content)[""].to(device)
+            setattr(trace, part, value)
+    return traces
+
+
+def _dump(value: Tensor | list[str]) -> bytes:
+    if isinstance(value, Tensor):
+        return safetensors.torch.save({"": value.cpu().clone(memory_format=torch.contiguous_format)})
+    return json.dumps(value).encode()

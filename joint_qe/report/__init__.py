@@ -1,0 +1,1 @@
+"""Estimates for people to read: in a terminal, and as an HTML page."""

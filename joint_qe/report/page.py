@@ -1,0 +1,113 @@
+"""The HTML report: one file, with its data, style, script and plots inside."""
+
+import base64
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from joint_qe.data.predictions import TAG_KEYS
+from joint_qe.evaluation.significance import Standing, compare_systems, pearson
+from joint_qe.records import Estimate, Labels
+from joint_qe.report import plots
+from joint_qe.report.marks import TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces
+
+_LABEL_NAMES = {"da": "DA", "da_raw": "raw DA", "hter": "HTER"}
+_TAG_NAMES = {"mt": "MT words", "gap": "gaps", "src": "source words"}
+
+Labelled = Sequence[tuple[Estimate, Labels]]
+
+
+def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) -> str:
+    """`labels` has one for each estimate, which may be empty."""
+    systems = list(dict.fromkeys(each.system or "" for each in estimates))
+    labelled = list(zip(estimates, labels, strict=True))
+    label = next((name for name in _LABEL_NAMES if any(getattr(each, name) is not None for each in labels)), None)
+    scores = {s: [e.score for e in estimates if (e.system or "") == s and "empty" not in e.flags] for s in systems}
+    standings, shared = _standings(estimates) if len(systems) > 1 else ([], 0)
+    tagged = any(map(is_tagged, estimates))
+    has_confidence = any(word.confidence is not None for e in estimates for word in e.mt_words + e.src_words)
+
+    folder = files(__package__)
+    script = (folder / "report.js").read_text("utf-8")
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.from_string((folder / "report.html").read_text("utf-8")).render(
+        title=title,
+        style=(folder / "report.css").read_text("utf-8"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        count=len(estimates),
+        mean=np.mean([each.score for each in estimates]),
+        decisions=Counter(each.decision for each in estimates if each.decision),
+        flags=Counter(flag for each in estimates for flag in each.flags),
+        systems=systems,
+        standings=standings,
+        shared=shared,
+        plots=[plots.distribution(scores), *_score_plots(labelled, label), *_tag_plots(labelled)],
+        legend=TAGGED_LEGEND if tagged else UNTRAINED_LEGEND if has_confidence else None,
+        tagged=tagged,
+        data={"tagged": tagged, "label": _LABEL_NAMES.get(label or ""), "rows": [_row(*x, label) for x in labelled]},
+    )
+
+
+def _row(estimate: Estimate, labels: Labels, label: str | None) -> dict[str, Any]:
+    names = ("id", "system", "score", "hter", "calibrated", "interval", "decision", "flags")
+    row = {name: getattr(estimate, name) for name in names} | {"label": getattr(labels, label) if label else None}
+    row |= {side: [_piece(each) for each in pieces(estimate, side)] for side in ("src", "mt")}
+    return {name: value for name, value in row.items() if value is not None}
+
+
+def _piece(piece: Piece) -> str | list[Any]:
+    """Text alone, or with its mark, shade and probability. A gap has no text."""
+    if piece.probability is None:
+        return piece.text
+    return [piece.text, int(piece.is_marked), round(piece.shade, 2), round(piece.probability, 3)]
+
+
+def _standings(estimates: Sequence[Estimate]) -> tuple[list[Standing], int]:
+    """The systems on the sources that all of them translated, and how many those are."""
+    by_system: dict[str, dict[tuple[str, int], float]] = defaultdict(dict)
+    seen: Counter[tuple[str | None, str]] = Counter()
+    for each in estimates:
+        seen[each.system, each.src] += 1
+        by_system[each.system or ""][each.src, seen[each.system, each.src]] = each.score
+    shared = sorted(set.intersection(*map(set, by_system.values())))
+    if len(shared) < 2:
+        return [], 0
+    return compare_systems({name: [scores[key] for key in shared] for name, scores in by_system.items()}), len(shared)
+
+
+def _score_plots(labelled: Labelled, label: str | None) -> Iterator[plots.Plot]:
+    if label is None:
+        return
+    known = [(each, getattr(labels, label)) for each, labels in labelled if getattr(labels, label) is not None]
+    scores, gold = np.array([(each.score, value) for each, value in known]).T
+    name = _LABEL_NAMES[label]
+    yield plots.scatter(scores, gold, name, f"Pearson {pearson(scores, gold):.3f} on {len(known):,} labelled rows.")
+    own = [getattr(each, label, None) for each, _ in known]
+    on_scale = None not in own
+    axis_labels = (f"estimated {name}" if on_scale else "score", f"labelled {name}")
+    series = {name: (np.array(own) if on_scale else scores, gold)}
+    yield plots.reliability(series, f"Calibration of {name}", axis_labels, on_scale)
+
+
+def _tag_plots(labelled: Labelled) -> Iterator[plots.Plot]:
+    series = {}
+    for head, key in TAG_KEYS.items():
+        pairs = [
+            (item.p_bad, tag)
+            for estimate, labels in labelled
+            if len(labels.of(head) or ()) == len(getattr(estimate, key))
+            for item, tag in zip(getattr(estimate, key), labels.of(head) or (), strict=True)
+            if item.p_bad is not None
+        ]
+        if pairs:
+            estimated, gold = np.array(pairs).T
+            series[_TAG_NAMES[head]] = (estimated, gold)
+    if series:
+        yield plots.reliability(series, "Calibration of tags", ("estimated chance of BAD", "share labelled BAD"), True)
