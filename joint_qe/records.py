@@ -170,7 +170,8 @@ class Estimate:
         """The reverse of `to_dict`. Keys that it does not write are passed over."""
         known = {each.name: row[each.name] for each in fields(cls) if each.name in row}
         known |= {name: [kind(**item) for item in row.get(name, ())] for name, kind in _ITEMS.items()}
-        return cls(**known | {"interval": tuple(row.get("interval") or ()) or None})
+        known["interval"] = tuple(row.get("interval") or ()) or None
+        return cls(**known)
 
 
 _ITEMS = {"mt_words": Word, "src_words": Word, "gaps": Gap}

@@ -5,6 +5,15 @@ cd "$(dirname "$0")/.."
 scripts/setup.sh
 export PATH="$PWD/.venv/bin:$PATH"
 
+# The report's test drives a browser.
+if ! command -v chromium chromium-browser google-chrome > /dev/null; then
+  if [ "$(id -u)" = 0 ] && command -v apt-get > /dev/null; then
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium > /dev/null
+  else
+    playwright install chromium
+  fi
+fi
+
 ruff check .
 ruff format --check .
 mypy

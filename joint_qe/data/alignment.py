@@ -80,8 +80,9 @@ def _train(pairs: Sequence[tuple[Words, Words]], diagonal: bool) -> tuple[Transl
     prior = np.concatenate(priors) if diagonal else 1.0
 
     probabilities = np.ones(len(met))
-    for _ in range(_ITERATIONS):
-        weights = probabilities[entries] * prior
+    # The first rounds go without the prior, or word order alone would settle a pair that reorders much.
+    for round_prior in [1.0] * _ITERATIONS + [prior] * _ITERATIONS * diagonal:
+        weights = probabilities[entries] * round_prior
         counts = np.bincount(entries, weights / np.bincount(tokens, weights)[tokens])
         probabilities = counts / np.bincount(sources, counts)[sources]
     table = TranslationTable(list(source_ids), list(target_ids), sources, met & 0xFFFFFFFF, probabilities)

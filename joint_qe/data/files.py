@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import IO, TextIO, cast
 
 from joint_qe.errors import JointQeError
 
@@ -117,10 +117,10 @@ def writing_file(path: str | Path | None) -> Iterator[TextIO]:
         with stream:
             yield stream
             stream.seek(0)
-            _put_in_place(stream.buffer, target)
+            _put_in_place(cast(IO[bytes], stream.buffer), target)
 
 
-def _put_in_place(content: BinaryIO, target: Path) -> None:
+def _put_in_place(content: IO[bytes], target: Path) -> None:
     with _scratch_beside(target) as scratch:
         with open(scratch / "new", "wb") as copy:
             shutil.copyfileobj(content, copy)

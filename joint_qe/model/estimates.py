@@ -43,7 +43,7 @@ def estimate(model: UntrainedModel, batch: Batch) -> list[Estimate]:
                 f"row {segment.id} got a score that is not finite in {model.runtime.precision}; "
                 "use --precision fp32, and if that fails too, the model's weights are broken"
             )
-        words = {
+        words: dict[str, Sequence[tuple]] = {
             side: tags.get(side) or [(None, None, each) for each in _confidence(output.evidence, index, row, side)]
             for side in ("mt", "src")
         }

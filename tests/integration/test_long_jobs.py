@@ -41,7 +41,7 @@ def test_a_killed_run_resumes_to_the_same_rows(cli, files, long_input, nmt, comp
     score = ["score", "-i", long_input, "--lang", "en-de", "--nmt", nmt("t5", 1), "--passes", "1", "--no-cache"]
     before = set(files.iterdir())
     assert subprocess.run([sys.executable, "-c", KILLED_AT_BATCH, *score, "-o", "out.jsonl"]).returncode == -9
-    assert {path.name for path in set(files.iterdir()) - before} == {".out.jsonl.partial"}
+    assert {path.name for path in set(files.iterdir()) - before} == {".out.jsonl.partial", ".out.jsonl.partial-journal"}
 
     resume = [*score, "-o", "out.jsonl", "--resume"]
     assert "the scorer has changed" in cli(*resume, "--seed", 2)[2]
