@@ -9,11 +9,10 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from joint_qe.data.mlqe_pe import read_mlqe_pe
 from speed.jobs import all_jobs
 from speed.models import BASE, LANG, T5, write_models
 from speed.timing import new_process, time_job
-
-from joint_qe.data.mlqe_pe import read_mlqe_pe
 
 _COLUMNS = ("Run", "Batch", "ms a sentence", "Range", "Peak GB", "Mean result", "Speed-up")
 
@@ -51,7 +50,9 @@ def main() -> None:
             process.submit(write_models, folder, args.root).result()
         print(f"{processor}; medians of {args.rounds} rounds", flush=True)
         for job in all_jobs(has_bf16, args.device != "cpu"):
-            if job.key not in (args.jobs or [job.key]) or (job.model in (BASE, T5) and args.nmt not in (None, job.model)):
+            if job.key not in (args.jobs or [job.key]) or (
+                job.model in (BASE, T5) and args.nmt not in (None, job.model)
+            ):
                 continue
             timings = time_job(job, folder, args.device, pairs[: job.sentences], args.rounds)
             print(f"\n{job.title}: {job.model}, {job.sentences} sentences\n")

@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import random
+import tarfile
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -288,3 +289,17 @@ def scoring(score, src="a", mt="b", **more):
 
 def read_jsonl(path):
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def write_mlqe_clone(root, halves):
+    """ro-en in MLQE-PE's layout, with the same files in every split."""
+    for half, contents in halves.items():
+        for split in ("train", "dev", "test"):
+            folder = root / "data" / half / split
+            folder.mkdir(parents=True)
+            with tarfile.open(folder / f"ro-en-{split}.tar.gz", "w:gz") as archive:
+                for name, content in contents.items():
+                    member = tarfile.TarInfo(f"ro-en/{name}")
+                    member.size = len(content.encode())
+                    archive.addfile(member, io.BytesIO(content.encode()))
+    return root

@@ -14,6 +14,7 @@ from joint_qe.data.subwords import MAX_SUBWORDS, PlainTextTokenizer, Subwords
 from joint_qe.data.words import subwords_of_words
 from joint_qe.errors import JointQeError, located
 from joint_qe.nmt.loading import opening_pretrained
+from joint_qe.nmt.products import Linear
 
 UNSEEN = -1
 
@@ -74,11 +75,13 @@ class Encoder(nn.Module):
         self.transformer.config.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
 
-    def hold_matrices_in(self, dtype: torch.dtype) -> None:
-        """For scoring only: autocast would cast every matrix again for each batch."""
+    def tune_for_scoring(self, dtype: torch.dtype, device: torch.device) -> None:
+        """Not for training. Left to itself, autocast would cast every matrix again for each batch."""
         for module in self.transformer.modules():
             if isinstance(module, nn.Linear):
-                module.to(dtype)
+                module.to(dtype).__class__ = Linear
+        if device.type == "cpu" and dtype == torch.bfloat16:
+            self.transformer.set_attn_implementation("eager")  # twice as fast there as the fused kernel
 
     def length(self, row: Row) -> int:
         return len(self._subwords(row.mt.text).ids) + len(self._subwords(row.src.text).ids)

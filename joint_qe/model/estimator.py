@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from joint_qe.model.encoder import UNSEEN, Layout
+from joint_qe.nmt.products import Linear
 from joint_qe.options import POOLS, EstimatorOptions, split_names
 from joint_qe.records import HEADS, SENTENCE_HEADS
 
@@ -27,7 +28,7 @@ class TagLogits:
 
 
 def _relu_layer(inputs: int, outputs: int) -> nn.Sequential:
-    linear = nn.Linear(inputs, outputs)
+    linear = Linear(inputs, outputs)
     # The default scale would shrink the signal to nothing over six ReLU layers.
     nn.init.kaiming_normal_(linear.weight, nonlinearity="relu")
     nn.init.zeros_(linear.bias)
@@ -37,7 +38,7 @@ def _relu_layer(inputs: int, outputs: int) -> nn.Sequential:
 def _head(inputs: int, width: int, start: float) -> nn.Sequential:
     """Three ReLU layers that halve in width, and one output, which begins close to `start`."""
     widths = [inputs, *(max(width // share, _NARROWEST) for share in (2, 4, 8))]
-    output = nn.Linear(widths[-1], 1)
+    output = Linear(widths[-1], 1)
     nn.init.normal_(output.weight, std=0.01)
     nn.init.constant_(output.bias, start)
     return nn.Sequential(*(_relu_layer(a, b) for a, b in pairwise(widths)), output, nn.Flatten(0))
@@ -75,7 +76,7 @@ class Estimator(nn.Module):
         if set(chosen) & set(SENTENCE_HEADS):
             features = evidence_widths["features"]
             if evidence_widths["states"]:
-                self.reduce_states = nn.Linear(evidence_widths["states"], _STATES_WIDTH)
+                self.reduce_states = Linear(evidence_widths["states"], _STATES_WIDTH)
                 features += _STATES_WIDTH
             self.bottlenecks["sentence"] = Bottleneck(len(self.pools) * width, features, width, ratio)
         for side, users in {"mt": {"mt", "gap"}, "src": {"src"}}.items():

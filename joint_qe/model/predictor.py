@@ -55,7 +55,7 @@ class NeuralPredictor:
             weights_hash = hashlib.sha256(hashes.encode()).hexdigest() if views else "none"
         model.requires_grad_(False).eval().prepare(runtime, device)
         if isinstance(model, JointModel):
-            model.encoder.hold_matrices_in(DTYPES[model.runtime.precision])
+            model.encoder.tune_for_scoring(DTYPES[model.runtime.precision], device)
         self.model, self.columns = model.to(device), model.gatherer.columns
         self.settings: dict[str, object] = {
             "weights": weights_hash[:12],

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from joint_qe.nmt.packing import Packed
+from joint_qe.nmt.products import Linear
 
 ACTIVATIONS = {"relu": F.relu_, "gelu": F.gelu, "gelu_tanh": partial(F.gelu, approximate="tanh"), "silu": F.silu}
 
@@ -68,10 +69,10 @@ class Attention(nn.Module):
         self.site, self.heads, self.rate = site, shape.heads, shape.attention_dropout
         self.scale = 1.0 if shape.t5 else shape.head_width**-0.5
         inner = shape.heads * shape.head_width
-        self.q_proj = nn.Linear(shape.width, inner, bias=not shape.t5)
-        self.k_proj = nn.Linear(memory_width, inner, bias=not shape.t5)
-        self.v_proj = nn.Linear(memory_width, inner, bias=not shape.t5)
-        self.out_proj = nn.Linear(inner, shape.width, bias=not shape.t5)
+        self.q_proj = Linear(shape.width, inner, bias=not shape.t5)
+        self.k_proj = Linear(memory_width, inner, bias=not shape.t5)
+        self.v_proj = Linear(memory_width, inner, bias=not shape.t5)
+        self.out_proj = Linear(inner, shape.width, bias=not shape.t5)
 
     def keys_values(self, states: Tensor, layout: Packed) -> KeysValues:
         return self._by_head(self.k_proj(states), layout), self._by_head(self.v_proj(states), layout)
@@ -155,9 +156,9 @@ class Layer(nn.Module):
         if memory_width is not None:
             self.encoder_attn = Attention(shape, f"{site}.cross", memory_width)
             self.encoder_attn_layer_norm = Norm(shape)
-        self.fc1 = nn.Linear(shape.width, shape.inner_width, bias=not shape.t5)
-        self.gate = nn.Linear(shape.width, shape.inner_width, bias=False) if shape.gated else None
-        self.fc2 = nn.Linear(shape.inner_width, shape.width, bias=not shape.t5)
+        self.fc1 = Linear(shape.width, shape.inner_width, bias=not shape.t5)
+        self.gate = Linear(shape.width, shape.inner_width, bias=False) if shape.gated else None
+        self.fc2 = Linear(shape.inner_width, shape.width, bias=not shape.t5)
         self.final_layer_norm = Norm(shape)
 
     def forward(

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
 from joint_qe.nmt.layers import for_products
+from joint_qe.nmt.products import linear
 from joint_qe.nmt.transformer import Transformer
 
 # A CPU is fastest when a block of logits stays in its cache, and a GPU when launches are few.
@@ -24,7 +24,7 @@ def _blocks(model: Transformer, rows: int) -> Iterator[tuple[int, Tensor, Tensor
 
 def _reduce(states: Tensor, table: Tensor, bias: Tensor | None, places: Tensor, entropy: bool) -> Tensor:
     """[2 or 3, rows]: the logit at `places`, the block's log-sum-exp, and its softmax's mean logit."""
-    logits = F.linear(states, table, bias)
+    logits = linear(states, table, bias)
     logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
     picked = logits.gather(1, places.clamp(0, len(table) - 1).unsqueeze(1)).squeeze(1)
     peak = logits.detach().amax(1, keepdim=True)
@@ -58,7 +58,7 @@ def top_tokens(model: Transformer, states: Tensor, banned: int, count: int) -> t
     states = for_products(states)
     peaks, ids, totals = [], [], []
     for first, table, bias in _blocks(model, len(states)):
-        logits = F.linear(states, table, bias).float()
+        logits = linear(states, table, bias).float()
         totals.append(logits.logsumexp(1))
         if first <= banned < first + len(table):
             logits[:, banned - first] = -torch.inf
@@ -74,7 +74,7 @@ def best_tokens(model: Transformer, states: Tensor, banned: int) -> Tensor:
     states = for_products(states)
     peaks, ids = [], []
     for first, table, bias in _blocks(model, len(states)):
-        logits = F.linear(states, table, bias)
+        logits = linear(states, table, bias)
         if first <= banned < first + len(table):
             logits[:, banned - first] = -torch.inf
         peak, place = logits.max(1)

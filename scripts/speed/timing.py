@@ -1,5 +1,6 @@
 """Times a job's entries in turn, each in a process of its own so that its peak memory is its own."""
 
+import logging
 import multiprocessing
 import os
 import resource
@@ -54,6 +55,7 @@ def time_job(job: Job, folder: Path, device: str, pairs: Sequence[tuple[str, str
 
 def _quieten() -> None:
     os.environ.update(TRANSFORMERS_VERBOSITY="error", HF_HUB_DISABLE_PROGRESS_BARS="1", TOKENIZERS_PARALLELISM="false")
+    logging.disable(logging.INFO)
     # fairseq imports DeepSpeed if it can, which would add to the baselines' memory.
     sys.modules["deepspeed"] = None  # type: ignore[assignment]
 

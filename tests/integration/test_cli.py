@@ -3,7 +3,6 @@ import io
 import json
 import subprocess
 import sys
-import tarfile
 from unittest.mock import ANY
 
 import pytest
@@ -190,16 +189,7 @@ def mlqe_clone(tmp_path):
             "x.tags": "OK OK OK OK OK BAD BAD\nOK OK OK BAD OK BAD OK\n", "x.source_tags": "OK OK OK BAD\nOK\n",
         },
     }  # fmt: skip
-    for half, contents in halves.items():
-        for split in ("train", "dev", "test"):
-            folder = tmp_path / "clone" / "data" / half / split
-            folder.mkdir(parents=True)
-            with tarfile.open(folder / f"ro-en-{split}.tar.gz", "w:gz") as archive:
-                for name, content in contents.items():
-                    member = tarfile.TarInfo(f"ro-en/{name}")
-                    member.size = len(content)
-                    archive.addfile(member, io.BytesIO(content.encode()))
-    return tmp_path / "clone"
+    return tiny.write_mlqe_clone(tmp_path / "clone", halves)
 
 
 @pytest.mark.parametrize("downloads", [False, True])

@@ -75,6 +75,8 @@ def test_each_row_is_traced_once_over_three_epochs_and_the_scaler_is_the_trainin
 @pytest.mark.parametrize("config", sorted(path.stem for path in (ROOT / "configs").glob("*.yaml")))
 def test_every_shipped_config_trains_exports_and_scores(train, toy_data, nmt, config):
     settings = [f"model.reverse_nmt={nmt('t5')}", "model.lang=en-de", "model.features=tp,d_tp"]
+    if config == "paper":
+        settings += [f"model.nmt={nmt('fairseq_bpe', 1)}", "model.features=glass_box"]
     if config == "fine-tune":
         settings = [f"model.init_model={train(toy_data, *settings, name='first') / 'model'}"]
     run = train(toy_data, *settings, config=config)
