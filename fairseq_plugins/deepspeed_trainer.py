@@ -55,7 +55,8 @@ class DeepSpeedTrainer(JointQeTrainer):
     def __init__(self, cfg: DictConfig, task: Any, model: Any, criterion: Any, quantizer: Any = None) -> None:
         self._config = complete_config(task.cfg.deepspeed, cfg, task.joint.runtime.precision)
         self.sharding = sharding_of(self._config, cfg.distributed_training.distributed_world_size)
-        cfg.checkpoint.load_checkpoint_on_all_dp_ranks = True
+        if cfg.common.cpu and torch.cuda.is_available():
+            raise JointQeError("DeepSpeed takes any GPU that it sees; for the CPU, set CUDA_VISIBLE_DEVICES to nothing")
         super().__init__(cfg, task, model, criterion, quantizer)
         self._save_dir = Path(cfg.checkpoint.save_dir)
         self._weights: dict[str, Tensor] = {}

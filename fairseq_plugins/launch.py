@@ -45,7 +45,13 @@ def train(data: Path, config: str, run: Path, overrides: Sequence[str]) -> None:
 
 def run_trainer(cfg: DictConfig) -> None:
     GlobalHydra.instance().clear()
-    distributed_utils.call_main(cfg, fairseq_train)
+    try:
+        distributed_utils.call_main(cfg, fairseq_train)
+    except torch.multiprocessing.ProcessRaisedException as error:  # on several GPUs, fairseq starts workers
+        _, is_ours, message = str(error).rpartition(f"{JointQeError.__name__}: ")
+        if not is_ours:
+            raise
+        raise JointQeError(message.strip()) from None
 
 
 def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str]) -> DictConfig:
@@ -57,8 +63,6 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
         "task.data": str(data.resolve()),
         "checkpoint.save_dir": str(run.resolve() / "checkpoints"),
     }
-    if not torch.cuda.is_available():
-        settings["distributed_training.distributed_backend"] = "gloo"
     for override in overrides:
         key, is_assignment, _ = override.lstrip("+").partition("=")
         if not is_assignment:
@@ -67,6 +71,8 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
             settings |= _flatten(OmegaConf.to_container(OmegaConf.from_dotlist([override.lstrip("+")])))
         except (OmegaConfBaseException, yaml.YAMLError) as error:
             raise JointQeError(f"{key}: cannot read its value ({first_line(error)}); put it in quotes") from None
+    if settings.get("common.cpu") or not torch.cuda.is_available():
+        settings.setdefault("distributed_training.distributed_backend", "gloo")
     # Whoever asks for a number of updates would not expect the config's epochs to cut them short.
     overridden = {override.lstrip("+").partition("=")[0] for override in overrides}
     if settings.get("optimization.max_update") and "optimization.max_epoch" not in overridden:

@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import torch
+from fairseq.distributed import LegacyDistributedDataParallel
 from fairseq.file_io import PathManager
 from fairseq.trainer import Trainer
 from omegaconf import DictConfig
@@ -29,11 +31,30 @@ class JointQeTrainer(Trainer):
     def __init__(self, cfg: DictConfig, task: Any, model: Any, criterion: Any, quantizer: Any = None) -> None:
         # fp16 needs a scaled loss, which fairseq's --amp provides.
         cfg.common.amp = task.joint.runtime.precision == "fp16" and not self.sharding.stage
+        # fairseq's broadcast of a checkpoint needs pickled classes, which torch refuses.
+        cfg.checkpoint.load_checkpoint_on_all_dp_ranks = True
         _schedule_by_epochs(cfg, task)
         super().__init__(cfg, task, model, criterion, quantizer)
+        for wrapper in self.model.modules():
+            if isinstance(wrapper, LegacyDistributedDataParallel):
+                # It would sum gradients in the first weight's format, which for a frozen NMT model is half.
+                wrapper.buffer = torch.empty(wrapper.buffer_size, device=self.device)
         # fairseq writes one checkpoint atomically, and then copies it over the others in place.
         PathManager.copy = staticmethod(_copy_atomically)
         self._has_begun = False
+
+    def _build_optimizer(self) -> None:
+        super()._build_optimizer()
+        if self.cfg.common.amp:
+            optimizer = self._optimizer
+            optimizer._grad_scaler = torch.amp.GradScaler(self.device.type, self.cfg.common.fp16_init_scale)
+
+            def step() -> None:
+                # fairseq unscales this optimizer but steps its wrapper, so gradients would be unscaled twice.
+                optimizer.scaler.step(optimizer.optimizer)
+                optimizer.scaler.update()
+
+            optimizer.step = step
 
     def begin_epoch(self, epoch: int) -> None:
         if not self._has_begun:
@@ -42,7 +63,7 @@ class JointQeTrainer(Trainer):
             self._log_expected_memory(int(dataset.sizes.max()), len(dataset))
             if not self.task.joint.statistics.is_fitted:
                 self.get_model().to(self.device)
-                with explaining_memory("a lower --token-budget"):
+                with explaining_memory("a lower --token-budget (task.token_budget)"):
                     fitting.fit_scalers(self.task.joint, dataset, self.task.cfg.scaler_rows)
         super().begin_epoch(epoch)
 
@@ -55,7 +76,7 @@ class JointQeTrainer(Trainer):
         return super().train_step([sample for sample in samples if sample] or samples[:1])
 
     def valid_step(self, sample: dict[str, Any], raise_oom: bool = False) -> Any:
-        with explaining_memory("a lower --batch-size-valid or --token-budget"):
+        with explaining_memory("a lower --batch-size-valid (dataset.batch_size_valid)"):
             return self._validate(sample)
 
     def _validate(self, sample: dict[str, Any]) -> Any:
@@ -92,15 +113,15 @@ class JointQeTrainer(Trainer):
         )
 
     def _levers(self) -> str:
-        """Those not yet pulled, the cheapest first."""
+        """Those not yet pulled, the cheapest first, each as a flag and as a config key."""
         joint, sharding = self.task.joint, self.sharding
         levers = {
-            "--precision bf16": joint.runtime.precision == "fp32",
-            "--recompute-activations": not self.task.cfg.recompute_activations,
-            "a lower --batch-size with a higher --update-freq": True,
-            f"a --token-budget under {joint.runtime.token_budget}": bool(joint.gatherer.nmt_views),
-            "--deepspeed zero3-offload": not sharding.offload_weights,
-            "--nmt-mode lora": joint.gatherer.options.nmt_mode == "full",
+            "--precision bf16 (task.precision)": joint.runtime.precision == "fp32",
+            "--recompute-activations (task.recompute_activations)": not self.task.cfg.recompute_activations,
+            "a lower --batch-size (dataset.batch_size) with a higher --update-freq (optimization.update_freq)": True,
+            f"a --token-budget (task.token_budget) under {joint.runtime.token_budget}": bool(joint.gatherer.nmt_views),
+            "--deepspeed zero3-offload (task.deepspeed)": not sharding.offload_weights,
+            "--nmt-mode lora (model.nmt_mode)": joint.gatherer.options.nmt_mode == "full",
         }
         return ", then ".join(lever for lever, is_left in levers.items() if is_left)
 

@@ -42,10 +42,11 @@ def check_gpu(device: str, size: str, processes: int, configs: str | None, overr
             yield f"{precision} against the CPU in fp32: largest difference {difference:.1e}, {verdict}"
 
         yield f"{'DeepSpeed':<15}{'peak GB':>9}{'rows/s':>9}"
-        settings = [f"dataset.batch_size={BATCH_SIZE}", f"common.cpu={device == 'cpu'}", *overrides]
+        settings = [f"dataset.batch_size={BATCH_SIZE}", *overrides]
         for config in chosen:
+            sharded = [f"task.deepspeed={config}"] * (config != "none")
             try:
-                result = measure(folder, processes, [*settings, *[f"task.deepspeed={config}"] * (config != "none")])
+                result = measure(folder, processes, [*settings, *sharded], on_cpu=device == "cpu")
             except JointQeError as error:
                 failures.append(config)
                 yield f"{config:<15}FAILED: {error}"

@@ -36,7 +36,7 @@ class Measurement:
     seconds_an_update: float
 
 
-def measure(folder: Path, processes: int, overrides: Sequence[str]) -> Measurement:
+def measure(folder: Path, processes: int, overrides: Sequence[str], on_cpu: bool = False) -> Measurement:
     """Train on what `write_synthetic` put in `folder`."""
     report = folder / "measurement.json"
     report.unlink(missing_ok=True)
@@ -48,7 +48,8 @@ def measure(folder: Path, processes: int, overrides: Sequence[str]) -> Measureme
         f"--nproc-per-node={processes}",
     ]
     command = [sys.executable, *(launcher if processes > 1 else []), "-m", __name__, str(folder), *overrides]
-    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    environment = {**os.environ, **({"CUDA_VISIBLE_DEVICES": ""} if on_cpu else {})}
+    run = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
     if run.returncode:
         errors = [line for line in run.stderr.splitlines() if "Error" in line and "ChildFailed" not in line]
         raise JointQeError(errors[-1] if errors else f"the process ended with status {run.returncode}")
@@ -83,8 +84,8 @@ def _main(folder: Path, overrides: Sequence[str]) -> None:
         "dataset.disable_validation=true",
     ]
     cfg = resolve_config(folder / "data", "base", folder / "run", [*settings, *overrides])
-    on_gpu = torch.cuda.is_available() and not cfg.common.cpu
-    step, times, state = JointQeTask.optimizer_step, [], []
+    on_gpu = torch.cuda.is_available()
+    step, times, state, peaks = JointQeTask.optimizer_step, [], [], []
 
     def measured_step(task: JointQeTask, optimizer: Any, model: Any, update_num: int) -> None:
         if on_gpu:
@@ -93,12 +94,13 @@ def _main(folder: Path, overrides: Sequence[str]) -> None:
         if update_num == UPDATES - 1:
             state.append(_state_bytes(model))
         step(task, optimizer, model, update_num)
+        peaks.append(torch.cuda.max_memory_allocated() if on_gpu else 0)  # fairseq resets it after each update
 
     JointQeTask.optimizer_step = measured_step
     run_trainer(cfg)
     resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     if int(os.environ.get("RANK", 0)) == 0:
-        peak = torch.cuda.max_memory_allocated() if on_gpu else resident
+        peak = max(peaks) if on_gpu else resident
         measurement = Measurement(peak, state[-1], times[-1] - times[-2])
         (folder / "measurement.json").write_text(json.dumps(asdict(measurement)))
 

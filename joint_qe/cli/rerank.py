@@ -40,7 +40,8 @@ def run(args: argparse.Namespace) -> None:
     join_processes(args)
     wins: Counter[str | None] = Counter()
     with journal_beside(args.output, args.resume, kind == "jsonl") as journal, writing_file(args.output) as stream:
-        best = _counted(best_candidates(run_scorer(args, build_scorer(args, source.first), source, journal)), wins)
+        estimates = run_scorer(args, build_scorer(args, source.first), source, journal)
+        best = _counted(best_candidates(estimates, by_id=not args.input or args.input_format == "fairseq"), wins)
         if kind == "text":
             stream.writelines(each.mt.replace("\n", " ") + "\n" for each in best)
         else:

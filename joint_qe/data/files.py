@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import IO, TextIO, cast
 from joint_qe.errors import JointQeError
 
 STDIN = "-"
+STDOUT = ("-", "/dev/stdout", "/dev/fd/1")
 DEFAULT_ENCODING = "utf-8-sig"
 
 _UNDECODED = re.compile("[\x00\udc80-\udcff]")
@@ -71,7 +72,7 @@ def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[str | P
     """Refuse an output that would replace an input, or another output."""
     taken = {Path(path).resolve(): "an input" for path in inputs if path and str(path) != STDIN}
     for output in outputs:
-        if output and str(output) not in ("-", os.devnull):
+        if output and str(output) not in (*STDOUT, os.devnull):
             path = Path(output).resolve()
             if path in taken:
                 raise JointQeError(f"{output} is {taken[path]} too, and would be lost; choose another output")
@@ -99,7 +100,7 @@ def _scratch_beside(path: Path) -> Iterator[Path]:
 @contextmanager
 def writing_file(path: str | Path | None) -> Iterator[TextIO]:
     """UTF-8 text to a file that appears whole or not at all, or for None or `-` to standard output."""
-    if path is None or str(path) == "-":
+    if path is None or str(path) in STDOUT:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
@@ -130,10 +131,11 @@ def _put_in_place(content: IO[bytes], target: Path) -> None:
 
 
 @contextmanager
-def writing_folder(path: Path, marker: str) -> Iterator[Path]:
+def writing_folder(path: Path, marker: str, own: Collection[str] = ()) -> Iterator[Path]:
     """A folder that appears whole or not at all.
 
-    An earlier folder of the same kind, which `marker` shows, is replaced. Any other files in it are kept.
+    An earlier folder of the same kind, which `marker` shows, is replaced. Any other files in it are kept,
+    apart from those named in `own`, which belong with the earlier marker.
     """
     target = path.resolve()
     if target.is_file() or (target.is_dir() and any(target.iterdir()) and not (target / marker).is_file()):
@@ -146,5 +148,5 @@ def writing_folder(path: Path, marker: str) -> Iterator[Path]:
             target.rename(old)
         new.rename(target)
         for entry in old.glob("*"):
-            if not (target / entry.name).exists():
+            if entry.name not in own and not (target / entry.name).exists():
                 entry.rename(target / entry.name)

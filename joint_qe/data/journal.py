@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from joint_qe.data.files import STDOUT
 from joint_qe.errors import JointQeError
 from joint_qe.options import WINDOW
 from joint_qe.records import Estimate
@@ -89,7 +90,7 @@ class Journal:
 @contextmanager
 def journal_beside(output: str | None, resume: bool, with_words: bool = False) -> Iterator[Journal | None]:
     """Enter this before the output is opened: the journal goes only once the output is in place."""
-    if output is None or output == "-" or (Path(output).exists() and not Path(output).is_file()):
+    if output is None or output in STDOUT or (Path(output).exists() and not Path(output).is_file()):
         if resume:
             raise JointQeError("--resume needs an output file; give the -o of the run that was stopped")
         yield None

@@ -21,7 +21,9 @@ MANIFEST = "prepared.json"
 def write_prepared(folder: Path, splits: Mapping[str, Iterable[Example]]) -> dict[str, Any]:
     """Write the splits, and return how many rows and labels each has."""
     summary = {}
-    with writing_folder(folder, MANIFEST) as scratch:
+    # A split left over from other data could hold rows that are now trained on.
+    earlier = [f"{split}.jsonl" for split in list_splits(folder)] if (folder / MANIFEST).is_file() else []
+    with writing_folder(folder, MANIFEST, earlier) as scratch:
         for split, examples in splits.items():
             counts = Counter(dict.fromkeys(("rows", *HEADS), 0))
             with open(scratch / f"{split}.jsonl", "w", encoding="utf-8", newline="") as stream:

@@ -143,7 +143,8 @@ def _table_rows(path: str | Path, kind: str, reading: Reading) -> Iterator[tuple
             raise JointQeError(f"{shown(path)}, line {skipped}: two columns are named {headers[place]!r}; rename one")
 
     for number, cells, raw in _split(path, chain(opening[skipped:], lines), kind, delimiter, skipped):
-        if not any(cell.strip() for cell in cells):
+        # A TSV line with a tab is a row even when empty, as `paste` makes of two blank lines.
+        if not any(cell.strip() for cell in cells) and (kind == "csv" or len(cells) <= max(places.values())):
             continue
         if len(cells) <= max(places["src"], places["mt"]) or any(cell.strip() for cell in cells[len(headers) :]):
             mend = "a TSV cell cannot hold a tab or a line break" if kind == "tsv" else "put text in quotes"

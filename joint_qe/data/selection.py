@@ -62,15 +62,20 @@ def _best_share(
             yield estimate, lines, rule.fault(estimate) or (None if keep else "low_score")
 
 
-def best_candidates(estimates: Iterable[Estimate]) -> Iterator[Estimate]:
-    """One for each run of rows with the same source. A system that comes again starts a new run.
+def best_candidates(estimates: Iterable[Estimate], by_id: bool) -> Iterator[Estimate]:
+    """One for each run of rows with the same id, or else with the same source.
 
     An empty candidate loses to any other, and a copy of the source to any translation. Ties go to the first.
     """
     group: list[Estimate] = []
     for each in chain(estimates, [None]):
-        if group and (each is None or each.src != group[0].src or each.system in {e.system for e in group} - {None}):
+        if group and (each is None or (each.id != group[0].id if by_id else _starts_a_source(each, group))):
             yield max(group, key=lambda e: ("empty" not in e.flags, "copy" not in e.flags, e.score))
             group = []
         if each is not None:
             group.append(each)
+
+
+def _starts_a_source(row: Estimate, group: Sequence[Estimate]) -> bool:
+    """Where several systems take turns, the first one's return means that the source is repeated."""
+    return row.src != group[0].src or (row.system == group[0].system and row.system != group[-1].system)

@@ -9,7 +9,7 @@ from scipy import stats
 
 from joint_qe.data.predictions import TAG_KEYS, Prediction
 from joint_qe.errors import JointQeError
-from joint_qe.evaluation.significance import bootstrap_interval, pearson, williams_p
+from joint_qe.evaluation.significance import bootstrap_interval, pearson, williams_p, without_floors
 from joint_qe.records import SENTENCE_HEADS, TAG_HEADS, Example
 
 Metrics = dict[str, float | None]
@@ -31,10 +31,11 @@ def evaluate(
     check_rows(predictions, examples)
     results = {}
     for head, (rows, gold) in _sentence_labels(examples).items():
-        predicted, on_scale = _predicted([predictions[row] for row in rows], head)
+        is_empty = [not examples[row].segment.mt.strip() for row in rows]
+        predicted, on_scale = _predicted([predictions[row] for row in rows], is_empty, head)
         results[head] = score_metrics(predicted, gold, on_scale)
         if baseline is not None:
-            other = _predicted([baseline[row] for row in rows], head)[0]
+            other = _predicted([baseline[row] for row in rows], is_empty, head)[0]
             comparison = {"baseline": float(pearson(other, gold)), "williams_p": williams_p(predicted, other, gold)}
             results[head] |= comparison
 
@@ -66,11 +67,12 @@ def _sentence_labels(examples: Sequence[Example]) -> dict[str, tuple[list[int], 
     return {h: (some, np.array([examples[n].labels.of(h) for n in some])) for h, some in rows.items() if some}
 
 
-def _predicted(predictions: Sequence[Prediction], head: str) -> tuple[np.ndarray, bool]:
+def _predicted(predictions: Sequence[Prediction], is_empty: Sequence[bool], head: str) -> tuple[np.ndarray, bool]:
     """The estimates of a label, and whether they are on its scale. A bare score is not, and rises where HTER falls."""
     if all(head in each.scores for each in predictions):
         return np.array([each.scores[head] for each in predictions]), True
-    return np.array([each.scores["score"] for each in predictions]) * (1 if head == "da" else -1), False
+    scores = without_floors([each.scores["score"] for each in predictions], is_empty)
+    return np.array(scores) * (1 if head == "da" else -1), False
 
 
 def score_metrics(x: np.ndarray, y: np.ndarray, on_scale: bool) -> Metrics:

@@ -75,3 +75,9 @@ def williams_p(ours: np.ndarray, baseline: np.ndarray, gold: np.ndarray) -> floa
     determinant = max(1 - r1**2 - r2**2 - r12**2 + 2 * r1 * r2 * r12, 1e-300)
     spread = 2 * determinant * (count - 1) / (count - 3) + (r1 + r2) ** 2 / 4 * (1 - r12) ** 3
     return float(stats.t.sf((r1 - r2) * math.sqrt((count - 1) * (1 + r12) / spread), count - 3))
+
+
+def without_floors(scores: Sequence[float], is_empty: Sequence[bool]) -> list[float]:
+    """An empty row's floor is far from any real score, and would sway a mean. It counts as the lowest real one."""
+    lowest = min((score for score, empty in zip(scores, is_empty, strict=True) if not empty), default=-np.inf)
+    return [max(score, lowest) for score in scores]

@@ -4,6 +4,7 @@ import base64
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
@@ -11,7 +12,7 @@ import jinja2
 import numpy as np
 
 from joint_qe.data.predictions import TAG_KEYS
-from joint_qe.evaluation.significance import Standing, compare_systems, pearson
+from joint_qe.evaluation.significance import Standing, compare_systems, pearson, without_floors
 from joint_qe.records import Estimate, Labels
 from joint_qe.report import plots
 from joint_qe.report.marks import TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces
@@ -25,12 +26,16 @@ Labelled = Sequence[tuple[Estimate, Labels]]
 def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) -> str:
     """`labels` has one for each estimate, which may be empty."""
     systems = list(dict.fromkeys(each.system or "" for each in estimates))
-    labelled = list(zip(estimates, labels, strict=True))
+    lifted = without_floors([each.score for each in estimates], ["empty" in each.flags for each in estimates])
+    counted = [replace(each, score=score) for each, score in zip(estimates, lifted, strict=True)]
+    labelled = list(zip(counted, labels, strict=True))
     label = next((name for name in _LABEL_NAMES if any(getattr(each, name) is not None for each in labels)), None)
     scores = {s: [e.score for e in estimates if (e.system or "") == s and "empty" not in e.flags] for s in systems}
-    standings, shared = _standings(estimates) if len(systems) > 1 else ([], 0)
+    standings, shared = _standings(counted) if len(systems) > 1 else ([], 0)
     tagged = any(map(is_tagged, estimates))
     has_confidence = any(word.confidence is not None for e in estimates for word in e.mt_words + e.src_words)
+
+    rows = [_row(each, own, label) for each, own in zip(estimates, labels, strict=True)]
 
     folder = files(__package__)
     script = (folder / "report.js").read_text("utf-8")
@@ -42,7 +47,7 @@ def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) 
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         count=len(estimates),
-        mean=np.mean([each.score for each in estimates]),
+        mean=np.mean(lifted),
         decisions=Counter(each.decision for each in estimates if each.decision),
         flags=Counter(flag for each in estimates for flag in each.flags),
         systems=systems,
@@ -51,7 +56,7 @@ def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) 
         plots=[plots.distribution(scores), *_score_plots(labelled, label), *_tag_plots(labelled)],
         legend=TAGGED_LEGEND if tagged else UNTRAINED_LEGEND if has_confidence else None,
         tagged=tagged,
-        data={"tagged": tagged, "label": _LABEL_NAMES.get(label or ""), "rows": [_row(*x, label) for x in labelled]},
+        data={"tagged": tagged, "label": _LABEL_NAMES.get(label or ""), "rows": rows},
     )
 
 

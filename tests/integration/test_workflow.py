@@ -72,6 +72,12 @@ def test_rerank_takes_the_best_score_but_never_a_copy_or_nothing_over_a_translat
     assert cli("rerank", "-i", write_jsonl(files / "in.jsonl", rows))[1] == "better\nreal\n"
 
 
+@pytest.mark.parametrize(("systems", "expected"), [("aaaa", "4\n"), ("aabb", "4\n"), ("abab", "2\n4\n")])
+def test_rerank_groups_a_table_by_source_until_its_systems_start_over(cli, files, systems, expected):
+    rows = [scoring(n - 9, "one", str(n), system=system) for n, system in enumerate(systems, 1)]
+    assert cli("rerank", "-i", write_jsonl(files / "in.jsonl", rows))[1] == expected
+
+
 def test_rerank_gives_a_line_for_each_line_even_where_sources_repeat(cli, files, untrained, nmt):
     for name, text in {"src": "the cat\nthe cat\n", "a.de": "die Katze\nHund\n", "b.de": "Brot\ndie Hund\n"}.items():
         (files / name).write_text(text)
@@ -192,3 +198,21 @@ def test_evaluate_tests_against_a_baseline_and_gives_each_features_correlation(c
     results = json.loads(cli("evaluate", write_jsonl(files / "gold.jsonl", rows), *flags)[1])
     assert results["da"]["williams_p"] < 1e-6
     assert results["logged.tp"]["da"] == pytest.approx(results["da"]["pearson"])
+
+
+def test_preparing_again_leaves_no_stale_split_and_keeps_other_files(files):
+    rows = tiny.labelled_rows(3)
+    (tiny.prepare(files, {"train": rows, "valid": rows, "test": rows}) / "notes.txt").write_text("mine")
+    folder = tiny.prepare(files, {"train": rows, "valid": rows})
+    assert {path.name for path in folder.iterdir()} == {"prepared.json", "train.jsonl", "valid.jsonl", "notes.txt"}
+
+
+def test_an_empty_translations_floor_counts_as_the_lowest_real_score(cli, files):
+    rows = [scoring(-1, da=1), scoring(-2, da=0), scoring(-3, da=-1), {"src": "a", "mt": "", "da": -1}]
+    gold = write_jsonl(files / "gold.jsonl", rows)
+    assert json.loads(cli("evaluate", gold, "--format", "json")[1])["da"]["pearson"] == pytest.approx(1)
+    cli("score", "-i", gold, "-o", "scored.jsonl")
+    cli("report", "scored.jsonl", "--gold", gold)
+    page = (files / "report.html").read_text()
+    assert "<b>-2.25</b> mean score" in page
+    assert "Pearson 1.000" in page

@@ -81,7 +81,8 @@ def test_each_stage_matches_one_plain_process(train, plain, config, tmp_path):
     assert scores[0] == pytest.approx(scores[1], abs=1e-3)
 
 
-def test_two_plain_processes_match_one(train, plain):
+def test_two_plain_processes_resume_and_match_one(train, plain):
+    train("ddp", "--ddp-backend", "legacy_ddp", "--max-update", 4)
     assert_same_weights(train("ddp", "--ddp-backend", "legacy_ddp").folder, plain.folder, tolerance=1e-5)
 
 

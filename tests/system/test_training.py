@@ -134,6 +134,15 @@ def test_only_labelled_heads_are_built(train, tmp_path):
     assert (estimate.score, estimate.da, estimate.mt_words[0].tag) == (1 - estimate.hter, None, None)
 
 
+def test_fp16_gives_adam_the_gradients_that_fp32_does(train, toy_data):
+    sizes = []
+    for precision in ("fp32", "fp16"):
+        run = train(toy_data, f"task.precision={precision}", "optimization.max_update=1", name=precision)
+        state = read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["last_optimizer_state"]["state"]
+        sizes.append(sum(each["exp_avg"].abs().sum().item() for each in state.values()))
+    assert sizes[1] == pytest.approx(sizes[0], rel=0.05)
+
+
 def test_a_collapsed_model_gets_a_warning_and_no_nan(train, tmp_path, monkeypatch):
     from fairseq_plugins import fitting
 
@@ -149,7 +158,7 @@ def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):
     from joint_qe.model.estimator import Estimator
 
     monkeypatch.setattr(Estimator, "forward", lambda self, *args: torch.empty(1 << 60, dtype=torch.uint8))
-    assert "out of memory; try --precision bf16, then --recompute-activations" in train(toy_data)
+    assert "out of memory; try --precision bf16 (task.precision), then --recompute-activations" in train(toy_data)
 
 
 @pytest.mark.parametrize(

@@ -146,3 +146,15 @@ def test_a_folder_replaces_only_its_own_kind_and_keeps_other_files(tmp_path):
     with writing_folder(tmp_path, "marker") as scratch:
         (scratch / "marker").write_text("new")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"marker": "new", "notes": "mine"}
+
+
+def test_a_tsv_line_of_empty_cells_is_a_row_and_a_blank_line_is_not(tmp_path):
+    examples = table(tmp_path, "f.tsv", "src\tmt\na\tb\n\t\n\nc\td\n")
+    assert [each.segment.src for each in examples] == ["a", "", "c"]
+
+
+def test_writing_to_dev_stdout_appends_where_the_shell_does(capfd):
+    print("before")
+    with writing_file("/dev/stdout") as stream:
+        stream.write("after\n")
+    assert capfd.readouterr().out == "before\nafter\n"

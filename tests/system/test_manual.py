@@ -1,0 +1,126 @@
+"""Runs the manual's `sh` and `python` blocks as they are written. `bash` blocks are those that cannot run here.
+
+The working directory has tiny models under the real ones' names, and transformers looks there first.
+"""
+
+import csv
+import json
+import re
+import shlex
+
+import pytest
+
+from joint_qe.cli import build_parser
+
+import tiny
+from commands import ROOT, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FIRST = ROOT / "docs/training.md"  # it makes the model that the others use
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def commands(page, language):
+    lines = "".join(blocks(page, language)).replace("\\\n", "").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
+
+
+def mlqe_files(rows):
+    def lines(cell):
+        return "".join(f"{cell(row)}\n" for row in rows)
+
+    def tags(values):
+        return " ".join("BAD" if bad else "OK" for bad in values)
+
+    scores = lines(lambda row: f"{row['src']}\t{row['mt']}\t{100 - 100 * row['hter']}\t{row['da']}")
+    return {
+        "direct-assessments": {
+            "x.tsv": f"original\ttranslation\tmean\tz_mean\n{scores}",
+            "word-probas/mt.x": lines(lambda row: row["mt"]),
+            "word-probas/word_probas.x": lines(lambda row: " ".join(str(-1 - bad) for bad in row["mt_tags"])),
+        },
+        "post-editing": {
+            **{f"x.{name}": lines(lambda row, name=name: row[name]) for name in ("src", "mt", "pe", "hter")},
+            "x.tags": lines(lambda row: tags([False, *(tag for bad in row["mt_tags"] for tag in (bad, bad))])),
+            "x.source_tags": lines(lambda row: tags(row["src_tags"])),
+        },
+    }
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """The files that the manual supposes its reader has."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "fairseq_plugins").symlink_to(ROOT / "fairseq_plugins")
+    tiny.make_xlmr(tmp_path / "FacebookAI/xlm-roberta-base")
+    tiny.make_nmt("fairseq_bpe", tmp_path / "engine", 1)
+    config_path = tiny.make_nmt("t5", tmp_path / "google-t5/t5-small", 1) / "config.json"
+    config = json.loads(config_path.read_text())
+    config["task_specific_params"]["translation_en_to_ro"] = {"prefix": "translate English to Romanian: "}
+    config_path.write_text(json.dumps(config))
+    tiny.write_mlqe_clone(tmp_path / "mlqe-pe", mlqe_files(tiny.labelled_rows(110)))
+
+    rows = tiny.labelled_rows(12, 1)
+    for field, names in {"src": "source.en source.ro", "mt": "a.de a.en", "pe": "b.en edited.en"}.items():
+        for name in names.split():
+            (tmp_path / name).write_text("".join(f"{row[field]}\n" for row in rows))
+    with open("job.csv", "w", newline="") as stream:
+        csv.writer(stream).writerows([["Source", "Target", "Final"], *([r["src"], r["mt"], r["pe"]] for r in rows)])
+    (tmp_path / "nbest.out").write_text("S-0\tthe cat\nH-0\t-1\tdie Katze\nP-0\t-1 -1 -1\nH-0\t-2\tHund\nP-0\t-2 -2\n")
+    return tmp_path
+
+
+def test_the_manuals_commands_run(cli, desk):
+    from fairseq import checkpoint_utils
+
+    for page in sorted(PAGES, key=lambda page: page != FIRST):
+        for program, *words in commands(page, "sh"):
+            vars(checkpoint_utils.save_checkpoint).pop("best", None)  # fairseq keeps it between runs
+            output = desk / words[words.index("-o") + 1] if "-o" in words else None
+            if program == "joint-qe":
+                status, _, error = cli(*words)
+                assert status == 0, (page.name, words, error)
+            else:
+                run(program, *words)
+            assert output is None or output.exists(), (page.name, words)
+        for code in blocks(page, "python"):
+            exec(code, {})
+    assert len(tiny.read_jsonl(desk / "test.jsonl")) == 110
+    assert (desk / "best.en").read_text().count("\n") == 12
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_other_commands_parse(page):
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+    for program, *words in commands(page, "bash"):
+        if program == "joint-qe":
+            assert all("=" in word and word[0] != "-" for word in build_parser().parse_known_args(words)[1])
+
+
+def test_the_key_table_has_every_key_and_its_default():
+    from dataclasses import fields
+
+    from fairseq_plugins import criterion, model, optimizer, task
+
+    groups = {
+        "model": model.JointQeModelConfig,
+        "task": task.JointQeTaskConfig,
+        "criterion": criterion.JointQeCriterionConfig,
+        "optimizer": optimizer.JointQeAdamWConfig,
+    }
+    keys = {
+        f"{group}.{each.name}": "" if each.default is None else str(each.default).lower()
+        for group, config in groups.items()
+        for each in fields(config)
+        if "help" in each.metadata and each.name != "data"
+    }
+    listed = re.findall(r"^\| `(\w+\.\w+)` \| `?([^|`]*)`? \|", FIRST.read_text(), re.MULTILINE)
+    assert {key: default.lower() for key, default in listed} == keys
