@@ -136,7 +136,7 @@ def _schedule_by_epochs(cfg: DictConfig, task: Any) -> None:
     rows_an_update = cfg.dataset.batch_size * cfg.distributed_training.distributed_world_size
     batches = math.ceil(len(task.examples(cfg.dataset.train_subset)) / rows_an_update)
     schedule.total_num_update = optimization.max_epoch * math.ceil(batches / optimization.update_freq[0])
-    schedule.warmup_updates = min(schedule.warmup_updates, schedule.total_num_update // 4)
+    schedule.warmup_updates = min(schedule.warmup_updates, int(schedule.total_num_update) // 4)
 
 
 def _describe(stage: int, processes: int) -> str:

@@ -38,7 +38,8 @@ class Point:
 
 
 def new_scorer(lang: str, **options: Any) -> Scorer:
-    return Scorer.untrained(lang, **{VIEWS[lang]: "google-t5/t5-small"} | options)
+    options[VIEWS[lang]] = "google-t5/t5-small"
+    return Scorer.untrained(lang, **options)
 
 
 def cost(lang: str, segments: Sequence[Segment], **options: Any) -> float:
@@ -69,7 +70,7 @@ def decoding(lang: str, segments: list[Segment], labels: np.ndarray, beam: int, 
     from sklearn.model_selection import cross_val_predict
 
     options = {"features": "glass_box", "beam": beam, "passes": passes}
-    estimates = new_scorer(lang, **options).score(segments, progress=True)  # type: ignore[arg-type]
+    estimates = new_scorer(lang, **options).score(segments, progress=True)
     columns = {name.split(".")[1]: np.array([e.features[name] for e in estimates]) for name in estimates[0].features}
     columns |= {"d_var": np.log(columns["d_var"] + 1e-6), "d_combo": np.arcsinh(columns["d_combo"])}
     fitted = cross_val_predict(LinearRegression(), np.column_stack(list(columns.values())), labels, cv=10)

@@ -68,6 +68,7 @@ class Journal:
             self._database.close()
             if is_finished:
                 self.path.unlink(missing_ok=True)
+                Path(f"{self.path}-journal").unlink(missing_ok=True)  # SQLite's own, which a kill leaves
 
     @contextmanager
     def _using(self) -> Iterator[sqlite3.Connection]:

@@ -159,8 +159,8 @@ def test_hidden_states_are_the_stock_decoders_across_passes(xlmr, nmt):
     inputs = {"input_ids": torch.tensor([source]), "decoder_input_ids": torch.tensor([start + target[:-1]])}
     mean = stock.model.model(**inputs).last_hidden_state[0].mean(0)
     torch.testing.assert_close(trace.states, torch.stack([mean, 0 * mean]), atol=1e-5, rtol=0)
-    view.options.dropout = None
-    assert view(tiny.rows()[:1], Needs(states=True))[0].states[1].min() > 0
+    (view,) = tiny.joint_model(xlmr, nmt=nmt("marian")).gatherer.nmt_views
+    assert view(tiny.rows()[:1], Needs(states=True))[0].states[1].min() > 1e-6
 
 
 def test_word_features_reach_the_heads_of_their_own_side(xlmr):

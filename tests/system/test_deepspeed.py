@@ -89,7 +89,7 @@ def test_two_plain_processes_resume_and_match_one(train, plain):
 def test_a_run_killed_mid_epoch_and_during_saves_resumes_to_the_same_weights(train, plain):
     flags = ["--deepspeed", "zero3-offload", "--recompute-activations"]
     # An epoch is three updates, so the checkpoints of updates 4 and 8 are in the middle of one.
-    for moment in ("update:5", "shard:6", "copy:9"):
+    for moment in ("update:5", "shard:6", "copy:8"):
         assert "SIGKILL" in train("killed", *flags, kill_at=moment).stderr
     done = train("killed", *flags)
     assert "Loaded checkpoint" in done.stdout + done.stderr

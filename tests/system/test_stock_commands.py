@@ -97,7 +97,7 @@ def test_hydra_train_takes_a_shipped_config_and_stops_early(toy_data, xlmr, nmt,
         "fairseq-hydra-train", "--config-dir", ROOT / "configs", "--config-name", "ro-en", f"task.data={toy_data}",
         f"common.user_dir={ROOT / 'fairseq_plugins'}", f"+model.encoder={xlmr}", f"model.reverse_nmt={nmt('t5')}",
         "model.lang=en-de", "optimization.lr=[1e-30]", "+optimizer.encoder_lr=0", "checkpoint.patience=2",
-        "common.log_format=json", cwd=tmp_path,
+        "optimization.max_epoch=9", "common.log_format=json", cwd=tmp_path,
     )  # fmt: skip
     assert len(logged(done, "valid")) == 3
     assert logged(done, "train")[0]["bsz"] == 15  # the base config's batches of 16, over 150 rows
