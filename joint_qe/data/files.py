@@ -35,6 +35,11 @@ def read_lines(path: str | Path, encoding: str = DEFAULT_ENCODING) -> Iterator[s
                 if _UNDECODED.search(line):
                     raise _wrong_encoding(path, number, encoding)
                 text = line.removesuffix("\n").removesuffix("\r")
+                if number == 1 and "\r" in text and not line.endswith("\n"):
+                    raise JointQeError(
+                        f"{shown(path)}, line 1: it has CR line ends and no LF, so it would be one line; "
+                        "save it with LF or CRLF line ends"
+                    )
                 yield text.removeprefix("\ufeff") if number == 1 else text
     except UnicodeError:
         raise _wrong_encoding(path, number + 1, encoding) from None

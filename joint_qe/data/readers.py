@@ -156,12 +156,17 @@ def _table_rows(path: str | Path, kind: str, reading: Reading) -> Iterator[tuple
 def _find_header(path: str | Path, opening: list[str], kind: str, reading: Reading) -> tuple[int, str, list[str]]:
     """The header's line number, the delimiter and the headers. A title above them is passed over."""
     for number, line in enumerate(opening, 1):
-        for delimiter in "\t" if kind == "tsv" else ",;\t":
+        if kind == "tsv" and reading.required <= reading.match(line.split("\t")).keys():
+            return number, "\t", line.split("\t")
+        for delimiter in ",;\t":
             try:
-                headers = line.split("\t") if kind == "tsv" else next(csv.reader([line], delimiter=delimiter))
+                headers = next(csv.reader([line], delimiter=delimiter))
             except csv.Error:
                 continue
             if reading.required <= reading.match(headers).keys():
+                if kind == "tsv":
+                    cause = "quoted cells" if delimiter == "\t" else f"{delimiter!r} between its cells"
+                    raise JointQeError(f"{shown(path)}, line {number}: it has {cause}; give --input-format csv")
                 return number, delimiter, headers
     wanted = " and ".join(reading.columns.get(name, name) for name in sorted(reading.required, reverse=True))
     raise JointQeError(
