@@ -13,8 +13,9 @@ from joint_qe.records import Span
 # Scripts without spaces have no words to find, so each of their characters is a unit to tag.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+_JOINER = r"[\u00ad\u2060]+|['\u2019-]|(?<=\d)[.,](?=\d)"
 _WORD = regex.compile(
-    rf"{_LETTER}(?:[{_LETTER}\p{{M}}\u200c\u200d]|[\u00ad\u2060]+(?={_LETTER}))*"
+    rf"{_LETTER}(?:[{_LETTER}\p{{M}}\u200c\u200d]|(?:{_JOINER})(?={_LETTER}))*"
     r"|(?![\s\x1c-\x1f\p{Cf}])\X",
     regex.VERSION1,
 )
@@ -23,7 +24,7 @@ _MARKERS = regex.compile(r"@@$|</w>$|▁|^@(?=[-,.]@$)|(?<=^@[-,.])@$")
 
 
 def split_words(text: str, pretokenized: bool = False) -> list[Span]:
-    """Find the words. Punctuation is a word of its own, unless the text is already tokenised."""
+    """Find the words. Punctuation that is not inside one is a word too, unless the text is already tokenised."""
     return [match.span() for match in (_BETWEEN_SPACES if pretokenized else _WORD).finditer(text)]
 
 
