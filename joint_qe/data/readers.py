@@ -158,21 +158,29 @@ def _find_header(path: str | Path, opening: list[str], kind: str, reading: Readi
     for number, line in enumerate(opening, 1):
         if kind == "tsv" and reading.required <= reading.match(line.split("\t")).keys():
             return number, "\t", line.split("\t")
-        for delimiter in ",;\t":
-            try:
-                headers = next(csv.reader([line], delimiter=delimiter))
-            except csv.Error:
-                continue
-            if reading.required <= reading.match(headers).keys():
-                if kind == "tsv":
-                    cause = "quoted cells" if delimiter == "\t" else f"{delimiter!r} between its cells"
-                    raise JointQeError(f"{shown(path)}, line {number}: it has {cause}; give --input-format csv")
-                return number, delimiter, headers
+        if found := _as_csv_header(line, reading):
+            delimiter, headers = found
+            if kind == "tsv":
+                cause = "quoted cells" if delimiter == "\t" else f"{delimiter!r} between its cells"
+                raise JointQeError(f"{shown(path)}, line {number}: it has {cause}; give --input-format csv")
+            return number, delimiter, headers
     wanted = " and ".join(reading.columns.get(name, name) for name in sorted(reading.required, reverse=True))
     raise JointQeError(
         f"{shown(path)}, line 1: found no {kind.upper()} header with the columns {wanted}; "
         "add one, or name yours, as in --column src=English --column mt=German"
     )
+
+
+def _as_csv_header(line: str, reading: Reading) -> tuple[str, list[str]] | None:
+    """The first delimiter that gives the required columns, and the headers that it gives."""
+    for delimiter in ",;\t":
+        try:
+            headers = next(csv.reader([line], delimiter=delimiter))
+        except csv.Error:
+            continue
+        if reading.required <= reading.match(headers).keys():
+            return delimiter, headers
+    return None
 
 
 def _split(
