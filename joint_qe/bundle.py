@@ -6,7 +6,7 @@ A training checkpoint carries the same files, packed as tensors, so it too needs
 import json
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ from joint_qe.version import __version__
 FORMAT_VERSION = 1
 MANIFEST = "joint_qe.json"
 WEIGHTS = "model.safetensors"
+VOCABULARIES = "vocabularies.json"
 
 
 def pack_files(model: JointModel) -> dict[str, Any]:
@@ -71,8 +72,13 @@ def restore_packed(packed: Mapping[str, Any]) -> JointModel:
     return model
 
 
+def writing_model(folder: Path) -> AbstractContextManager[Path]:
+    """A model folder of any kind, which replaces an earlier model whole."""
+    return writing_folder(folder, MANIFEST, own=("encoder", "forward", "reverse", "members", VOCABULARIES))
+
+
 def save_model(packed: Mapping[str, Any], weights: Mapping[str, Tensor], folder: Path) -> None:
-    with writing_folder(folder, MANIFEST) as scratch:
+    with writing_model(folder) as scratch:
         _unpack(packed, scratch)
         seal(scratch, json.loads((scratch / MANIFEST).read_bytes()), merge_lora(dict(weights)))
 
@@ -114,7 +120,7 @@ def load_model(folder: Path, **view_changes: Any) -> tuple[JointModel, str]:
     """Open a joint model's folder strictly. Returns the model and its weights' hash."""
     with opening_model(folder) as (manifest, weights):
         if manifest.get("kind", "joint") != "joint":
-            raise JointQeError(f"{folder} is a {manifest['kind']}; give a model that joint-qe train wrote")
+            raise JointQeError(f"{folder} is of the kind {manifest['kind']!r}; give a model that joint-qe train wrote")
         # Training is over, so NMT weights that trained can be cached like any others.
         model = _restore(folder, manifest, **{"nmt_mode": "frozen", **view_changes})
         load_weights(model, weights)

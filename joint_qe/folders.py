@@ -7,6 +7,8 @@ from typing import Any
 import torch
 
 from joint_qe.bundle import load_model, read_model_manifest
+from joint_qe.classical.ensemble import load_ensemble
+from joint_qe.classical.forest import load_forest
 from joint_qe.errors import JointQeError
 from joint_qe.model.predictor import NeuralPredictor, Predictor
 from joint_qe.options import RuntimeOptions
@@ -20,6 +22,10 @@ def load_predictor(
     if kind == "joint":
         model, weights_hash = load_model(folder, **view_changes)
         predictor = NeuralPredictor(model, runtime, device, weights_hash)
+    elif kind == "forest":
+        predictor = load_forest(folder, runtime, device, view_changes)
+    elif kind == "ensemble":
+        predictor = load_ensemble(folder, lambda member: load_predictor(member, runtime, device, view_changes))
     else:
         raise JointQeError(f"{folder} is a newer kind of model, {kind!r}; upgrade joint-qe")
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

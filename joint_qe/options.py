@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Optional, TypeVar
 
 from joint_qe.errors import JointQeError
-from joint_qe.records import HEADS, split_pair
+from joint_qe.records import HEADS, SENTENCE_HEADS, split_pair
 
 VIEWS = ("forward", "reverse", "logged")
 PLAIN_FEATURES = ("tp", "softmax_ent", "sent_std")
@@ -21,6 +21,11 @@ FEATURE_GROUPS = {
     "attention": ATTENTION_FEATURES,
     "none": (),
 }
+BLEU2VEC_FEATURES = ("bleu2vec.words", "bleu2vec.phrases", "bleu2vec.subwords")
+TEXT_FEATURES = {"quest": ("quest",), "bleu2vec": BLEU2VEC_FEATURES, **{name: (name,) for name in BLEU2VEC_FEATURES}}
+"""What a forest takes beside the views' features, and the families that each name stands for."""
+FOREST_FEATURES = "quest,attention,tp,softmax_ent,sent_std,d_tp,d_var,d_combo"
+FOREST_PASSES = 4
 POOLS = ("cls", "mt", "src")
 DEFAULT_BATCH_SIZE = 16
 WINDOW = 512
@@ -161,6 +166,17 @@ class LossOptions:
     translation_weight: float = option(
         0.0, "weight of a translation loss on post-edits, for an NMT model that trains", least=0
     )
+
+
+@dataclass
+class ForestOptions:
+    """What a random forest learns."""
+
+    label: Optional[str] = option(
+        None, "the label to learn (default: the first that rows have)", choices=SENTENCE_HEADS
+    )
+    trees: int = option(300, "trees in the forest", least=1)
+    forest_seed: int = option(1, "seed of the trees and of any embeddings", least=0, below=2**32)
 
 
 @dataclass

@@ -13,7 +13,8 @@ from joint_qe.version import __version__
 
 __all__ = ["main"]
 
-_COMMANDS = "score report filter rerank calibrate evaluate features label prepare train export cache check-gpu"
+_COMMANDS = """score report filter rerank calibrate evaluate features label
+    prepare train export forest ensemble cache check-gpu"""
 
 
 def build_parser() -> argparse.ArgumentParser:

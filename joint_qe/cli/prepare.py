@@ -1,4 +1,4 @@
-"""Make a data folder for training, from MLQE-PE or from your own labelled files.
+"""Make a data folder for training, from MLQE-PE, WMT18 or your own labelled files.
 
 Each of your splits is a .tsv, .csv or .jsonl file with src, mt and any of da, hter, mt_tags, gap_tags,
 src_tags and pe. Or it is the common prefix of line-aligned files: train.src, train.mt, train.hter, ...
@@ -6,6 +6,7 @@ src_tags and pe. Or it is the common prefix of line-aligned files: train.src, tr
 examples:
   joint-qe prepare mlqe-pe --lang ro-en -o data/ro-en
   joint-qe prepare mlqe-pe --lang ro-en,et-en --from mlqe-pe -o data/two
+  joint-qe prepare wmt18 --lang en-de --engine nmt --from wmt18 -o data/en-de-nmt
   joint-qe prepare files --train train.csv --valid dev.csv --lang en-de -o data/mine
 """
 
@@ -16,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
+from joint_qe.data import wmt18
 from joint_qe.data.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
 from joint_qe.data.prepared import write_prepared
 from joint_qe.data.readers import read_labelled
@@ -25,13 +27,18 @@ from joint_qe.records import Example
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", nargs="?", choices=("mlqe-pe", "files"), default="files")
+    parser.add_argument("source", nargs="?", choices=("mlqe-pe", "wmt18", "files"), default="files")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DATA", help="the folder to write")
     parser.add_argument("--lang", help="the language pair; for mlqe-pe also several with commas between, or all")
-    group = parser.add_argument_group("mlqe-pe")
+    group = parser.add_argument_group("mlqe-pe and wmt18")
     group.add_argument(
-        "--from", dest="root", type=Path, metavar="DIR", help="a clone of sheffieldnlp/mlqe-pe (default: download)"
+        "--from",
+        dest="root",
+        type=Path,
+        metavar="DIR",
+        help="a clone of sheffieldnlp/mlqe-pe (default: download), or the folder of WMT18's sentence-level files",
     )
+    group.add_argument("--engine", choices=wmt18.ENGINES, default="smt", help="whose WMT18 output (default: smt)")
     group = parser.add_argument_group("files")
     for split in SPLITS:
         group.add_argument(f"--{split}", metavar="FILE", help=f"the {split} rows")
@@ -39,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    splits = _mlqe_pe(args) if args.source == "mlqe-pe" else _own_files(args)
+    splits = {"mlqe-pe": _mlqe_pe, "wmt18": _wmt18, "files": _own_files}[args.source](args)
     shown = {split: _with_progress(split, examples) for split, examples in splits.items()}
     for split, counts in write_prepared(args.output, shown).items():
         labels = ", ".join(f"{count:,} {head}" for head, count in counts.items() if head != "rows" and count)
@@ -64,9 +71,15 @@ def _mlqe_pe(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
     return {split: rows(split) for split in SPLITS}
 
 
+def _wmt18(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
+    if not (args.lang and args.root):
+        raise JointQeError("give --lang, such as en-de, and the data's folder with --from")
+    return {split: wmt18.read_wmt18(args.root, args.lang, args.engine, split) for split in wmt18.SPLITS}
+
+
 def _own_files(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
     if not (args.train and args.valid):
-        raise JointQeError("give --train and --valid, or the data set mlqe-pe")
+        raise JointQeError("give --train and --valid, or the data set mlqe-pe or wmt18")
 
     def rows(path: str) -> Iterator[Example]:
         for example in read_labelled(path, reading_from(args, labelled=True)):

@@ -60,6 +60,10 @@ def add_scorer_arguments(parser: argparse.ArgumentParser, calibrated: bool = Fal
     add_option(group, ViewOptions, "mask_seed", "--seed")
     if calibrated:
         group.add_argument("--calibration", metavar="FILE", help="what joint-qe calibrate wrote for this scorer")
+    add_running_arguments(parser)
+
+
+def add_running_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("running")
     add_options(group, RuntimeOptions)
     group.add_argument(
@@ -81,19 +85,22 @@ def build_scorer(args: argparse.Namespace, first: Segment | None, features: str 
     return scorer.with_calibration(args.calibration) if getattr(args, "calibration", None) else scorer
 
 
-def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str | None) -> "Scorer":
-    from joint_qe.scorer import Scorer
-
+def running_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """`add_running_arguments`' flags as a `Scorer` takes them."""
     given = {
-        "lang": args.lang,
-        "passes": args.passes,
-        "seed": args.mask_seed,
         "device": args.device,
         "precision": args.precision,
         "cache": False if args.no_cache else args.cache_dir,
         "token_budget": args.token_budget,
     }
-    settings = {name: value for name, value in given.items() if value is not None}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str | None) -> "Scorer":
+    from joint_qe.scorer import Scorer
+
+    given = {"lang": args.lang, "passes": args.passes, "seed": args.mask_seed}
+    settings = running_settings(args) | {name: value for name, value in given.items() if value is not None}
     shaping = {n: value for n in ("dropout", *_FEATURE_OPTIONS) if (value := getattr(args, n, None)) is not None}
     if args.model:
         given_too = [name for name in ("nmt", "reverse_nmt", "features") if getattr(args, name, None)] + [*shaping]

@@ -1,12 +1,9 @@
 """MLQE-PE (Fomicheva et al. 2020), from the archives in github.com/sheffieldnlp/mlqe-pe."""
 
-import io
-import tarfile
-import urllib.request
-import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from joint_qe.data.archives import Archive
 from joint_qe.data.rows import parse_row
 from joint_qe.data.words import lay_words, split_words
 from joint_qe.errors import JointQeError, located
@@ -21,8 +18,8 @@ REPOSITORY = "https://raw.githubusercontent.com/sheffieldnlp/mlqe-pe/2a670a1"
 
 def read_mlqe_pe(root: Path | None, lang: str, split: str) -> Iterator[Example]:
     """A split's rows with all their labels, from a clone of the data set, or for None by download."""
-    assessed = _Archive(root, "direct-assessments", lang, SPLITS[split])
-    edited = _Archive(root, "post-editing", lang, SPLITS[split])
+    assessed = _archive(root, "direct-assessments", lang, SPLITS[split])
+    edited = _archive(root, "post-editing", lang, SPLITS[split])
     header, *table = (line.split("\t") for line in assessed.lines("*.tsv"))
     columns = {
         "tokens": assessed.lines("word-probas/mt.*"),
@@ -52,30 +49,9 @@ def read_mlqe_pe(root: Path | None, lang: str, split: str) -> Iterator[Example]:
         yield example
 
 
-class _Archive:
-    """An archive's files, in memory: nothing is unpacked to disk."""
-
-    def __init__(self, root: Path | None, half: str, lang: str, split: str) -> None:
-        place = f"{half}/{split}/{lang}-{split}.tar.gz"
-        try:
-            if root is None:
-                self.name = f"{REPOSITORY}/data/{place}"
-                with urllib.request.urlopen(self.name, timeout=60) as response:
-                    content = response.read()
-            else:
-                self.name = str((root / "data" if (root / "data").is_dir() else root) / place)
-                content = Path(self.name).read_bytes()
-            with tarfile.open(fileobj=io.BytesIO(content)) as archive:
-                members = ((PurePosixPath(each.name), archive.extractfile(each)) for each in archive)
-                self._files = {path: file.read() for path, file in members if file and path.name[0] != "."}
-        except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
-            raise JointQeError(
-                f"{self.name}: cannot read it ({getattr(error, 'strerror', None) or type(error).__name__}); "
-                "clone github.com/sheffieldnlp/mlqe-pe and give its folder with --from"
-            ) from None
-
-    def lines(self, pattern: str) -> list[str]:
-        found = [content for path, content in self._files.items() if path.match(pattern)]
-        if len(found) != 1:
-            raise JointQeError(f"{self.name} has {len(found)} files like {pattern}, not one; get it again")
-        return [line.removesuffix("\r") for line in found[0].decode().removesuffix("\n").split("\n")]
+def _archive(root: Path | None, half: str, lang: str, split: str) -> Archive:
+    place = f"{half}/{split}/{lang}-{split}.tar.gz"
+    mend = "clone github.com/sheffieldnlp/mlqe-pe and give its folder with --from"
+    if root is None:
+        return Archive(f"{REPOSITORY}/data/{place}", mend)
+    return Archive((root / "data" if (root / "data").is_dir() else root) / place, mend)

@@ -1,7 +1,8 @@
 """Turns a model's output into estimates. The CLI, the API and fairseq's commands all come through here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import torch
@@ -64,6 +65,12 @@ def estimate(model: UntrainedModel, batch: Batch) -> list[Estimate]:
             )
         )
     return estimates
+
+
+def rescored(estimate: Estimate, row: Row, labels: Mapping[str, float]) -> Estimate:
+    """The estimate with another model's `da`, `hter` or both in place of its own."""
+    da, hter = labels.get("da"), min(max(labels["hter"], 0.0), 1.0) if "hter" in labels else None
+    return replace(estimate, da=da, hter=hter, score=floored(1 - (hter or 0.0) if da is None else da, row))
 
 
 def floored(score: float, row: Row, floor: float = TRAINED_FLOOR) -> float:

@@ -1,0 +1,1 @@
+"""Models without XLM-R: text features, the random forest and the Lasso ensemble."""

@@ -1,0 +1,110 @@
+"""A Lasso over several models' estimates (Moura 2021), as a predictor and a model folder."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from joint_qe.bundle import opening_model, seal
+from joint_qe.data.batching import Batch, Row
+from joint_qe.evaluation.significance import pearson
+from joint_qe.model.estimates import rescored
+from joint_qe.model.predictor import Footprint, Predictor
+from joint_qe.records import Estimate
+
+_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Blend:
+    """One label's Lasso. The correlations are of out-of-fold predictions, on the same folds for all."""
+
+    weights: np.ndarray
+    intercept: float
+    pearson: float
+    members_pearson: list[float]
+
+
+def opinion(estimate: Estimate, label: str) -> float:
+    """A member's estimate of a label, or else what it has, turned to rise with that label."""
+    if (own := getattr(estimate, label)) is not None:
+        return own
+    quality = estimate.da if estimate.da is not None else estimate.score if estimate.hter is None else -estimate.hter
+    return quality if label == "da" else -quality
+
+
+def fit_blend(opinions: np.ndarray, labels: np.ndarray) -> Blend:
+    """`opinions` is [rows, members]."""
+    from sklearn.linear_model import LassoCV
+    from sklearn.model_selection import KFold, cross_val_predict
+
+    folds = KFold(_FOLDS, shuffle=True, random_state=0)
+    # Members may estimate on different scales, and the penalty must treat them alike.
+    scales = np.where(np.ptp(opinions, axis=0) > 0, opinions.std(0), 1.0)
+    lasso, scaled = LassoCV(cv=folds, max_iter=10_000), opinions / scales
+
+    def held_out(columns: np.ndarray) -> float:
+        return float(pearson(cross_val_predict(lasso, columns, labels, cv=folds), labels))
+
+    alone = [held_out(column[:, None]) for column in scaled.T]
+    lasso.fit(scaled, labels)
+    return Blend(lasso.coef_ / scales, float(lasso.intercept_), held_out(scaled), alone)
+
+
+class EnsemblePredictor:
+    """`weights` has a value for each member and then the intercept, by label. Features are the members', numbered."""
+
+    def __init__(self, members: Sequence[Predictor], weights: Mapping[str, np.ndarray], weights_hash: str) -> None:
+        self._members, self._weights = members, weights
+        self.columns = [f"{n}.{column}" for n, member in enumerate(members, 1) for column in member.columns]
+        self.footprint = Footprint(*map(sum, zip(*(member.footprint for member in members), strict=True)))
+        self.settings: dict[str, object] = {}
+        for name in dict.fromkeys(name for member in members for name in member.settings):
+            values = dict.fromkeys(str(value) for m in members if (value := m.settings.get(name)) is not None)
+            self.settings[name] = ",".join(values) if values and (name != "lang" or len(values) == 1) else None
+        self.settings["weights"] = hashlib.sha256(f"{weights_hash} {self.settings['weights']}".encode()).hexdigest()[
+            :12
+        ]
+
+    def length(self, row: Row) -> int:
+        return self._members[0].length(row)
+
+    def __call__(self, batch: Batch) -> list[Estimate]:
+        by_row = zip(*(member(batch) for member in self._members), strict=True)
+        return [self._blend(row, estimates) for row, estimates in zip(batch, by_row, strict=True)]
+
+    def _blend(self, row: Row, estimates: Sequence[Estimate]) -> Estimate:
+        """Words and gaps come from the first member that tags them."""
+        tagged = (each for each in estimates if _has_tags(each))
+        merged = replace(
+            next(tagged, estimates[0]),
+            flags=sorted({flag for each in estimates for flag in each.flags}),
+            features={f"{n}.{name}": v for n, each in enumerate(estimates, 1) for name, v in each.features.items()},
+        )
+        values = {
+            label: float(weights @ [*(opinion(each, label) for each in estimates), 1])
+            for label, weights in self._weights.items()
+        }
+        return rescored(merged, row, values)
+
+
+def _has_tags(estimate: Estimate) -> bool:
+    return any(word.tag for word in (*estimate.mt_words, *estimate.src_words)) or any(gap.tag for gap in estimate.gaps)
+
+
+def save_ensemble(folder: Path, members: Sequence[Path], blends: Mapping[str, Blend]) -> None:
+    for number, member in enumerate(members, 1):
+        shutil.copytree(member, folder / "members" / str(number))
+    weights = {label: torch.from_numpy(np.append(each.weights, each.intercept)) for label, each in blends.items()}
+    seal(folder, {"kind": "ensemble", "members": len(members)}, weights)
+
+
+def load_ensemble(folder: Path, load_member: Callable[[Path], Predictor]) -> EnsemblePredictor:
+    with opening_model(folder) as (manifest, weights):
+        members = [load_member(folder / "members" / str(number + 1)) for number in range(manifest["members"])]
+        by_label = {label: each.numpy() for label, each in weights.items()}
+        return EnsemblePredictor(members, by_label, manifest["weights_hash"])
