@@ -14,7 +14,7 @@ from joint_qe.data.subwords import MAX_SUBWORDS, PlainTextTokenizer, Subwords
 from joint_qe.data.words import subwords_of_words
 from joint_qe.errors import JointQeError, located
 from joint_qe.nmt.loading import opening_pretrained
-from joint_qe.nmt.products import Linear
+from joint_qe.nmt.products import PackedLinear, can_pack
 
 UNSEEN = -1
 
@@ -77,9 +77,14 @@ class Encoder(nn.Module):
 
     def tune_for_scoring(self, dtype: torch.dtype, device: torch.device) -> None:
         """Not for training. Left to itself, autocast would cast every matrix again for each batch."""
-        for module in self.transformer.modules():
+        for name, module in list(self.transformer.named_modules()):
             if isinstance(module, nn.Linear):
-                module.to(dtype).__class__ = Linear
+                module.to(dtype)
+                if can_pack(dtype, device):
+                    with_gelu = name.endswith("intermediate.dense") and self.transformer.config.hidden_act == "gelu"
+                    self.transformer.set_submodule(name, PackedLinear(module, with_gelu))
+                    if with_gelu:
+                        self.transformer.get_submodule(name.removesuffix(".dense")).intermediate_act_fn = nn.Identity()
         if device.type == "cpu" and dtype == torch.bfloat16:
             self.transformer.set_attn_implementation("eager")  # twice as fast there as the fused kernel
 

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 # torch gives fp32 products to MKL, which runs at half of oneDNN's speed on AMD processors.
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+_TYPICAL_ROWS = 512
 
 
 def linear(states: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -19,3 +20,21 @@ def linear(states: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 class Linear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         return linear(input, self.weight, self.bias)
+
+
+def can_pack(dtype: torch.dtype, device: torch.device) -> bool:
+    if device.type != "cpu" or not _HAS_ONEDNN:
+        return False
+    return dtype == torch.float32 or (dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+class PackedLinear(nn.Module):
+    """A layer that only scores, in oneDNN's own layout, which it would otherwise make again for every product."""
+
+    def __init__(self, layer: nn.Linear, with_gelu: bool) -> None:
+        super().__init__()
+        self._weight, self._bias = torch.ops.mkldnn._reorder_linear_weight(layer.weight, _TYPICAL_ROWS), layer.bias
+        self._finish = ("gelu", [], "none") if with_gelu else ("none", [], "")
+
+    def forward(self, states: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(states.to(self._bias.dtype), self._weight, self._bias, *self._finish)
