@@ -186,3 +186,11 @@ def test_a_saved_lora_model_scores_as_it_did_with_its_adapters(xlmr, nmt, tmp_pa
     loaded = Scorer.load(tiny.save(model, tmp_path), precision="fp32").score(tiny.PAIRS)
     assert [each.score for each in loaded] == pytest.approx(expected, abs=1e-4)
     assert expected != pytest.approx([each.score for each in untouched], abs=1e-3)
+
+
+def test_the_encoder_tuned_for_scoring_gives_the_stock_layers_states(xlmr):
+    encoder = tiny.roughen(tiny.joint_model(xlmr).encoder).eval()
+    with torch.no_grad():
+        stock = encoder(BATCH)[0]
+        encoder.tune_for_scoring(torch.float32, torch.device("cpu"))
+        torch.testing.assert_close(encoder(BATCH)[0], stock, atol=2e-5, rtol=0)
