@@ -1,8 +1,15 @@
 """Linear layers that take a CPU's fastest kernel."""
 
+import os
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+# oneDNN and torch each keep 1,024 kernels, one for a shape and about a megabyte each. Our shapes seldom come back
+# after their batch, so a long job would grow by over a gigabyte for nothing. Both read this at their first product.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
 
 # torch gives fp32 products to MKL, which runs at half of oneDNN's speed on AMD processors.
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
@@ -34,7 +41,7 @@ class PackedLinear(nn.Module):
     def __init__(self, layer: nn.Linear, with_gelu: bool) -> None:
         super().__init__()
         self._weight, self._bias = torch.ops.mkldnn._reorder_linear_weight(layer.weight, _TYPICAL_ROWS), layer.bias
-        self._finish = ("gelu", [], "none") if with_gelu else ("none", [], "")
+        self._finish: tuple[str, list, str] = ("gelu", [], "none") if with_gelu else ("none", [], "")
 
     def forward(self, states: Tensor) -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(states.to(self._bias.dtype), self._weight, self._bias, *self._finish)
