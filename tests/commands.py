@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,15 @@ import torch
 
 ROOT = Path(__file__).parents[1]
 PLUGIN = ["--user-dir", ROOT / "fairseq_plugins", "--task", "joint_qe", "--precision", "fp32"]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def commands(page, language):
+    lines = "".join(blocks(page, language)).replace("\\\n", "").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
 def run(command, *args, processes=1, check=True, env=None, **kwargs):

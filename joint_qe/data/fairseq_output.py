@@ -11,7 +11,7 @@ from joint_qe.data.files import read_lines, shown
 from joint_qe.data.rows import number
 from joint_qe.errors import JointQeError, located
 
-_LINE = re.compile(r"([SHDP])-(\d+)(?:\t(.*))?", re.DOTALL)
+_LINE = re.compile(r"([STHDP])-(\d+)(?:\t(.*))?", re.DOTALL)
 
 
 def generated_rows(path: str | Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -36,6 +36,8 @@ def generated_rows(path: str | Path, encoding: str) -> Iterator[tuple[int, dict[
         for rank, (line_number, hypothesis) in enumerate(lines["H"]):
             text = (lines["D"] or lines["H"])[rank][1].partition("\t")[2]
             row = {"id": index, "system": str(rank + 1), "src": _joined(lines["S"][0][1]), "mt": _joined(text)}
+            if lines["T"]:  # the reference, from which `joint-qe label` can make automatic labels
+                row["pe"] = _joined(lines["T"][0][1])
             if lines["P"]:
                 with located(f"{shown(path)}, line {lines['P'][rank][0]}"):
                     row |= _logged(hypothesis.partition("\t")[2], lines["P"][rank][1])
