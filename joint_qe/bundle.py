@@ -29,6 +29,8 @@ from joint_qe.options import EstimatorOptions, ViewOptions, checked
 from joint_qe.version import __version__
 
 FORMAT_VERSION = 1
+REFITTED_VERSION = 2
+"""Only a refitted folder has it, so that a release that would pass over the refit refuses the folder."""
 MANIFEST = "joint_qe.json"
 WEIGHTS = "model.safetensors"
 VOCABULARIES = "vocabularies.json"
@@ -134,7 +136,7 @@ def load_weights(model: nn.Module, weights: Mapping[str, Tensor]) -> None:
 
 def read_model_manifest(folder: Path) -> dict[str, Any]:
     mend = "give the folder that joint-qe train or joint-qe export wrote, such as RUN/model"
-    manifest = read_manifest(folder / MANIFEST, "joint-qe model folder", FORMAT_VERSION, mend)
+    manifest = read_manifest(folder / MANIFEST, "joint-qe model folder", REFITTED_VERSION, mend)
     check_version(f"{folder}'s mask generator", manifest.get("mask_version", 0), MASK_VERSION)
     return manifest
 

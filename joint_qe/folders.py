@@ -11,17 +11,21 @@ from joint_qe.classical.ensemble import load_ensemble
 from joint_qe.classical.forest import load_forest
 from joint_qe.errors import JointQeError
 from joint_qe.model.predictor import NeuralPredictor, Predictor
+from joint_qe.model.refit import RefittedPredictor
 from joint_qe.options import RuntimeOptions
 
 
 def load_predictor(
     folder: Path, runtime: RuntimeOptions, device: torch.device, view_changes: Mapping[str, Any]
 ) -> Predictor:
-    kind = read_model_manifest(folder).get("kind", "joint")
+    manifest = read_model_manifest(folder)
+    kind = manifest.get("kind", "joint")
     predictor: Predictor
     if kind == "joint":
         model, weights_hash = load_model(folder, **view_changes)
         predictor = NeuralPredictor(model, runtime, device, weights_hash)
+        if "refit" in manifest:
+            predictor = RefittedPredictor(predictor, manifest["refit"]["heads"], manifest["refit"]["hash"])
     elif kind == "forest":
         predictor = load_forest(folder, runtime, device, view_changes)
     elif kind == "ensemble":

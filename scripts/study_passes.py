@@ -2,7 +2,7 @@
 
 .venv/bin/python scripts/study_passes.py path/to/mlqe-pe --plot docs/images/passes.png
 
-Traces go through the cache, so a run that is stopped goes on where it was.
+It takes every timing first. Traces go through the cache, so a run that is stopped goes on where it was.
 """
 
 import argparse
@@ -25,7 +25,11 @@ from joint_qe.records import Segment
 
 VIEWS = {"ro-en": "reverse_nmt", "en-de": "nmt"}
 PASSES = (0, 1, 2, 4, 10, 20, 30)
+SEARCHES = {"greedy": 1, "beam 5": 5}
 TIMED_ROWS = 16
+
+Costs = dict[tuple[str, int], float]
+"""Milliseconds a sentence, by precision or search, and passes."""
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,21 @@ def cost(lang: str, segments: Sequence[Segment], **options: Any) -> float:
     return 1000 * (time.perf_counter() - start) / TIMED_ROWS
 
 
+def timings(lang: str, segments: Sequence[Segment], args: argparse.Namespace) -> Costs:
+    costs: Costs = {}
+    for precision, most in (("bf16", PASSES[-1]), ("fp32", args.fp32_passes)):
+        costs |= {(precision, n): cost(lang, segments, precision=precision, passes=n) for n in PASSES if n <= most}
+    for search, beam in SEARCHES.items():
+        costs[search, args.decoding_passes] = cost(
+            lang, segments, features="glass_box", beam=beam, passes=args.decoding_passes
+        )
+    return costs
+
+
 @torch.no_grad()
-def scoring(lang: str, segments: list[Segment], labels: np.ndarray, precision: str, most: int) -> Iterator[Point]:
+def scoring(lang: str, segments: list[Segment], labels: np.ndarray, precision: str, costs: Costs) -> Iterator[Point]:
     """A pass's masks do not depend on how many follow, so one trace holds every smaller count."""
+    most = max(passes for name, passes in costs if name == precision)
     (view,) = new_scorer(lang, precision=precision, passes=most)._predictor.model.gatherer.nmt_views  # type: ignore[attr-defined]
     by_pass = np.zeros((len(segments), 1 + most))
     order = np.argsort([len(each.src + each.mt) for each in segments])
@@ -61,20 +77,21 @@ def scoring(lang: str, segments: list[Segment], labels: np.ndarray, precision: s
         by_pass[batch] = [[each.logprobs.mean().item(), *each.pass_logprobs.mean(1).tolist()] for each in traces]
     for passes in (count for count in PASSES if count <= most):
         scores = by_pass[:, 1 : passes + 1].mean(1) if passes else by_pass[:, 0]
-        milliseconds = cost(lang, segments, precision=precision, passes=passes)
+        milliseconds = costs[precision, passes]
         yield Point(lang, f"score, {precision}", passes, milliseconds, np.corrcoef(scores, labels)[0, 1])
 
 
-def decoding(lang: str, segments: list[Segment], labels: np.ndarray, beam: int, passes: int) -> Iterator[Point]:
+def decoding(lang: str, segments: list[Segment], labels: np.ndarray, search: str, costs: Costs) -> Iterator[Point]:
     from sklearn.linear_model import LinearRegression
     from sklearn.model_selection import cross_val_predict
 
-    options = {"features": "glass_box", "beam": beam, "passes": passes}
-    estimates = new_scorer(lang, **options).score(segments, progress=True)
+    ((passes, milliseconds),) = ((passes, each) for (name, passes), each in costs.items() if name == search)
+    estimates = new_scorer(lang, features="glass_box", beam=SEARCHES[search], passes=passes).score(
+        segments, progress=True
+    )
     columns = {name.split(".")[1]: np.array([e.features[name] for e in estimates]) for name in estimates[0].features}
     columns |= {"d_var": np.log(columns["d_var"] + 1e-6), "d_combo": np.arcsinh(columns["d_combo"])}
     fitted = cross_val_predict(LinearRegression(), np.column_stack(list(columns.values())), labels, cv=10)
-    search, milliseconds = "greedy" if beam == 1 else f"beam {beam}", cost(lang, segments, **options)
     for name, values in (("d_lex_sim", columns["d_lex_sim"]), ("all seven", fitted)):
         yield Point(lang, f"{name}, {search}", passes, milliseconds, np.corrcoef(values, labels)[0, 1])
 
@@ -105,13 +122,14 @@ def main() -> None:
     parser.add_argument("--decoding-rows", type=int, default=1000, help="default: %(default)s")
     args = parser.parse_args()
 
-    points = []
-    print("| Pair | Figure | Passes | ms a sentence | Pearson |\n| --- | --- | --- | --- | --- |")
-    for lang in VIEWS:
-        examples, rows = list(read_mlqe_pe(args.root, lang, "valid")), args.decoding_rows
+    dev = {lang: list(read_mlqe_pe(args.root, lang, "valid")) for lang in VIEWS}
+    costs = {lang: timings(lang, [each.segment for each in examples], args) for lang, examples in dev.items()}
+    points, rows = [], args.decoding_rows
+    print("| Pair | Figure | Passes | ms a sentence | Pearson |\n| --- | --- | --- | --- | --- |", flush=True)
+    for lang, examples in dev.items():
         segments, labels = [each.segment for each in examples], np.array([each.labels.da for each in examples])
-        studies = [scoring(lang, segments, labels, *each) for each in (("bf16", 30), ("fp32", args.fp32_passes))]
-        studies += [decoding(lang, segments[:rows], labels[:rows], beam, args.decoding_passes) for beam in (1, 5)]
+        studies = [scoring(lang, segments, labels, precision, costs[lang]) for precision in ("bf16", "fp32")]
+        studies += [decoding(lang, segments[:rows], labels[:rows], search, costs[lang]) for search in SEARCHES]
         for each in (point for study in studies for point in study):
             print(
                 f"| {lang} | {each.series} | {each.passes} | {each.milliseconds:.0f} | {each.pearson:.4f} |", flush=True

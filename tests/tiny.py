@@ -291,10 +291,10 @@ def read_jsonl(path):
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
 
 
-def write_mlqe_clone(root, halves):
-    """ro-en in MLQE-PE's layout, with the same files in every split."""
+def write_mlqe_clone(root, halves, splits=("train", "dev", "test")):
+    """ro-en in MLQE-PE's layout, with the same files in each of the splits."""
     for half, contents in halves.items():
-        for split in ("train", "dev", "test"):
+        for split in splits:
             folder = root / "data" / half / split
             folder.mkdir(parents=True)
             with tarfile.open(folder / f"ro-en-{split}.tar.gz", "w:gz") as archive:

@@ -14,7 +14,8 @@ from typing import Any
 
 import torch
 
-from fairseq_plugins.launch import resolve_config, run_trainer
+from fairseq_plugins.configuring import resolve_config
+from fairseq_plugins.launch import run_trainer
 from fairseq_plugins.task import JointQeTask
 from joint_qe.errors import JointQeError
 

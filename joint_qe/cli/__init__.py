@@ -14,7 +14,7 @@ from joint_qe.version import __version__
 __all__ = ["main"]
 
 _COMMANDS = """score report filter rerank calibrate evaluate features label
-    prepare train export forest ensemble cache check-gpu"""
+    prepare train export refit forest ensemble ablate cache check-gpu"""
 
 
 def build_parser() -> argparse.ArgumentParser:

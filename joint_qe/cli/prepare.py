@@ -38,6 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a clone of sheffieldnlp/mlqe-pe (default: download), or the folder of WMT18's sentence-level files",
     )
+    group.add_argument(
+        "--post-edits-from", type=Path, metavar="DIR", help="another MLQE-PE clone for HTER and tags, such as v1.0.0"
+    )
     group.add_argument("--engine", choices=wmt18.ENGINES, default="smt", help="whose WMT18 output (default: smt)")
     group = parser.add_argument_group("files")
     for split in SPLITS:
@@ -66,7 +69,7 @@ def _mlqe_pe(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
 
     def rows(split: str) -> Iterator[Example]:
         for pair in pairs:
-            yield from read_mlqe_pe(args.root, pair, split)
+            yield from read_mlqe_pe(args.root, pair, split, args.post_edits_from)
 
     return {split: rows(split) for split in SPLITS}
 

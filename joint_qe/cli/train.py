@@ -10,7 +10,7 @@ examples:
 import argparse
 import logging
 import sys
-from contextlib import redirect_stdout
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 
 from joint_qe.plugins import load_plugin
@@ -27,8 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     train = load_plugin("fairseq_train", "training")
+    with logging_training():
+        train(args.data, args.config, args.output, args.overrides)
+
+
+def logging_training() -> AbstractContextManager:
+    """Send all that fairseq logs or prints to standard error. Call it once fairseq is loaded."""
     logging.basicConfig(format="%(asctime)s | %(name)s | %(message)s", datefmt="%H:%M:%S", level="INFO", force=True)
     for name in ("httpx", "httpx2"):
         logging.getLogger(name).setLevel("WARNING")
-    with redirect_stdout(sys.stderr):
-        train(args.data, args.config, args.output, args.overrides)
+    return redirect_stdout(sys.stderr)

@@ -16,10 +16,13 @@ SPLITS = {"train": "train", "valid": "dev", "test": "test"}
 REPOSITORY = "https://raw.githubusercontent.com/sheffieldnlp/mlqe-pe/2a670a1"
 
 
-def read_mlqe_pe(root: Path | None, lang: str, split: str) -> Iterator[Example]:
-    """A split's rows with all their labels, from a clone of the data set, or for None by download."""
+def read_mlqe_pe(root: Path | None, lang: str, split: str, edits_root: Path | None = None) -> Iterator[Example]:
+    """A split's rows with all their labels, from a clone of the data set, or for None by download.
+
+    `edits_root` is another clone, for the post-edits and their labels.
+    """
     assessed = _archive(root, "direct-assessments", lang, SPLITS[split])
-    edited = _archive(root, "post-editing", lang, SPLITS[split])
+    edited = _archive(edits_root or root, "post-editing", lang, SPLITS[split])
     header, *table = (line.split("\t") for line in assessed.lines("*.tsv"))
     columns = {
         "tokens": assessed.lines("word-probas/mt.*"),

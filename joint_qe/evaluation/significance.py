@@ -69,7 +69,11 @@ def pearson(x: np.ndarray, y: np.ndarray, axis: int = -1) -> np.ndarray:
 def williams_p(ours: np.ndarray, baseline: np.ndarray, gold: np.ndarray) -> float | None:
     """One-sided: is `ours` more correlated with `gold` than `baseline` is? (Williams 1959)"""
     r1, r2, r12 = (float(pearson(*pair)) for pair in ((ours, gold), (baseline, gold), (ours, baseline)))
-    count = len(gold)
+    return williams_from_correlations(r1, r2, r12, len(gold))
+
+
+def williams_from_correlations(r1: float, r2: float, r12: float, count: int) -> float | None:
+    """`r1` and `r2` are ours and the baseline's with the labels, and `r12` is theirs with each other."""
     if count <= 3 or abs(r12) > 1 - 1e-12:
         return None
     determinant = max(1 - r1**2 - r2**2 - r12**2 + 2 * r1 * r2 * r12, 1e-300)

@@ -1,4 +1,4 @@
-"""The report's plots, as images that need no other file."""
+"""Plots, as images that need no other file."""
 
 import base64
 import io
@@ -83,6 +83,24 @@ def reliability(
         if len(series) > 1:
             axes.legend(frameon=False)
     return plot
+
+
+def intervals(names: Sequence[str], series: Mapping[str, Sequence[tuple[float, float, float]]], x_label: str) -> str:
+    """An SVG image with a row for each name, on which each series has a value with its low and its high end."""
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(5, 0.6 + 0.14 * len(names) * (len(series) + 1)))
+        axes = figure.subplots()
+        for index, (name, rows) in enumerate(series.items()):
+            values, lows, highs = np.reshape(rows, (-1, 3)).T
+            places = np.arange(len(names)) + (index + 1) / (len(series) + 1) - 0.5
+            axes.hlines(places, lows, highs, _COLOURS[index])
+            axes.plot(values, places, _MARKERS[index], color=_COLOURS[index], markersize=5, label=name)
+        axes.set_yticks(range(len(names)), names)
+        axes.set(xlabel=x_label, ylim=(len(names) - 0.5, -0.6))
+        axes.legend(frameon=False, ncols=len(series), loc="lower left", bbox_to_anchor=(0, 1))
+        image = io.StringIO()
+        figure.savefig(image, format="svg", bbox_inches="tight", metadata={"Date": None, "Creator": None})
+    return image.getvalue()
 
 
 def _look(index: int) -> dict[str, str]:

@@ -192,6 +192,17 @@ def mlqe_clone(tmp_path):
     return tiny.write_mlqe_clone(tmp_path / "clone", halves)
 
 
+def test_post_editing_labels_may_come_from_another_clone(cli, mlqe_clone, tmp_path):
+    files = {"x.src": "a\nb\n", "x.mt": "c\nd\n", "x.pe": "c\ne\n", "x.hter": "0.25\n0.75\n"}
+    files |= {"x.tags": "OK OK OK\nOK BAD OK\n", "x.source_tags": "OK\nBAD\n"}
+    older = tiny.write_mlqe_clone(tmp_path / "older", {"post-editing": files})
+    cli("prepare", "mlqe-pe", "--lang", "ro-en", "--from", mlqe_clone, "--post-edits-from", older, "-o", tmp_path / "d")
+    assert [(each.labels.da, each.labels.hter) for each in read_split(tmp_path / "d", "test")] == [
+        (0.5, 0.25),
+        (-2, 0.75),
+    ]
+
+
 @pytest.mark.parametrize("downloads", [False, True])
 def test_prepare_lays_mlqe_pes_words_over_the_raw_text(cli, mlqe_clone, tmp_path, monkeypatch, downloads):
     monkeypatch.setattr(mlqe_pe, "REPOSITORY", mlqe_clone.as_uri())

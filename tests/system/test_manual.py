@@ -6,26 +6,16 @@ The working directory has tiny models under the real ones' names, and transforme
 import csv
 import json
 import re
-import shlex
 
 import pytest
 
 from joint_qe.cli import build_parser
 
 import tiny
-from commands import ROOT, run
+from commands import ROOT, blocks, commands, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FIRST = ROOT / "docs/training.md"  # it makes the model that the others use
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-
-
-def commands(page, language):
-    lines = "".join(blocks(page, language)).replace("\\\n", "").splitlines()
-    return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
 def mlqe_files(rows):
@@ -61,7 +51,8 @@ def desk(tmp_path, monkeypatch):
     config = json.loads(config_path.read_text())
     config["task_specific_params"]["translation_en_to_ro"] = {"prefix": "translate English to Romanian: "}
     config_path.write_text(json.dumps(config))
-    tiny.write_mlqe_clone(tmp_path / "mlqe-pe", mlqe_files(tiny.labelled_rows(110)))
+    tiny.write_mlqe_clone(tmp_path / "mlqe-pe", mlqe_files(tiny.labelled_rows(110)), ["dev", "test"])
+    tiny.write_mlqe_clone(tmp_path / "mlqe-pe", mlqe_files(tiny.labelled_rows(110, 2)), ["train"])
 
     rows = tiny.labelled_rows(12, 1)
     for field, names in {"src": "source.en source.ro", "mt": "a.de a.en", "pe": "b.en edited.en"}.items():
@@ -74,11 +65,10 @@ def desk(tmp_path, monkeypatch):
 
 
 def test_the_manuals_commands_run(cli, desk):
-    from fairseq import checkpoint_utils
-
     for page in sorted(PAGES, key=lambda page: page != FIRST):
+        if page.name == "tutorial.md":  # it has a test of its own, with an engine that translates
+            continue
         for program, *words in commands(page, "sh"):
-            vars(checkpoint_utils.save_checkpoint).pop("best", None)  # fairseq keeps it between runs
             output = desk / words[words.index("-o") + 1] if "-o" in words else None
             if program == "joint-qe":
                 status, _, error = cli(*words)
@@ -122,5 +112,6 @@ def test_the_key_table_has_every_key_and_its_default():
         for each in fields(config)
         if "help" in each.metadata and each.name != "data"
     }
+    keys["export.refit"] = "false"
     listed = re.findall(r"^\| `(\w+\.\w+)` \| `?([^|`]*)`? \|", FIRST.read_text(), re.MULTILINE)
     assert {key: default.lower() for key, default in listed} == keys

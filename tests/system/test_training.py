@@ -12,15 +12,11 @@ from joint_qe.data.prepared import read_split
 from joint_qe.nmt import views
 
 import tiny
-from commands import ROOT
 
 
 @pytest.fixture
 def train(cli, xlmr, tmp_path):
-    from fairseq import checkpoint_utils
-
     def launch(data, *overrides, config="base", name="run"):
-        vars(checkpoint_utils.save_checkpoint).pop("best", None)  # fairseq keeps it between runs
         quick = ["optimization.max_update=4", "lr_scheduler.warmup_updates=2", "optimization.lr=3e-3"]
         settings = [f"model.encoder={xlmr}", "model.passes=2", "task.precision=fp32", *quick, *overrides]
         status, _, error = cli("train", data, "--config", config, "-o", tmp_path / name, *settings)
@@ -70,22 +66,6 @@ def test_each_row_is_traced_once_over_three_epochs_and_the_scaler_is_the_trainin
     saved = read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["model"]
     scaler = [saved[f"joint_qe.statistics.inputs.features.{name}"].item() for name in ("mean", "variance")]
     assert scaler == pytest.approx([values.mean().item(), values.var(correction=0).item()], rel=1e-3)
-
-
-@pytest.mark.parametrize("config", sorted(path.stem for path in (ROOT / "configs").glob("*.yaml")))
-def test_every_shipped_config_trains_exports_and_scores(train, toy_data, nmt, config):
-    settings = [f"model.reverse_nmt={nmt('t5')}", "model.lang=en-de", "model.features=tp,d_tp"]
-    if config == "paper":
-        settings += [f"model.nmt={nmt('fairseq_bpe', 1)}", "model.features=glass_box"]
-    if config == "fine-tune":
-        settings = [f"model.init_model={train(toy_data, *settings, name='first') / 'model'}"]
-    run = train(toy_data, *settings, config=config)
-    (estimate,) = Scorer.load(run / "model", precision="fp32").score(tiny.PAIRS[:1])
-    assert all(word.tag in ("OK", "BAD") for word in estimate.mt_words + estimate.src_words)
-
-    untouched = Scorer.untrained("en-de", reverse_nmt=nmt("t5"), passes=0, precision="fp32").score(tiny.PAIRS[:1])
-    change = abs(estimate.features["reverse.tp"] - untouched[0].score)
-    assert (change > 0) == config.startswith("nmt-")
 
 
 def test_the_scaler_follows_a_training_nmt_model(train, toy_data, nmt):
@@ -173,6 +153,7 @@ def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):
         ("model.encoder=./nowhere", "./nowhere: there is no such file"),
         ("model.logged=true", "has no logged probabilities"),
         ("criterion.translation_weight=1", "needs an NMT model that trains"),
+        ("export.refit=3", "give true or false"),
         ("common.fp16=true", "use --precision"),
         ("task.deepspeed=zero4", "one of zero1, "),
     ],

@@ -1,0 +1,8 @@
+# @package _global_
+# What the others here differ from: the thesis's bottleneck, on a frozen reverse view.
+defaults: [/base, _self_]
+
+model:
+  reverse_nmt: google-t5/t5-small
+  passes: 4
+  features: tp,softmax_ent,sent_std,d_tp,d_var,d_combo

@@ -1,0 +1,6 @@
+# @package _global_
+# A bottleneck 20 times narrower than its input.
+defaults: [/ablations/bottleneck, _self_]
+
+model:
+  bottleneck_ratio: 20

@@ -1,0 +1,6 @@
+# @package _global_
+# XLM-R alone.
+defaults: [/ablations/bottleneck, _self_]
+
+model:
+  features: none

@@ -1,0 +1,6 @@
+# @package _global_
+# sent_std alone.
+defaults: [/ablations/bottleneck, _self_]
+
+model:
+  features: sent_std

@@ -1,0 +1,6 @@
+# @package _global_
+# all-seven without d_var.
+defaults: [/ablations/bottleneck, _self_]
+
+model:
+  features: tp,softmax_ent,sent_std,d_tp,d_combo,d_lex_sim

@@ -1,0 +1,11 @@
+# The thesis's glass-box model for direct assessment: XLM-R large's last layer, and one head.
+# The thesis gives no learning rates, so these are ours.
+defaults: [paper, _self_]
+
+model:
+  encoder: FacebookAI/xlm-roberta-large
+  top_layers: 1
+  heads: da
+
+optimizer:
+  encoder_lr: 1.5e-5

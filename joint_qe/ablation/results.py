@@ -1,0 +1,37 @@
+"""`result.json`: all that a table needs of a finished run, without its data or its model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from joint_qe.data.predictions import Prediction
+from joint_qe.data.versions import read_manifest
+from joint_qe.evaluation.metrics import evaluate
+from joint_qe.records import HEADS, SENTENCE_HEADS, Estimate, Example
+
+FORMAT_VERSION = 1
+RESULT = "result.json"
+
+Result = dict[str, Any]
+
+
+def read_result(path: Path) -> Result:
+    return read_manifest(path, "run of joint-qe ablate", FORMAT_VERSION, "remove the run's folder to train it again")
+
+
+def outcomes(estimates: Sequence[Estimate], examples: Sequence[Example]) -> dict[str, dict[str, Any]]:
+    """By language pair: `evaluate`'s metrics, and the first sentence head's estimates for Williams' test."""
+    by_lang: dict[str, list[tuple[Estimate, Example]]] = {}
+    for estimate, example in zip(estimates, examples, strict=True):
+        if any(example.labels.of(head) is not None for head in HEADS):
+            by_lang.setdefault(example.segment.lang or "", []).append((estimate, example))
+    return {lang: _outcome(rows) for lang, rows in by_lang.items()}
+
+
+def _outcome(rows: list[tuple[Estimate, Example]]) -> dict[str, Any]:
+    metrics = evaluate([Prediction.from_row(each.to_dict()) for each, _ in rows], [example for _, example in rows])
+    # `evaluate` would stand another head's score in for a head that the model lacks.
+    metrics = {k: own for k, own in metrics.items() if k not in SENTENCE_HEADS or getattr(rows[0][0], k) is not None}
+    label = next((head for head in SENTENCE_HEADS if head in metrics), None)
+    kept = [round(getattr(each, label), 4) for each, example in rows if label and example.labels.of(label) is not None]
+    return {"metrics": metrics, "label": label, "estimates": kept}
