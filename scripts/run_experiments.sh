@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every run of docs/results.md. One that has a result.json in results/ is skipped: remove that to train it again.
+# The MLQE-PE experiments. One that has a result.json in results/ is skipped: remove that to train it again.
 # usage: scripts/run_experiments.sh mlqe-pe mlqe-pe-v1.0.0   (clones of sheffieldnlp/mlqe-pe, the second at that tag)
 set -euo pipefail
 clone=$(realpath "$1") old_clone=$(realpath "$2")

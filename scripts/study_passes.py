@@ -27,6 +27,7 @@ VIEWS = {"ro-en": "reverse_nmt", "en-de": "nmt"}
 PASSES = (0, 1, 2, 4, 10, 20, 30)
 SEARCHES = {"greedy": 1, "beam 5": 5}
 TIMED_ROWS = 16
+_TICKS = (20, 50, 100, 200, 500)
 
 Costs = dict[tuple[str, int], float]
 """Milliseconds a sentence, by precision or search, and passes."""
@@ -106,6 +107,8 @@ def plot(points: Sequence[Point], path: Path) -> None:
             for each in own:
                 axes.annotate(each.passes, (each.milliseconds, each.pearson), (4, -11), textcoords="offset points")
         upper.set(title=f"{lang} dev; figures are passes", xscale="log")
+        upper.set_xticks(_TICKS, map(str, _TICKS))
+        upper.minorticks_off()
         for axes in (upper, lower):
             axes.set(xlabel="ms a sentence", ylabel="Pearson with DA")
             axes.margins(0.15)
