@@ -19,4 +19,4 @@ ruff format --check .
 mypy
 lint-imports
 # The models are tiny, so two processes do better than two threads.
-OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile "$@"
+OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder "$@"

@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from functools import cache
 
 import pytest
@@ -8,6 +9,12 @@ os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TRANSFOR
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """Whole files go to two workers in this order. DeepSpeed's few tests take longest, and must not come last."""
+    sizes = Counter(item.path for item in items)
+    items.sort(key=lambda item: (item.path.name != "test_deepspeed.py", -sizes[item.path]))
 
 
 @pytest.fixture(scope="session", autouse=True)
