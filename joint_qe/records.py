@@ -114,6 +114,12 @@ class Example:
     header: str = field(default="", compare=False)
 
 
+def labelled_rows(examples: Sequence[Example], fewest: int = 1) -> dict[str, list[int]]:
+    """For each sentence label that at least `fewest` rows have, those rows."""
+    rows = {h: [n for n, each in enumerate(examples) if each.labels.of(h) is not None] for h in SENTENCE_HEADS}
+    return {head: some for head, some in rows.items() if len(some) >= fewest}
+
+
 @dataclass(frozen=True)
 class Word:
     """A word of the row's own text. `p_bad` and `tag` are None where the model has no verdict.

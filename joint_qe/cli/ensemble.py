@@ -14,7 +14,7 @@ from joint_qe.cli.inputs import Input
 from joint_qe.cli.scoring import add_running_arguments, run_scorer, running_settings
 from joint_qe.data.prepared import read_split
 from joint_qe.errors import JointQeError
-from joint_qe.records import SENTENCE_HEADS
+from joint_qe.records import labelled_rows
 
 _FEWEST_ROWS = 20
 
@@ -35,9 +35,7 @@ def run(args: argparse.Namespace) -> None:
             raise JointQeError(f"{args.output} overlaps the member {member}; choose another output")
     # An empty translation scores the floor whatever the members say.
     examples = [each for each in read_split(args.data, "valid") if each.segment.mt.strip()]
-    labelled = {h: [n for n, each in enumerate(examples) if each.labels.of(h) is not None] for h in SENTENCE_HEADS}
-    labelled = {label: rows for label, rows in labelled.items() if len(rows) >= _FEWEST_ROWS}
-    if not labelled:
+    if not (labelled := labelled_rows(examples, _FEWEST_ROWS)):
         raise JointQeError(f"{args.data}/valid.jsonl has under {_FEWEST_ROWS} rows with da or hter; label more rows")
 
     import numpy as np

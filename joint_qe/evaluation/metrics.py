@@ -10,7 +10,7 @@ from scipy import stats
 from joint_qe.data.predictions import TAG_KEYS, Prediction
 from joint_qe.errors import JointQeError
 from joint_qe.evaluation.significance import bootstrap_interval, pearson, williams_p, without_floors
-from joint_qe.records import SENTENCE_HEADS, TAG_HEADS, Example
+from joint_qe.records import TAG_HEADS, Example, labelled_rows
 
 Metrics = dict[str, float | None]
 """None where a metric is undefined, as a correlation with a constant is."""
@@ -63,8 +63,9 @@ def feature_correlations(predictions: Sequence[Prediction], examples: Sequence[E
 
 def _sentence_labels(examples: Sequence[Example]) -> dict[str, tuple[list[int], np.ndarray]]:
     """For each sentence label that any row has: those rows, and their values."""
-    rows = {h: [n for n, each in enumerate(examples) if each.labels.of(h) is not None] for h in SENTENCE_HEADS}
-    return {h: (some, np.array([examples[n].labels.of(h) for n in some])) for h, some in rows.items() if some}
+    return {
+        h: (rows, np.array([examples[n].labels.of(h) for n in rows])) for h, rows in labelled_rows(examples).items()
+    }
 
 
 def _predicted(predictions: Sequence[Prediction], is_empty: Sequence[bool], head: str) -> tuple[np.ndarray, bool]:

@@ -12,7 +12,7 @@ import numpy as np
 from joint_qe.data.batching import Batch, Row
 from joint_qe.model.estimates import rescored
 from joint_qe.model.predictor import Predictor
-from joint_qe.records import SENTENCE_HEADS, Estimate, Example
+from joint_qe.records import SENTENCE_HEADS, Estimate, Example, labelled_rows
 
 FEWEST_ROWS = 20
 
@@ -61,16 +61,9 @@ def _columns(head: str, estimates: Sequence[Estimate]) -> dict[str, np.ndarray]:
 
 
 def usable_rows(estimates: Sequence[Estimate], examples: Sequence[Example]) -> dict[str, list[int]]:
-    """For each head that has enough of them, the labelled rows."""
-    rows = {
-        head: [
-            row
-            for row, (estimate, example) in enumerate(zip(estimates, examples, strict=True))
-            if getattr(estimate, head) is not None and example.labels.of(head) is not None
-        ]
-        for head in SENTENCE_HEADS
-    }
-    return {head: some for head, some in rows.items() if len(some) >= FEWEST_ROWS}
+    """The labelled rows, for each head that the model has and that has enough of them."""
+    labelled = labelled_rows(examples, FEWEST_ROWS)
+    return {head: rows for head, rows in labelled.items() if getattr(estimates[0], head) is not None}
 
 
 def fit_refits(estimates: Sequence[Estimate], examples: Sequence[Example]) -> list[Refit]:
