@@ -1,5 +1,6 @@
 """`joint-qe train`: hands a config to fairseq's own trainer."""
 
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,9 +17,11 @@ from joint_qe.checkpoints import export
 from joint_qe.data.files import writing_file
 from joint_qe.data.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
-from joint_qe.model.refit import usable_rows
+from joint_qe.model.refit import FEWEST_ROWS, usable_rows
 from joint_qe.options import RuntimeOptions, pick
 from joint_qe.refitting import save_refitted, unrefitted_estimates
+
+logger = logging.getLogger(__name__)
 
 
 def train(data: Path, config: str, run: Path, overrides: Sequence[str]) -> None:
@@ -46,6 +49,8 @@ def _refit(folder: Path, data: Path, cfg: DictConfig) -> None:
     )
     if usable_rows(estimates, examples):
         save_refitted(folder, estimates, examples, folder)
+    else:
+        logger.warning("%s has no refit, which needs %d valid rows with da or hter; label more", folder, FEWEST_ROWS)
 
 
 def run_trainer(cfg: DictConfig) -> None:

@@ -134,6 +134,17 @@ def test_a_collapsed_model_gets_a_warning_and_no_nan(train, tmp_path, monkeypatc
     assert read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["extra_state"]["best"] == 0
 
 
+def test_a_refit_with_too_few_rows_is_left_out_with_a_warning(train, tmp_path, monkeypatch):
+    from fairseq_plugins import launch
+
+    warnings = []
+    monkeypatch.setattr(launch.logger, "warning", lambda message, *values: warnings.append(message % values))
+    data = tiny.prepare(tmp_path, {"train": tiny.labelled_rows(4), "valid": tiny.labelled_rows(19)})
+    run = train(data, "export.refit=true", "optimization.max_update=1")
+    assert "has no refit, which needs 20 valid rows" in warnings[0]
+    assert "refit" not in json.loads((run / "model/joint_qe.json").read_text())
+
+
 def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):
     from joint_qe.model.estimator import Estimator
 
