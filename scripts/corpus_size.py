@@ -33,6 +33,7 @@ from joint_qe.errors import JointQeError
 from joint_qe.evaluation.metrics import evaluate, score_metrics
 from joint_qe.nmt.trace import Needs
 from joint_qe.options import RuntimeOptions
+from joint_qe.records import Example
 from train_engine import stock
 
 _SIX = ["--features", "tp,softmax_ent,sent_std,d_tp,d_var,d_combo", "--passes", 4]
@@ -100,8 +101,7 @@ def labelled_data(segments: list[Segment], references: list[list[str]], folder: 
     return folder / "data"
 
 
-def feature_correlations(engine: Path, data: Path) -> dict[str, Any]:
-    examples = read_split(data, "test")
+def feature_correlations(engine: Path, examples: list[Example]) -> dict[str, Any]:
     estimates = Scorer.untrained("en-de", nmt=engine, features="all").score(
         [e.segment for e in examples], progress=True
     )
@@ -112,16 +112,15 @@ def feature_correlations(engine: Path, data: Path) -> dict[str, Any]:
     }
 
 
-def joint_model(name: str, engine: Path, data: Path, encoder: str) -> dict[str, Any]:
+def joint_model(name: str, engine: Path, data: Path, test: list[Example], encoder: str) -> dict[str, Any]:
     run, baseline = (data.parent / each.replace(" ", "-") for each in (name, "no features"))
     if not (run / "test.jsonl").exists():
-        updates = _EPOCHS * -(-len(read_split(data, "train")) // _BATCH_SIZE)
         best = run / "checkpoints" / "checkpoint_best.pt"
         stock(
             "fairseq-train", data, *_PLUGIN, "--arch", "joint_qe", "--criterion", "joint_qe", "--encoder", encoder,
             "--nmt", engine, *MODELS[name], "--optimizer", "joint_qe_adamw", "--lr", 3e-4, "--clip-norm", 1,
             "--batch-size", _BATCH_SIZE, "--max-epoch", _EPOCHS, "--lr-scheduler", "polynomial_decay",
-            "--warmup-updates", min(50, updates // 4), "--total-num-update", updates, "--num-workers", 0,
+            "--warmup-updates", 50, "--total-num-update", 0, "--num-workers", 0,
             "--best-checkpoint-metric", "pearson", "--maximize-best-checkpoint-metric", "--no-epoch-checkpoints",
             "--save-dir", best.parent,
         )  # fmt: skip
@@ -132,7 +131,7 @@ def joint_model(name: str, engine: Path, data: Path, encoder: str) -> dict[str, 
         )  # fmt: skip
     shutil.rmtree(run / "checkpoints", ignore_errors=True)
     ours, theirs = (read_predictions(str(each / "test.jsonl")) for each in (run, baseline))
-    return evaluate(ours, read_split(data, "test"), theirs)
+    return evaluate(ours, test, theirs)
 
 
 @torch.no_grad()
@@ -169,10 +168,10 @@ def study(share: float, args: argparse.Namespace, engine_flags: list[str]) -> No
             bleu=bleu([each.mt for each in segments], references),
             agreement=agreement(engine, segments, folder),
             mean_hter=float(np.mean([each.labels.of("hter") for each in test])),
-            correlations=feature_correlations(engine, data),
+            correlations=feature_correlations(engine, test),
         )
     for model in (each for each in models if each not in figures):
-        metrics: dict[str, Any] = joint_model(model, engine, data, args.encoder)
+        metrics: dict[str, Any] = joint_model(model, engine, data, test, args.encoder)
         if share == 1 and model in models[1:3]:
             saved = folder / model.replace(" ", "-") / "model"
             metrics["bleu"] = bleu_inside(saved, [each.segment.src for each in test], references[-len(test) :])

@@ -82,11 +82,12 @@ def scoring(lang: str, segments: list[Segment], labels: np.ndarray, precision: s
         yield Point(lang, f"score, {precision}", passes, milliseconds, np.corrcoef(scores, labels)[0, 1])
 
 
-def decoding(lang: str, segments: list[Segment], labels: np.ndarray, search: str, costs: Costs) -> Iterator[Point]:
+def decoding(
+    lang: str, segments: list[Segment], labels: np.ndarray, search: str, passes: int, costs: Costs
+) -> Iterator[Point]:
     from sklearn.linear_model import LinearRegression
     from sklearn.model_selection import cross_val_predict
 
-    ((passes, milliseconds),) = ((passes, each) for (name, passes), each in costs.items() if name == search)
     estimates = new_scorer(lang, features="glass_box", beam=SEARCHES[search], passes=passes).score(
         segments, progress=True
     )
@@ -94,7 +95,7 @@ def decoding(lang: str, segments: list[Segment], labels: np.ndarray, search: str
     columns |= {"d_var": np.log(columns["d_var"] + 1e-6), "d_combo": np.arcsinh(columns["d_combo"])}
     fitted = cross_val_predict(LinearRegression(), np.column_stack(list(columns.values())), labels, cv=10)
     for name, values in (("d_lex_sim", columns["d_lex_sim"]), ("all seven", fitted)):
-        yield Point(lang, f"{name}, {search}", passes, milliseconds, np.corrcoef(values, labels)[0, 1])
+        yield Point(lang, f"{name}, {search}", passes, costs[search, passes], np.corrcoef(values, labels)[0, 1])
 
 
 def plot(points: Sequence[Point], path: Path) -> None:
@@ -132,7 +133,10 @@ def main() -> None:
     for lang, examples in dev.items():
         segments, labels = [each.segment for each in examples], np.array([each.labels.da for each in examples])
         studies = [scoring(lang, segments, labels, precision, costs[lang]) for precision in ("bf16", "fp32")]
-        studies += [decoding(lang, segments[:rows], labels[:rows], search, costs[lang]) for search in SEARCHES]
+        studies += [
+            decoding(lang, segments[:rows], labels[:rows], search, args.decoding_passes, costs[lang])
+            for search in SEARCHES
+        ]
         for each in (point for study in studies for point in study):
             print(
                 f"| {lang} | {each.series} | {each.passes} | {each.milliseconds:.0f} | {each.pearson:.4f} |", flush=True

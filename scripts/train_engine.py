@@ -60,7 +60,8 @@ def read_groups(corpus: Path) -> list[Group]:
 
 def prepare(args: argparse.Namespace, folder: Path) -> None:
     groups = read_groups(args.corpus)
-    test, valid, rest = groups[: args.held_out], *_cut(groups[args.held_out :], args.valid)
+    kept_out = args.held_out + args.valid
+    test, valid, rest = groups[: args.held_out], groups[args.held_out : kept_out], groups[kept_out:]
     if not (train := rest[: round(args.share * len(rest))]):
         raise JointQeError(f"{args.corpus} leaves no source to train on; lower --held-out, or raise --share")
     held_out = {name: [next(iter(group.items())) for group in own] for name, own in (("valid", valid), ("test", test))}
@@ -89,10 +90,6 @@ def prepare(args: argparse.Namespace, folder: Path) -> None:
     )  # fmt: skip
     for lang in ("en", "de"):
         shutil.copy(folder / "data-bin" / f"dict.{lang}.txt", folder)
-
-
-def _cut(groups: list[Group], count: int) -> tuple[list[Group], list[Group]]:
-    return groups[:count], groups[count:]
 
 
 def _write_lines(path: Path, lines: Sequence[str]) -> None:
