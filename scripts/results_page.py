@@ -1,0 +1,77 @@
+"""Rewrite the tables of docs/results.md from the runs' own metrics in results/.
+
+.venv/bin/python scripts/results_page.py
+
+A table stands between `<!-- runs: SPLIT RUNS... -->` and `<!-- end -->`. RUNS is a data folder's name, or DATA/CONFIG
+for one config, so that the test rows show only what was chosen.
+"""
+
+import re
+import shlex
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from statistics import fmean
+
+from joint_qe.ablation.results import RESULT, Result, read_result
+from joint_qe.ablation.table import markdown, summarise
+from joint_qe.data.files import writing_file
+
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs/results.md"
+BASELINE = "no-features"
+
+_PAIRS = ("en-de", "en-zh", "ro-en", "et-en", "ne-en", "si-en", "ru-en")
+_THESIS_DA = {
+    ("valid", "large, no features"): (0.479, 0.526, 0.879, 0.750, 0.771, 0.652, 0.694),
+    ("valid", "large, glass-box"): (0.526, 0.546, 0.884, 0.761, 0.780, 0.660, 0.714),
+    ("test", "base, no features"): (0.267, 0.346, 0.708, 0.690, 0.604, 0.565),
+    ("test", "large, ensemble"): (0.523, 0.494, 0.891, 0.770, 0.792, 0.639, 0.767),
+}
+_REGION = re.compile(r"(<!-- runs: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def runs_table(results: Sequence[Result], split: str) -> str:
+    """`ablate`'s own table with the minutes of training, and under each pair the thesis's figures for it."""
+    lines = summarise(results, split, BASELINE)
+    header, rule, *rows = markdown(lines).splitlines()
+    by_pair: dict[str, list[str]] = {}
+    for line, row in zip(lines, rows, strict=True):
+        names = line.data.split()  # a folder, and then a pair if it has several
+        own = (each for each in results if (each["data"], each["variant"]) == (names[0], line.variant))
+        minutes = fmean(each["training_seconds"] for each in own) / 60
+        by_pair.setdefault(names[-1], []).append(f"{row} {minutes:.0f} |")
+    for (own_split, model), figures in _THESIS_DA.items():
+        for pair, figure in zip(_PAIRS, figures, strict=False):
+            if own_split == split and pair in by_pair:
+                row = f"| {pair} | *Thesis: {model}* | | da | {figure:.3f} |"
+                by_pair[pair].append(row + " |" * (rule.count("|") + 1 - row.count("|")))
+    return "\n".join([f"{header} Minutes |", f"{rule} --- |", *chain(*by_pair.values()), ""])
+
+
+def commands(results: Sequence[Result], split: str) -> str:
+    seeds: dict[str, list[int]] = {}
+    for each in results:
+        settings = ["--set", *each["overrides"]] if each["overrides"] else []
+        command = shlex.join(["joint-qe", "ablate", f"data/{each['data']}", "--configs", each["config"], *settings])
+        seeds.setdefault(command, []).append(each["seed"])
+    ending = "-o results" + " --split test" * (split == "test")
+    return "".join(f"{command} --seeds {' '.join(map(str, own))} {ending}\n" for command, own in seeds.items())
+
+
+def rewritten(page: str, folder: Path) -> str:
+    results = [read_result(path) for path in sorted(folder.glob(f"*/*/seed-*/{RESULT}"))]
+    results.sort(key=lambda each: each["variant"] != BASELINE)
+
+    def region(found: re.Match[str]) -> str:
+        split, *names = found[2].split()
+        own = [each for name in names for each in results if name in (each["data"], "{data}/{variant}".format(**each))]
+        return f"{found[1]}{runs_table(own, split)}\n```bash\n{commands(own, split)}```\n{found[3]}"
+
+    return _REGION.sub(region, page)
+
+
+if __name__ == "__main__":
+    text = rewritten(PAGE.read_text(encoding="utf-8"), ROOT / "results")
+    with writing_file(PAGE) as stream:
+        stream.write(text)
