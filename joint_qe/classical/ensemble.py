@@ -38,7 +38,7 @@ def opinion(estimate: Estimate, label: str) -> float:
 
 
 def fit_blend(opinions: np.ndarray, labels: np.ndarray) -> Blend:
-    """`opinions` is [rows, members]."""
+    """`opinions` is [rows, members]. The best member stands alone if the others only add noise to it."""
     from sklearn.linear_model import LassoCV
     from sklearn.model_selection import KFold, cross_val_predict
 
@@ -51,8 +51,12 @@ def fit_blend(opinions: np.ndarray, labels: np.ndarray) -> Blend:
         return float(pearson(cross_val_predict(lasso, columns, labels, cv=folds), labels))
 
     alone = [held_out(column[:, None]) for column in scaled.T]
-    lasso.fit(scaled, labels)
-    return Blend(lasso.coef_ / scales, float(lasso.intercept_), held_out(scaled), alone)
+    kept, correlation = list(range(len(alone))), held_out(scaled)
+    if max(alone) > correlation:
+        kept, correlation = [alone.index(max(alone))], max(alone)
+    weights = np.zeros(len(alone))
+    weights[kept] = lasso.fit(scaled[:, kept], labels).coef_
+    return Blend(weights / scales, float(lasso.intercept_), correlation, alone)
 
 
 class EnsemblePredictor:

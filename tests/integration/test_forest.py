@@ -156,6 +156,15 @@ def test_the_lasso_finds_planted_weights_on_any_scale_and_drops_noise():
     assert [*blend.members_pearson[:2], blend.pearson] == pytest.approx([0.6, 0.8, 1], abs=0.07)
 
 
+def test_a_member_stands_alone_if_a_noisy_copy_of_it_makes_the_blend_worse():
+    rng = np.random.default_rng(1)
+    good, error, noise = rng.normal(size=(3, 60))
+    labels = 2 * good + 1 + error
+    blend = fit_blend(np.column_stack([good + noise / 2, good]), labels)
+    assert (blend.weights[0], blend.pearson) == (0, blend.members_pearson[1])
+    assert [blend.weights[1], blend.intercept] == pytest.approx(np.polyfit(good, labels, 1), abs=0.1)
+
+
 def test_an_ensemble_is_its_printed_blend_and_needs_no_member_folder(forest, saved_model, toy_data, cli, tmp_path):
     members = [shutil.copytree(each, tmp_path / str(n)) for n, each in enumerate((forest[0], saved_model))]
     _, out, _ = cli("ensemble", toy_data, *members, "-o", tmp_path / "both", *FP32)
