@@ -132,7 +132,10 @@ def _schedule_by_epochs(cfg: DictConfig, task: Any) -> None:
     if schedule._name != "polynomial_decay" or schedule.total_num_update:
         return
     if not (optimization.max_epoch and cfg.dataset.batch_size) or cfg.dataset.max_tokens:
-        raise JointQeError("the rate's decay needs the run's length; set optimization.max_update")
+        if not optimization.max_update:
+            raise JointQeError("the rate's decay needs the run's length; set --max-update (optimization.max_update)")
+        schedule.total_num_update = optimization.max_update
+        return
     rows_an_update = cfg.dataset.batch_size * cfg.distributed_training.distributed_world_size
     batches = math.ceil(len(task.examples(cfg.dataset.train_subset)) / rows_an_update)
     schedule.total_num_update = optimization.max_epoch * math.ceil(batches / optimization.update_freq[0])

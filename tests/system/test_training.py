@@ -107,6 +107,11 @@ def test_the_rate_decays_over_as_many_updates_as_the_epochs_take(train, toy_data
     assert state["optimizer_history"][-1]["num_updates"] == state["cfg"]["lr_scheduler"]["total_num_update"] == 8
 
 
+def test_with_no_epochs_the_rate_decays_over_the_updates(train, toy_data):
+    run = train(toy_data, "optimization.max_epoch=0", "lr_scheduler.total_num_update=0")
+    assert read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["cfg"]["lr_scheduler"]["total_num_update"] == 4
+
+
 def test_only_labelled_heads_are_built(train, tmp_path):
     rows = [{name: row[name] for name in ("src", "mt", "hter")} for row in tiny.labelled_rows(20)]
     run = train(tiny.prepare(tmp_path, {"train": rows, "valid": rows}), "task.precision=fp16")
