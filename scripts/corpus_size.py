@@ -3,13 +3,16 @@
 .venv/bin/python scripts/corpus_size.py deu-eng.zip -o runs/corpus-size
 
 It trains engines on shares of Tatoeba. Each translates the same held-out sources, and each translation gets automatic
-labels from its closest reference. Every step is skipped once it is done. The figures go to results/corpus-size.
+labels from its closest reference. Every step is skipped once it is done. The figures go to results/corpus-size,
+and scripts/results_page.py makes the tables and the plot from them.
 """
 
 import argparse
+import hashlib
 import json
 import shutil
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -38,15 +41,15 @@ from train_engine import stock
 
 _SIX = ["--features", "tp,softmax_ent,sent_std,d_tp,d_var,d_combo", "--passes", 4]
 MODELS: dict[str, list[Any]] = {
-    "no features": ["--features", "none"],
+    "no-features": ["--features", "none"],
     "features": _SIX,
-    "NMT model trained too": [*_SIX, "--nmt-mode", "full", "--translation-weight", 0.5, "--scaler-rows", 512],
-    "all seven at 30 passes": ["--features", "glass_box", "--passes", 30],
+    "nmt-full": [*_SIX, "--nmt-mode", "full", "--translation-weight", 0.5, "--scaler-rows", 512],
+    "all-seven": ["--features", "glass_box", "--passes", 30],
 }
 """Only the whole corpus's engine gets the last two."""
 
 _PLUGIN = ["--user-dir", Path(__file__).parents[1] / "fairseq_plugins", "--task", "joint_qe"]
-_BATCH_SIZE, _EPOCHS = 16, 2
+_BATCH_SIZE, _EPOCHS = 16, 1
 
 
 def translate(engine: Path, folder: Path) -> list[Segment]:
@@ -113,7 +116,8 @@ def feature_correlations(engine: Path, examples: list[Example]) -> dict[str, Any
 
 
 def joint_model(name: str, engine: Path, data: Path, test: list[Example], encoder: str) -> dict[str, Any]:
-    run, baseline = (data.parent / each.replace(" ", "-") for each in (name, "no features"))
+    """Its metrics, and its HTER estimates, from which any two models' difference gets a paired interval."""
+    run, start = data.parent / name, time.monotonic()
     if not (run / "test.jsonl").exists():
         best = run / "checkpoints" / "checkpoint_best.pt"
         stock(
@@ -130,8 +134,12 @@ def joint_model(name: str, engine: Path, data: Path, test: list[Example], encode
             "--estimates-out", run / "test.jsonl",
         )  # fmt: skip
     shutil.rmtree(run / "checkpoints", ignore_errors=True)
-    ours, theirs = (read_predictions(str(each / "test.jsonl")) for each in (run, baseline))
-    return evaluate(ours, test, theirs)
+    predictions = read_predictions(str(run / "test.jsonl"))
+    return {
+        "metrics": evaluate(predictions, test),
+        "seconds": round(time.monotonic() - start),
+        "estimates": [round(each.scores["hter"], 4) for each in predictions],
+    }
 
 
 @torch.no_grad()
@@ -146,36 +154,39 @@ def bleu_inside(model_folder: Path, sources: list[str], references: list[list[st
 def study(share: float, args: argparse.Namespace, engine_flags: list[str]) -> None:
     name = f"{100 * share:g}"
     folder, path = args.output / name, args.results / f"{name}.json"
-    engine, figures = folder / "engine", json.loads(path.read_bytes()) if path.exists() else {"share": share}
-    models = list(MODELS)[: None if share == 1 else 2]
+    engine, figures = folder / "engine", json.loads(path.read_bytes()) if path.exists() else {}
+    models = [each for each in list(MODELS)[: None if share == 1 else 2] if each in args.models]
     if all(each in figures for each in models):
         return
 
     def keep(**new: Any) -> None:
         figures.update(new)
         with writing_file(path) as stream:
-            stream.write(json.dumps(figures, indent=1) + "\n")
+            stream.write(json_line(figures))
 
-    if not engine.exists():  # figures of an engine that is gone would not be those of the next one
-        figures = {"share": share}
     train_engine.main([str(args.corpus), "-o", str(engine), "--share", str(share), *engine_flags])
     segments, references = translate(engine, folder), [row["references"] for row in train_engine.read_held_out(engine)]
     data = labelled_data(segments, references, folder)
-    test = read_split(data, "test")
-    if "correlations" not in figures:
+    test, translations = read_split(data, "test"), [each.mt for each in segments]
+    # An engine that was trained again keeps its figures only if it translates as it did.
+    digest = hashlib.sha256("\n".join(translations).encode()).hexdigest()[:12]
+    if figures.get("translations_hash") != digest:
+        figures.clear()
         keep(
+            share=share,
+            translations_hash=digest,
             pairs=(engine / "text" / "train.en").read_bytes().count(b"\n"),
-            bleu=bleu([each.mt for each in segments], references),
+            bleu=bleu(translations, references),
             agreement=agreement(engine, segments, folder),
-            mean_hter=float(np.mean([each.labels.of("hter") for each in test])),
             correlations=feature_correlations(engine, test),
+            hter=[round(each.labels.of("hter"), 4) for each in test],
         )
     for model in (each for each in models if each not in figures):
-        metrics: dict[str, Any] = joint_model(model, engine, data, test, args.encoder)
-        if share == 1 and model in models[1:3]:
-            saved = folder / model.replace(" ", "-") / "model"
-            metrics["bleu"] = bleu_inside(saved, [each.segment.src for each in test], references[-len(test) :])
-        keep(**{model: metrics})
+        outcome = joint_model(model, engine, data, test, args.encoder)
+        if share == 1 and model in ("features", "nmt-full"):
+            sources = [each.segment.src for each in test]
+            outcome["bleu"] = bleu_inside(folder / model / "model", sources, references[-len(test) :])
+        keep(**{model: outcome})
 
 
 def main() -> None:
@@ -188,6 +199,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="for the engines and models")
     parser.add_argument("--results", type=Path, default=Path("results/corpus-size"), metavar="DIR")
     parser.add_argument("--shares", nargs="+", type=float, default=[1.0, 0.3, 0.1], help="default: 1 0.3 0.1")
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS), help="default: all")
     parser.add_argument("--encoder", default="FacebookAI/xlm-roberta-base")
     args, engine_flags = parser.parse_known_args()
     for share in args.shares:
