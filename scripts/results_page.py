@@ -3,7 +3,8 @@
 .venv/bin/python scripts/results_page.py
 
 A table stands between `<!-- runs: SPLIT RUNS... -->` and `<!-- end -->`. RUNS is a data folder's name, or DATA/CONFIG
-for one config, so that the test rows show only what was chosen.
+for one config, so that the test rows show only what was chosen. The corpus-size experiment's tables start at
+`<!-- corpus-size: sizes|features|models -->`, and its plot is written too.
 """
 
 import re
@@ -13,12 +14,14 @@ from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
+import corpus_size_tables
 from joint_qe.ablation.results import RESULT, Result, read_result
 from joint_qe.ablation.table import markdown, summarise
 from joint_qe.data.files import writing_file
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/results.md"
+PLOT = ROOT / "docs/images/corpus-size.svg"
 BASELINE = "no-features"
 
 _PAIRS = ("en-de", "en-zh", "ro-en", "et-en", "ne-en", "si-en", "ru-en")
@@ -28,7 +31,7 @@ _THESIS_DA = {
     ("test", "base, no features"): (0.267, 0.346, 0.708, 0.690, 0.604, 0.565),
     ("test", "large, ensemble"): (0.523, 0.494, 0.891, 0.770, 0.792, 0.639, 0.767),
 }
-_REGION = re.compile(r"(<!-- runs: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+_REGION = re.compile(r"(<!-- (runs|corpus-size): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def runs_table(results: Sequence[Result], split: str) -> str:
@@ -62,16 +65,24 @@ def commands(results: Sequence[Result], split: str) -> str:
 def rewritten(page: str, folder: Path) -> str:
     results = [read_result(path) for path in sorted(folder.glob(f"*/*/seed-*/{RESULT}"))]
     results.sort(key=lambda each: each["variant"] != BASELINE)
+    engines = corpus_size_tables.read_engines(folder / "corpus-size")
 
     def region(found: re.Match[str]) -> str:
-        split, *names = found[2].split()
+        start, kind, words, end = found.groups()
+        if kind == "corpus-size":
+            return start + corpus_size_tables.TABLES[words](engines) + end
+        split, *names = words.split()
         own = [each for name in names for each in results if name in (each["data"], "{data}/{variant}".format(**each))]
-        return f"{found[1]}{runs_table(own, split)}\n```bash\n{commands(own, split)}```\n{found[3]}"
+        return f"{start}{runs_table(own, split)}\n```bash\n{commands(own, split)}```\n{end}"
 
     return _REGION.sub(region, page)
 
 
 if __name__ == "__main__":
-    text = rewritten(PAGE.read_text(encoding="utf-8"), ROOT / "results")
-    with writing_file(PAGE) as stream:
-        stream.write(text)
+    texts = {
+        PAGE: rewritten(PAGE.read_text(encoding="utf-8"), ROOT / "results"),
+        PLOT: corpus_size_tables.plot(corpus_size_tables.read_engines(ROOT / "results/corpus-size")),
+    }
+    for path, text in texts.items():
+        with writing_file(path) as stream:
+            stream.write(text)
