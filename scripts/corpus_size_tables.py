@@ -86,7 +86,8 @@ def by_size(engines: Sequence[Engine]) -> str:
         "Target MCC, without and with": lambda each: _mcc(each, "target", _WITHOUT, _WITH),
         "Source MCC, without and with": lambda each: _mcc(each, "src_words", _WITHOUT, _WITH),
     }
-    return _markdown(["Corpus", *map(_size, engines)], ([name, *map(cell, engines)] for name, cell in rows.items()))
+    table = ([name, *map(cell, engines)] for name, cell in rows.items())
+    return _markdown(["Corpus", *map(_size, engines)], (row for row in table if any(row[1:])))
 
 
 def by_feature(engines: Sequence[Engine]) -> str:

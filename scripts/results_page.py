@@ -9,7 +9,7 @@ for one config, so that the test rows show only what was chosen. The corpus-size
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from statistics import fmean
@@ -22,33 +22,56 @@ from joint_qe.data.files import writing_file
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/results.md"
 PLOT = ROOT / "docs/images/corpus-size.svg"
-BASELINE = "no-features"
+BASELINES = ("no-features", "base")
+"""The two configs without features."""
 
 _PAIRS = ("en-de", "en-zh", "ro-en", "et-en", "ne-en", "si-en", "ru-en")
 _THESIS_DA = {
+    ("valid", "base, no features"): (0.350, 0.420, 0.667, 0.673, 0.699, 0.573),
     ("valid", "large, no features"): (0.479, 0.526, 0.879, 0.750, 0.771, 0.652, 0.694),
     ("valid", "large, glass-box"): (0.526, 0.546, 0.884, 0.761, 0.780, 0.660, 0.714),
     ("test", "base, no features"): (0.267, 0.346, 0.708, 0.690, 0.604, 0.565),
     ("test", "large, ensemble"): (0.523, 0.494, 0.891, 0.770, 0.792, 0.639, 0.767),
 }
+_THESIS_POST_EDITING = {
+    ("en-de-v1", "base, no features"): {"valid": (0.445, 0.330, 0.561), "test": (0.432, 0.324, 0.531)},
+    ("en-de-v1", "large, glass-box"): {"valid": (0.460, 0.357, 0.618), "test": (0.465, 0.349, 0.633)},
+    ("en-zh-v1", "base, no features"): {"valid": (0.576, 0.298, 0.615), "test": (0.575, 0.287, 0.593)},
+    ("en-zh-v1", "large, glass-box"): {"valid": (0.567, 0.348, 0.691), "test": (0.567, 0.287, 0.651)},
+}
+"""Its Table 4.3, on the v1.0.0 labels: target MCC, source MCC, and Pearson with HTER."""
+
 _REGION = re.compile(r"(<!-- (runs|corpus-size): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def thesis_rows(data: str, split: str, label: str) -> Iterator[tuple[str, dict[str, float]]]:
+    """Each model's figures by column, where the Pearson column is with `label`."""
+    for (own_split, model), figures in _THESIS_DA.items():
+        if (own_split, label) == (split, "da") and data in _PAIRS[: len(figures)]:
+            yield model, {"Pearson": figures[_PAIRS.index(data)]}
+    for (own_data, model), by_split in _THESIS_POST_EDITING.items():
+        if own_data == data:
+            columns = ("target mcc", "src_words mcc", "Pearson" if label == "hter" else "hter pearson")
+            yield model, dict(zip(columns, by_split[split], strict=True))
 
 
 def runs_table(results: Sequence[Result], split: str) -> str:
     """`ablate`'s own table with the minutes of training, and under each pair the thesis's figures for it."""
-    lines = summarise(results, split, BASELINE)
+    variants = {each["variant"] for each in results}
+    lines = summarise(results, split, next((name for name in BASELINES if name in variants), ""))
     header, rule, *rows = markdown(lines).splitlines()
-    by_pair: dict[str, list[str]] = {}
+    by_pair: dict[tuple[str, str], list[str]] = {}
     for line, row in zip(lines, rows, strict=True):
         names = line.data.split()  # a folder, and then a pair if it has several
         own = (each for each in results if (each["data"], each["variant"]) == (names[0], line.variant))
         minutes = fmean(each["training_seconds"] for each in own) / 60
-        by_pair.setdefault(names[-1], []).append(f"{row} {minutes:.0f} |")
-    for (own_split, model), figures in _THESIS_DA.items():
-        for pair, figure in zip(_PAIRS, figures, strict=False):
-            if own_split == split and pair in by_pair:
-                row = f"| {pair} | *Thesis: {model}* | | da | {figure:.3f} |"
-                by_pair[pair].append(row + " |" * (rule.count("|") + 1 - row.count("|")))
+        by_pair.setdefault((names[-1], line.label), []).append(f"{row} {minutes:.0f} |")
+    columns = [*header.strip("| ").split(" | "), "Minutes"]
+    for (pair, label), own_rows in by_pair.items():
+        for model, figures in thesis_rows(pair, split, label):
+            cells = {"Data": pair, "Config": f"*Thesis: {model}*", "Label": label}
+            cells |= {name: f"{figure:.3f}" for name, figure in figures.items()}
+            own_rows.append(f"| {' | '.join(cells.get(name, '') for name in columns)} |")
     return "\n".join([f"{header} Minutes |", f"{rule} --- |", *chain(*by_pair.values()), ""])
 
 
@@ -64,7 +87,7 @@ def commands(results: Sequence[Result], split: str) -> str:
 
 def rewritten(page: str, folder: Path) -> str:
     results = [read_result(path) for path in sorted(folder.glob(f"*/*/seed-*/{RESULT}"))]
-    results.sort(key=lambda each: each["variant"] != BASELINE)
+    results.sort(key=lambda each: each["variant"] not in BASELINES)
     engines = corpus_size_tables.read_engines(folder / "corpus-size")
 
     def region(found: re.Match[str]) -> str:

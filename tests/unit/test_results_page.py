@@ -1,20 +1,57 @@
-import runpy
-
 import numpy as np
 import pytest
 
 import corpus_size_tables
+import results_page
 
 from commands import ROOT
 
 
 def test_the_page_shows_the_committed_runs():
-    rewritten = runpy.run_path(str(ROOT / "scripts/results_page.py"))["rewritten"]
     page = (ROOT / "docs/results.md").read_text()
     runs = list((ROOT / "results").glob("*/*/seed-*/result.json"))
     assert runs
     assert all(f"| {run.parts[-3]} |" in page for run in runs)
-    assert rewritten(page, ROOT / "results") == page, "run scripts/results_page.py"
+    assert results_page.rewritten(page, ROOT / "results") == page, "run scripts/results_page.py"
+
+
+def run_of(data, variant, label, estimates):
+    correlation = {"pearson": estimates[0], "low": 0.1, "high": 0.9}
+    metrics = {"hter": correlation, label: correlation, "target": {"mcc": 0.2}, "src_words": {"mcc": 0.3}}
+    outcome = {"": {"label": label, "metrics": metrics, "estimates": estimates}}
+    scores = {"test": {"trained": outcome, "refitted": outcome}}
+    return {"data": data, "variant": variant, "seed": 1, "training_seconds": 120, "scores": scores}
+
+
+def cells_by_config(runs):
+    header, _, *rows = (line[2:-2].split(" | ") for line in results_page.runs_table(runs, "test").splitlines())
+    return {row[1]: {name: cell for name, cell in zip(header, row, strict=True) if cell} for row in rows}
+
+
+@pytest.mark.parametrize(("label", "column"), [("hter", "Pearson"), ("da", "hter pearson")])
+def test_the_thesis_s_post_editing_figures_stand_in_their_own_columns(label, column):
+    rows = cells_by_config([run_of("en-de-v1", "en-de", label, [0.6, 0.1, 0.3, 0.9, 0.4])])
+    name = "*Thesis: base, no features*"
+    figures = {column: "0.531", "target mcc": "0.432", "src_words mcc": "0.324"}
+    assert rows[name] == {"Data": "en-de-v1", "Config": name, "Label": label, **figures}
+
+
+def test_the_thesis_s_da_figures_stand_beside_da_runs_alone():
+    estimates = [0.6, 0.1, 0.3, 0.9, 0.4]
+    assert list(cells_by_config([run_of("en-de", "logged", "hter", estimates)])) == ["logged"]
+    rows = cells_by_config([run_of("ru-en", "logged", "da", estimates)])
+    assert {name: row["Pearson"][:5] for name, row in rows.items()} == {
+        "logged": "0.600",
+        "*Thesis: large, ensemble*": "0.767",
+    }
+
+
+@pytest.mark.parametrize("baseline", ["base", "no-features"])
+def test_either_config_without_features_is_the_baseline(baseline):
+    estimates = {baseline: [0.5, 0.2, 0.1, 0.8, 0.7], "en-de": [0.6, 0.1, 0.3, 0.9, 0.4]}
+    rows = cells_by_config([run_of("en-de-v1", name, "hter", own) for name, own in estimates.items()])
+    assert 0 < float(rows["en-de"]["p"]) < 0.5
+    assert "p" not in rows[baseline]
 
 
 def engine_of(gold, ours, baseline):
