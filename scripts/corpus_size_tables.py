@@ -83,8 +83,8 @@ def by_size(engines: Sequence[Engine]) -> str:
         "**The features' gain**": lambda each: _cell(gain(each)),
         "Williams' p": lambda each: f"{williams_p(*_columns(each)):.1g}",
         f"The gain, less that at {_size(first)}": lambda e: "" if e is first else _cell(change_in_gain(e, first)),
-        "Target MCC, without and with": lambda each: _mcc(each, "target", _WITHOUT, _WITH),
-        "Source MCC, without and with": lambda each: _mcc(each, "src_words", _WITHOUT, _WITH),
+        "MT words' MCC, without and with": lambda each: _mcc(each, "mt_words", _WITHOUT, _WITH),
+        "Source words' MCC, without and with": lambda each: _mcc(each, "src_words", _WITHOUT, _WITH),
     }
     table = ([name, *map(cell, engines)] for name, cell in rows.items())
     return _markdown(["Corpus", *map(_size, engines)], (row for row in table if any(row[1:])))
