@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from fairseq_plugins.dataset import ExampleDataset
 from joint_qe.data.batching import Batch
-from joint_qe.evaluation.running import best_threshold, pearson_from_sums
+from joint_qe.evaluation.running import best_pooled_thresholds, pearson_from_sums
 from joint_qe.features.scaler import moments
 from joint_qe.model.joint import JointModel
 from joint_qe.model.losses import score_targets
@@ -75,10 +75,12 @@ def follow_drift(model: JointModel, totals: Mapping[str, Any], share: float) -> 
             model.statistics.input_scaler(name).update(totals[f"_{name}_moments"], share)
 
 
-def fit_thresholds(model: JointModel, meters: Mapping[str, Any]) -> None:
-    for index, head in enumerate(TAG_HEADS):
-        if f"_{head}_histogram" in meters:
-            model.statistics.thresholds[index] = best_threshold(meters[f"_{head}_histogram"].sum)[0]
+def fit_thresholds(model: JointModel, meters: Mapping[str, Any], pooled: bool) -> None:
+    for group in [("mt", "gap"), ("src",)] if pooled else [(head,) for head in TAG_HEADS]:
+        if heads := [head for head in group if f"_{head}_histogram" in meters]:
+            thresholds, _ = best_pooled_thresholds([meters[f"_{head}_histogram"].sum for head in heads])
+            for head, threshold in zip(heads, thresholds, strict=True):
+                model.statistics.thresholds[TAG_HEADS.index(head)] = threshold
 
 
 def warn_of_collapse(meters: Mapping[str, Any]) -> None:

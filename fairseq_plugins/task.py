@@ -38,6 +38,7 @@ class JointQeTaskConfig(FairseqDataclass, RuntimeOptions):
     estimates_out: Optional[str] = option(None, "fairseq-generate also writes this JSONL file")
     scaler_rows: int = option(0, "fit the feature scaler on this many training rows; 0 is all")
     scaler_drift: float = option(0.02, "each update's weight in the feature scaler while an NMT model trains")
+    pooled_thresholds: bool = option(False, "choose the thresholds of MT words and gaps for their MCC together")
     recompute_activations: bool = option(False, "activation checkpointing for XLM-R and the NMT models")
     deepspeed: Optional[str] = option(
         None, "train with DeepSpeed: a JSON config, or zero1, zero2 or zero3, each also as zeroN-offload"
@@ -115,7 +116,7 @@ class JointQeTask(FairseqTask):
         """Runs before the checkpoint is saved. As for the best checkpoint, only the first subset counts."""
         fitting.warn_of_collapse(meters)
         if next(self._validations) % len(self.cfg.valid_subset.split(",")) == 0:
-            fitting.fit_thresholds(self.joint, meters)
+            fitting.fit_thresholds(self.joint, meters, self.cfg.pooled_thresholds)
 
     def build_generator(self, models: list[Any], args: Any, **kwargs: Any) -> EstimateGenerator:
         if len(models) > 1:

@@ -12,7 +12,7 @@ ablate() { joint-qe ablate "$@" -o results; }
 prepare ro-en ro-en
 ablate data/ro-en --configs ablations/{no-features,bottleneck}
 
-edits=(--set "model.heads=hter,mt,gap,src")
+edits=(--set "model.heads=hter,mt,gap,src" task.pooled_thresholds=true)
 for pair in en-de en-zh; do prepare $pair-v1 $pair --post-edits-from "$old_clone"; done
 ablate data/en-de-v1 --configs base en-de "${edits[@]}"
 ablate data/en-zh-v1 --configs logged "${edits[@]}" model.word_features=true

@@ -1,5 +1,9 @@
 """Metrics from sums that add up over batches and processes, so that neither changes the result."""
 
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -33,7 +37,16 @@ def tag_histogram(p_bad: Tensor, gold: Tensor) -> Tensor:
 
 def best_threshold(histogram: Tensor) -> tuple[float, float]:
     """The threshold for BAD with the highest MCC, and that MCC. It is 0.5 where none beats chance."""
-    false_bad, true_bad = histogram.flip(1).cumsum(1).flip(1).numpy()
-    scores = mcc(true_bad, false_bad, true_bad[0], false_bad[0])
-    (tied,) = (scores == scores.max()).nonzero()
-    return (int(tied[len(tied) // 2]) / BINS, float(scores.max())) if scores.max() > 0 else (0.5, 0.0)
+    (threshold,), score = best_pooled_thresholds([histogram])
+    return threshold, score
+
+
+def best_pooled_thresholds(histograms: Sequence[Tensor]) -> tuple[list[float], float]:
+    """Likewise, a threshold for each histogram, by the MCC of all their tags together."""
+    at_or_above = (histogram.flip(1).cumsum(1).flip(1).numpy() for histogram in histograms)
+    false_bad, true_bad = (reduce(np.add.outer, counts) for counts in zip(*at_or_above, strict=True))
+    scores = mcc(true_bad, false_bad, true_bad.max(), false_bad.max())
+    if scores.max() <= 0:
+        return [0.5] * len(histograms), 0.0
+    tied = np.argwhere(scores == scores.max())
+    return (tied[len(tied) // 2] / BINS).tolist(), float(scores.max())

@@ -119,6 +119,21 @@ def test_only_labelled_heads_are_built(train, tmp_path):
     assert (estimate.score, estimate.da, estimate.mt_words[0].tag) == (1 - estimate.hter, None, None)
 
 
+def test_pooled_thresholds_trade_the_gaps_own_mcc_for_that_of_words_and_gaps_together(train, cli, tmp_path):
+    rng, rows = random.Random(0), tiny.labelled_rows(140)
+    for row in rows:  # the gap head can then find every BAD gap, but mostly by marking OK ones
+        row["gap_tags"] = [tag and rng.random() < 0.25 for tag in row["gap_tags"]]
+    data, metrics = tiny.prepare(tmp_path, {"train": rows[:100], "valid": rows[100:]}), []
+    for pooled in ("false", "true"):
+        run = train(data, f"task.pooled_thresholds={pooled}", "optimization.max_update=40", name=pooled)
+        _, out, _ = cli("evaluate", data / "valid.jsonl", "--model", run / "model", "--format", "json")
+        metrics.append({name: own.get("mcc") for name, own in json.loads(out).items()})
+    apart, together = metrics
+    assert together["target"] > apart["target"]
+    assert together["gaps"] < apart["gaps"]
+    assert together["src_words"] == apart["src_words"]
+
+
 def test_fp16_gives_adam_the_gradients_that_fp32_does(train, toy_data):
     sizes = []
     for precision in ("fp32", "fp16"):

@@ -3,7 +3,13 @@ import math
 import pytest
 import torch
 
-from joint_qe.evaluation.running import best_threshold, correlation_sums, pearson_from_sums, tag_histogram
+from joint_qe.evaluation.running import (
+    best_pooled_thresholds,
+    best_threshold,
+    correlation_sums,
+    pearson_from_sums,
+    tag_histogram,
+)
 from joint_qe.features.attention import attention_features
 from joint_qe.features.glass_box import GLASS_BOX
 from joint_qe.features.meteor import mean_pairwise_meteor
@@ -100,3 +106,21 @@ def test_the_best_threshold_has_scikit_learns_best_mcc():
     threshold, mcc = best_threshold(tag_histogram(p_bad, gold.float()))
     assert mcc == pytest.approx(matthews_corrcoef(gold, p_bad >= threshold))
     assert mcc == pytest.approx(max(matthews_corrcoef(gold, p_bad >= step / 200) for step in range(200)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pooled_thresholds_have_the_best_mcc_of_words_and_gaps_together(seed):
+    generator = torch.Generator().manual_seed(seed)
+    words, gaps = (torch.randint(10, [2, 300], generator=generator) + 0.52) / 10
+    chance = torch.cat([words, 0.2 * gaps])
+    gold = (torch.rand(600, generator=generator) < chance).float()
+
+    def pooled(word_threshold, gap_threshold):
+        called = torch.cat([words >= word_threshold, gaps >= gap_threshold])
+        return torch.stack([called.float(), gold]).corrcoef()[0, 1].nan_to_num().item()
+
+    histograms = [tag_histogram(words, gold[:300]), tag_histogram(gaps, gold[300:])]
+    thresholds, mcc = best_pooled_thresholds(histograms)
+    assert mcc == pytest.approx(pooled(*thresholds), abs=1e-5)
+    assert mcc == pytest.approx(max(pooled(a / 10, b / 10) for a in range(11) for b in range(11)), abs=1e-5)
+    assert mcc > pooled(*(best_threshold(each)[0] for each in histograms)) + 0.01
