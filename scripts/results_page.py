@@ -9,7 +9,7 @@ for one config, so that the test rows show only what was chosen. The corpus-size
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 from statistics import fmean
@@ -44,15 +44,18 @@ _THESIS_POST_EDITING = {
 _REGION = re.compile(r"(<!-- (runs|corpus-size): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def thesis_rows(data: str, split: str, label: str) -> Iterator[tuple[str, dict[str, float]]]:
-    """Each model's figures by column, where the Pearson column is with `label`."""
+def thesis_rows(data: str, split: str, label: str) -> dict[str, dict[str, float]]:
+    """Each model's figures by column, where the Pearson column is with `label`. A -v1 folder has its pair's DA."""
+    rows: dict[str, dict[str, float]] = {}
+    pair = data.removesuffix("-v1")
     for (own_split, model), figures in _THESIS_DA.items():
-        if (own_split, label) == (split, "da") and data in _PAIRS[: len(figures)]:
-            yield model, {"Pearson": figures[_PAIRS.index(data)]}
+        if (own_split, label) == (split, "da") and pair in _PAIRS[: len(figures)]:
+            rows[model] = {"Pearson": figures[_PAIRS.index(pair)]}
     for (own_data, model), by_split in _THESIS_POST_EDITING.items():
         if own_data == data:
             columns = ("target mcc", "src_words mcc", "Pearson" if label == "hter" else "hter pearson")
-            yield model, dict(zip(columns, by_split[split], strict=True))
+            rows.setdefault(model, {}).update(zip(columns, by_split[split], strict=True))
+    return rows
 
 
 def runs_table(results: Sequence[Result], split: str) -> str:
@@ -68,7 +71,7 @@ def runs_table(results: Sequence[Result], split: str) -> str:
         by_pair.setdefault((names[-1], line.label), []).append(f"{row} {minutes:.0f} |")
     columns = [*header.strip("| ").split(" | "), "Minutes"]
     for (pair, label), own_rows in by_pair.items():
-        for model, figures in thesis_rows(pair, split, label):
+        for model, figures in thesis_rows(pair, split, label).items():
             cells = {"Data": pair, "Config": f"*Thesis: {model}*", "Label": label}
             cells |= {name: f"{figure:.3f}" for name, figure in figures.items()}
             own_rows.append(f"| {' | '.join(cells.get(name, '') for name in columns)} |")

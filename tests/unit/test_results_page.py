@@ -28,11 +28,13 @@ def cells_by_config(runs):
     return {row[1]: {name: cell for name, cell in zip(header, row, strict=True) if cell} for row in rows}
 
 
-@pytest.mark.parametrize(("label", "column"), [("hter", "Pearson"), ("da", "hter pearson")])
-def test_the_thesis_s_post_editing_figures_stand_in_their_own_columns(label, column):
+@pytest.mark.parametrize(
+    ("label", "scores"), [("hter", {"Pearson": "0.531"}), ("da", {"Pearson": "0.267", "hter pearson": "0.531"})]
+)
+def test_the_thesis_s_post_editing_figures_stand_in_their_own_columns(label, scores):
     rows = cells_by_config([run_of("en-de-v1", "en-de", label, [0.6, 0.1, 0.3, 0.9, 0.4])])
     name = "*Thesis: base, no features*"
-    figures = {column: "0.531", "target mcc": "0.432", "src_words mcc": "0.324"}
+    figures = {**scores, "target mcc": "0.432", "src_words mcc": "0.324"}
     assert rows[name] == {"Data": "en-de-v1", "Config": name, "Label": label, **figures}
 
 
