@@ -1,8 +1,9 @@
 # The decoder states' mean and variance across passes, beside the crafted features.
 # With model.features=none they take their place.
 defaults:
-  - ro-en
+  - ablations/bottleneck
   - _self_
 
 model:
+  lang: ro-en
   hidden_states: true

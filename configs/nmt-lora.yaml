@@ -1,9 +1,10 @@
 # The QE loss reaches LoRA adapters in the NMT model, and post-edits keep it a translator.
 defaults:
-  - ro-en
+  - ablations/bottleneck
   - _self_
 
 model:
+  lang: ro-en
   nmt_mode: lora
 
 task:

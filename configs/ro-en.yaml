@@ -1,4 +1,5 @@
 # Romanian to English on two cores, with a frozen NMT model. With no logged view, it scores any engine's output.
+# The features join in the refit, where they add more than in the bottleneck: see docs/results.md.
 defaults:
   - base
   - _self_
@@ -8,3 +9,7 @@ model:
   reverse_nmt: google-t5/t5-small
   passes: 4
   features: tp,softmax_ent,sent_std,d_tp,d_var,d_combo
+  late_features: true
+
+criterion:
+  score_weight: 1.0

@@ -55,7 +55,7 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
         "checkpoint.save_dir": str(run.resolve() / "checkpoints"),
     }
     settings = _composed(config) | places | (overridden := _overridden(overrides))
-    if not isinstance(refit := settings.pop(_REFIT, False), bool):
+    if not isinstance(refit := settings.pop(_REFIT, None), bool | None):
         raise JointQeError(f"{_REFIT} cannot be {refit!r}; give true or false")
     if settings.get("common.cpu") or not torch.cuda.is_available():
         settings.setdefault("distributed_training.distributed_backend", "gloo")

@@ -1,5 +1,6 @@
 """Estimates in the shape of fairseq's hypotheses."""
 
+import logging
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +13,8 @@ from joint_qe.model.estimates import estimate
 from joint_qe.model.joint import JointModel
 from joint_qe.records import Estimate
 
+logger = logging.getLogger(__name__)
+
 
 class EstimateGenerator:
     """`H-` gets the score and the MT, and `P-` the BAD probabilities of gap, word, gap, ..., gap."""
@@ -19,6 +22,8 @@ class EstimateGenerator:
     def __init__(self, model: JointModel, dictionary: ByteDictionary) -> None:
         self._model, self._dictionary = model, dictionary
         self.eos = dictionary.eos()
+        if model.gatherer.options.late_features:
+            logger.warning("a checkpoint's scores leave out its late features; run joint-qe export, refit and score")
 
     def estimate(self, sample: dict[str, Any]) -> list[Estimate]:
         # fairseq-interactive passes on nothing but the tokens.

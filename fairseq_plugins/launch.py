@@ -13,6 +13,7 @@ from hydra.core.global_hydra import GlobalHydra
 from omegaconf import DictConfig, OmegaConf
 
 from fairseq_plugins.configuring import resolve_config
+from joint_qe.bundle import awaits_refit
 from joint_qe.checkpoints import export
 from joint_qe.data.files import writing_file
 from joint_qe.data.prepared import list_splits, read_split
@@ -38,7 +39,7 @@ def train(data: Path, config: str, run: Path, overrides: Sequence[str]) -> None:
         checkpoints = Path(cfg.checkpoint.save_dir)
         best = checkpoints / "checkpoint_best.pt"
         export(best if best.exists() else checkpoints / "checkpoint_last.pt", run / "model")
-        if cfg.export.refit:
+        if awaits_refit(run / "model") if cfg.export.refit is None else cfg.export.refit:
             _refit(run / "model", data, cfg)
 
 

@@ -14,7 +14,7 @@ from joint_qe.bundle import load_model
 from joint_qe.data.batching import Batch
 from joint_qe.errors import JointQeError
 from joint_qe.model.encoder import Encoder
-from joint_qe.model.evidence import EvidenceGatherer
+from joint_qe.model.evidence import EvidenceGatherer, feature_columns
 from joint_qe.model.joint import JointModel, Output
 from joint_qe.model.losses import translation_loss
 from joint_qe.options import EstimatorOptions, ViewOptions, option, pick, split_names
@@ -63,6 +63,8 @@ def new_joint_model(cfg: JointQeModelConfig, examples: Sequence[Example]) -> Joi
     langs = {example.segment.lang for example in examples}
     if views.lang is None and len(langs) == 1:
         (views.lang,) = langs
+    # An NMT model that trains learns through the bottleneck.
+    views.late_features &= views.nmt_mode == "frozen" and bool(feature_columns(views) or cfg.init_model)
 
     if cfg.init_model:
         model = _from_saved(Path(cfg.init_model), views, options)

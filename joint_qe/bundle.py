@@ -31,6 +31,8 @@ from joint_qe.version import __version__
 FORMAT_VERSION = 1
 REFITTED_VERSION = 2
 """Only a refitted folder has it, so that a release that would pass over the refit refuses the folder."""
+LATE_VERSION = 3
+"""Likewise for `late_features`, with a refit or without."""
 MANIFEST = "joint_qe.json"
 WEIGHTS = "model.safetensors"
 VOCABULARIES = "vocabularies.json"
@@ -42,7 +44,7 @@ def pack_files(model: JointModel) -> dict[str, Any]:
         folder = Path(name)
         model.encoder.save(folder / "encoder")
         manifest = {
-            "format_version": FORMAT_VERSION,
+            "format_version": LATE_VERSION if model.gatherer.options.late_features else FORMAT_VERSION,
             "kind": "joint",
             "joint_qe_version": __version__,
             "estimator_options": asdict(model.options),
@@ -56,10 +58,13 @@ def pack_files(model: JointModel) -> dict[str, Any]:
 
 def save_gatherer(gatherer: EvidenceGatherer, folder: Path) -> dict[str, Any]:
     """Write the views' tokenisers, and return their part of the manifest. Weights are saved apart."""
+    # The columns are spelled out, so that a group such as `all` may grow in a later release.
+    options = asdict(replace(gatherer.options, features=",".join(gatherer.columns) or "none"))
+    if not options["late_features"]:
+        del options["late_features"]  # the versions before it have no such key
     return {
         "mask_version": MASK_VERSION,
-        # The columns are spelled out, so that a group such as `all` may grow in a later release.
-        "view_options": asdict(replace(gatherer.options, features=",".join(gatherer.columns) or "none")),
+        "view_options": options,
         "backends": {view.name: save_backend(view.backend, folder / view.name) for view in gatherer.nmt_views},
     }
 
@@ -136,9 +141,15 @@ def load_weights(model: nn.Module, weights: Mapping[str, Tensor]) -> None:
 
 def read_model_manifest(folder: Path) -> dict[str, Any]:
     mend = "give the folder that joint-qe train or joint-qe export wrote, such as RUN/model"
-    manifest = read_manifest(folder / MANIFEST, "joint-qe model folder", REFITTED_VERSION, mend)
+    manifest = read_manifest(folder / MANIFEST, "joint-qe model folder", LATE_VERSION, mend)
     check_version(f"{folder}'s mask generator", manifest.get("mask_version", 0), MASK_VERSION)
     return manifest
+
+
+def awaits_refit(folder: Path) -> bool:
+    """Whether a joint model's features change no score until it is refitted."""
+    manifest = read_model_manifest(folder)
+    return manifest["view_options"].get("late_features", False) and "refit" not in manifest
 
 
 def restore_gatherer(folder: Path, manifest: dict[str, Any], **view_changes: Any) -> EvidenceGatherer:

@@ -114,6 +114,9 @@ class ViewOptions:
     cdp_power: float = option(2.0, "power of the coverage's deviation in cdp", least=1)
     word_features: bool = option(False, "feed each word's NMT statistics to the tag heads")
     hidden_states: bool = option(False, "feed the decoder states' mean and variance across passes")
+    late_features: bool = option(
+        False, "keep a frozen model's sentence features out of the bottleneck, for the refit alone to add"
+    )
     nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"))
     lora_rank: int = option(8, "rank of the NMT models' LoRA adapters", least=1)
 

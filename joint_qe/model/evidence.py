@@ -86,7 +86,7 @@ class EvidenceGatherer(nn.Module):
         self._views: list[NmtView | LoggedView] = [*self.nmt_views, *[LoggedView()] * ("logged" in self._needs)]
 
         self.widths = dict.fromkeys(("features", "states", "mt", "src"), 0)
-        self.widths["features"] = len(self.columns)
+        self.widths["features"] = 0 if options.late_features else len(self.columns)
         if options.hidden_states:
             self.widths["states"] = sum(2 * view.transformer.architecture.decoder.width for view in self.nmt_views)
         if options.word_features:
@@ -107,6 +107,8 @@ class EvidenceGatherer(nn.Module):
         return cls(options, backends)
 
     def forward(self, batch: Batch, device: torch.device) -> Evidence:
+        if self.training and self.options.late_features and not any(self.widths.values()):  # no loss would read it
+            return Evidence(torch.zeros(len(batch), 0, device=device), {}, [set() for _ in batch], {})
         traces: dict[str, list[Trace]] = {view.name: view(batch, self._needs[view.name]) for view in self._views}
         plain, compressed = [], []
         for column in self.columns:
@@ -114,7 +116,7 @@ class EvidenceGatherer(nn.Module):
             plain.append(torch.stack([self._features[name].compute(trace) for trace in traces[view]]).to(device))
             compressed.append(self._features[name].compress(plain[-1]))
 
-        inputs = {"features": torch.stack(compressed, 1)} if compressed else {}
+        inputs = {"features": torch.stack(compressed, 1)} if self.widths["features"] else {}
         if self.widths["states"]:
             states = [torch.stack([given(trace.states) for trace in traces[v.name]]) for v in self.nmt_views]
             inputs["states"] = torch.cat([p for s in states for p in (s[:, 0], log_variance(s[:, 1]))], 1)

@@ -112,6 +112,6 @@ def test_the_key_table_has_every_key_and_its_default():
         for each in fields(config)
         if "help" in each.metadata and each.name != "data"
     }
-    keys["export.refit"] = "false"
+    keys["export.refit"] = ""
     listed = re.findall(r"^\| `(\w+\.\w+)` \| `?([^|`]*)`? \|", FIRST.read_text(), re.MULTILINE)
     assert {key: default.lower() for key, default in listed} == keys

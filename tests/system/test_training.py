@@ -5,6 +5,7 @@ import random
 
 import pytest
 import torch
+from scipy.stats import pearsonr
 
 from joint_qe import Scorer
 from joint_qe.checkpoints import read_checkpoint
@@ -163,6 +164,46 @@ def test_a_refit_with_too_few_rows_is_left_out_with_a_warning(train, tmp_path, m
     run = train(data, "export.refit=true", "optimization.max_update=1")
     assert "has no refit, which needs 20 valid rows" in warnings[0]
     assert "refit" not in json.loads((run / "model/joint_qe.json").read_text())
+
+
+def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, tmp_path, monkeypatch):
+    rng = random.Random(0)
+    pairs = [(src, " ".join(rng.choices([*tiny.LEXICON.values()], k=3))) for src, _ in tiny.parallel(140, seed=3)]
+    engine = nmt("fairseq_bpe")
+    gold = [each.score for each in Scorer.untrained("en-de", nmt=engine, passes=0, precision="fp32").score(pairs)]
+    rows = [{"src": src, "mt": mt, "da": da} for (src, mt), da in zip(pairs, gold, strict=True)]
+    data = tiny.prepare(tmp_path, {"train": rows[:20], "valid": rows[20:100]})
+
+    traced, trace_pairs = [], views.trace_pairs
+    monkeypatch.setattr(
+        views, "trace_pairs", lambda b, pairs, *rest: traced.extend(pairs) or trace_pairs(b, pairs, *rest)
+    )
+    late = [f"model.nmt={engine}", "model.features=tp,d_tp", "model.late_features=true", f"task.cache_dir={tmp_path}"]
+    run = train(data, *late)
+    assert len(traced) == 80  # the valid rows, and no training row
+
+    def scores(folder, seed=1):
+        return [each.score for each in Scorer.load(folder, seed=seed, precision="fp32").score(pairs[100:])]
+
+    assert pearsonr(scores(run / "model"), gold[100:]).statistic > 0.95
+    assert json.loads((run / "model/joint_qe.json").read_text())["format_version"] == 3
+    warnings = []
+    monkeypatch.setattr("joint_qe.cli.export.logger.warning", lambda message, _: warnings.append(message))
+    assert cli("export", run / "checkpoints/checkpoint_best.pt", "-o", tmp_path / "bare")[0] == 0
+    assert "run joint-qe refit" in warnings[0]
+    assert scores(tmp_path / "bare", seed=2) == scores(tmp_path / "bare")
+    assert scores(run / "model", seed=2) != scores(run / "model")
+
+    tuned = train(data, f"model.init_model={run / 'model'}", "model.encoder=FacebookAI/xlm-roberta-base", name="tuned")
+    assert pearsonr(scores(tuned / "model"), gold[100:]).statistic > 0.95
+
+
+@pytest.mark.parametrize("setting", ["model.nmt_mode=lora", "model.features=none"])
+def test_late_features_need_a_frozen_model_and_features(train, toy_data, nmt, setting):
+    run = train(toy_data, f"model.nmt={nmt('t5')}", "model.features=tp", "model.late_features=true", setting)
+    manifest = json.loads((run / "model/joint_qe.json").read_text())
+    assert manifest["format_version"] == 1
+    assert "late_features" not in manifest["view_options"]
 
 
 def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):

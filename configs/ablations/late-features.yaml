@@ -1,0 +1,6 @@
+# @package _global_
+# XLM-R trains alone, and the features join it in the refit.
+defaults: [/ablations/bottleneck, _self_]
+
+model:
+  late_features: true
