@@ -1,9 +1,10 @@
-# MLQE-PE's English to German: t5-small as a forward view and the engine's own log-probabilities, for words too.
+# MLQE-PE's English to German: t5-base as a forward view and the engine's own log-probabilities, for words too.
+# One pass of t5-base costs about as much as five of t5-small, and says more.
 defaults: [logged, _self_]
 
 model:
   lang: en-de
-  nmt: google-t5/t5-small
-  passes: 4
-  features: tp,softmax_ent,sent_std,d_tp,d_var,d_combo
+  nmt: google-t5/t5-base
+  passes: 0
   word_features: true
+  features: tp,softmax_ent,sent_std
