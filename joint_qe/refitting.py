@@ -36,8 +36,8 @@ def save_refitted(folder: Path, estimates: Sequence[Estimate], examples: Sequenc
         raise JointQeError(f"{output} is inside {folder}; choose another output")
     heads = [asdict(each) for each in fit_refits(estimates, examples)]
     refit = {"heads": heads, "hash": hashlib.sha256(json.dumps(heads).encode()).hexdigest()[:8]}
-    manifest = read_model_manifest(folder) | {"refit": refit}
-    manifest["format_version"] = max(manifest["format_version"], REFITTED_VERSION)
+    manifest = read_model_manifest(folder)
+    manifest |= {"format_version": max(manifest["format_version"], REFITTED_VERSION), "refit": refit}
     with writing_model(output) as scratch:
         shutil.copytree(folder, scratch, dirs_exist_ok=True)
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
