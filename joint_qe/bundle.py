@@ -33,6 +33,8 @@ REFITTED_VERSION = 2
 """Only a refitted folder has it, so that a release that would pass over the refit refuses the folder."""
 LATE_VERSION = 3
 """Likewise for `late_features`, with a refit or without."""
+ALIGNED_VERSION = 4
+"""Likewise for `aligned_source`."""
 MANIFEST = "joint_qe.json"
 WEIGHTS = "model.safetensors"
 VOCABULARIES = "vocabularies.json"
@@ -43,17 +45,26 @@ def pack_files(model: JointModel) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         model.encoder.save(folder / "encoder")
+        options = asdict(model.options)
+        if not options["aligned_source"]:
+            del options["aligned_source"]  # the versions before it have no such key
         manifest = {
-            "format_version": LATE_VERSION if model.gatherer.options.late_features else FORMAT_VERSION,
+            "format_version": _lowest_version(model),
             "kind": "joint",
             "joint_qe_version": __version__,
-            "estimator_options": asdict(model.options),
+            "estimator_options": options,
             **save_gatherer(model.gatherer, folder),
         }
         contents = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
     contents[MANIFEST] = json.dumps(manifest, indent=2).encode()
     files = {name: torch.tensor(bytearray(content), dtype=torch.uint8) for name, content in contents.items()}
     return {"format_version": FORMAT_VERSION, "files": files}
+
+
+def _lowest_version(model: JointModel) -> int:
+    if model.options.aligned_source:
+        return ALIGNED_VERSION
+    return LATE_VERSION if model.gatherer.options.late_features else FORMAT_VERSION
 
 
 def save_gatherer(gatherer: EvidenceGatherer, folder: Path) -> dict[str, Any]:
@@ -141,7 +152,7 @@ def load_weights(model: nn.Module, weights: Mapping[str, Tensor]) -> None:
 
 def read_model_manifest(folder: Path) -> dict[str, Any]:
     mend = "give the folder that joint-qe train or joint-qe export wrote, such as RUN/model"
-    manifest = read_manifest(folder / MANIFEST, "joint-qe model folder", LATE_VERSION, mend)
+    manifest = read_manifest(folder / MANIFEST, "joint-qe model folder", ALIGNED_VERSION, mend)
     check_version(f"{folder}'s mask generator", manifest.get("mask_version", 0), MASK_VERSION)
     return manifest
 

@@ -136,6 +136,7 @@ class EstimatorOptions:
     bottleneck_ratio: float = option(
         5.0, "how many times narrower the layer is that the features join; 1 is a wide layer", least=1
     )
+    aligned_source: bool = option(False, "build each source word's verdict on those of the MT words aligned to it")
     head_dropout: float = option(0.1, "dropout after the shared layer", least=0, below=1)
     train_embeddings: bool = option(False, "train XLM-R's embeddings too")
 

@@ -262,12 +262,14 @@ def prepare(folder, splits):
     return folder / "data"
 
 
-def joint_model(xlmr, heads="da,hter,mt,gap,src", **views):
+def joint_model(xlmr, heads="da,hter,mt,gap,src", aligned_source=False, **views):
     views = {name: str(value) if isinstance(value, Path) else value for name, value in views.items()}
     options = ViewOptions(**{"lang": "en-de", "passes": 3, "features": "tp,softmax_ent,d_tp,d_var", **views})
     gatherer, encoder = EvidenceGatherer.from_pretrained(options), Encoder.from_pretrained(str(xlmr))
     torch.manual_seed(0)
-    model = JointModel(gatherer, encoder, EstimatorOptions(heads=heads, head_dropout=0.0))
+    model = JointModel(
+        gatherer, encoder, EstimatorOptions(heads=heads, head_dropout=0.0, aligned_source=aligned_source)
+    )
     select_trainable(model)
     model.prepare(RuntimeOptions(precision="fp32", no_cache=True), torch.device("cpu"))
     return model.eval()

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 import torch
 from torch import Tensor, nn
 
+from joint_qe.model.aligning import aligned_logits
 from joint_qe.model.encoder import UNSEEN, Layout
 from joint_qe.nmt.products import Linear
 from joint_qe.options import POOLS, EstimatorOptions, split_names
@@ -14,6 +15,7 @@ from joint_qe.records import HEADS, SENTENCE_HEADS
 
 _STATES_WIDTH = 32
 _NARROWEST = 8
+_ALIGNED_SHARE = 0.5
 # The mean score, and the log-odds of BAD that post-edited data tends to have.
 _STARTS = {"da": 0.0, "hter": 0.0, "mt": -1.0, "gap": -3.0, "src": -1.0}
 
@@ -68,6 +70,7 @@ class Estimator(nn.Module):
         self.pools = split_names("pooling", options.pooling, POOLS)
         chosen = split_names("heads", options.heads, HEADS)
         self.head_names = [head for head in HEADS if head in chosen]
+        self._aligns_source = options.aligned_source and "mt" in chosen
         ratio = options.bottleneck_ratio
 
         self.shared = nn.Sequential(_relu_layer(width, width), nn.Dropout(options.head_dropout))
@@ -96,7 +99,7 @@ class Estimator(nn.Module):
             inputs: `Evidence.inputs`, standardised.
         """
         dtype = next(self.parameters()).dtype
-        states = self.shared(states.to(dtype))
+        encoded, states = states, self.shared(states.to(dtype))
         inputs = {name: values.to(dtype) for name, values in inputs.items()}
         scores, tags = {}, {}
 
@@ -119,7 +122,10 @@ class Estimator(nn.Module):
             places = [[*layout.src_words, UNSEEN] for layout in layouts]
             vectors, seen, is_word = self._words(states, places, "src", inputs)
             counts = [len(layout.src_words) for layout in layouts]
-            tags["src"] = TagLogits(self.heads["src"](vectors[is_word]), seen[is_word], counts)
+            logits = self.heads["src"](vectors[is_word])
+            if self._aligns_source:
+                logits = logits + _ALIGNED_SHARE * aligned_logits(encoded, layouts, tags["mt"].logits)
+            tags["src"] = TagLogits(logits, seen[is_word], counts)
         return scores, tags
 
     def _pool(self, states: Tensor, layouts: Sequence[Layout]) -> Tensor:
