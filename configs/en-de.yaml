@@ -1,5 +1,5 @@
 # MLQE-PE's English to German: t5-base as a forward view and the engine's own log-probabilities, for words too.
-# One pass of t5-base costs about as much as five of t5-small, and says more.
+# One pass of t5-base costs about as much as five of t5-small.
 defaults: [logged, _self_]
 
 model:

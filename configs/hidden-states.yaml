@@ -1,9 +1,6 @@
 # The decoder states' mean and variance across passes, beside the crafted features.
 # With model.features=none they take their place.
-defaults:
-  - ablations/bottleneck
-  - _self_
+defaults: [ablations/hidden-states, _self_]
 
 model:
   lang: ro-en
-  hidden_states: true

@@ -6,7 +6,7 @@ model:
   nmt_mode: lora
 
 task:
-  scaler_rows: 512
+  scaler_rows: 512  # the scaler follows the drift from there
 
 criterion:
   translation_weight: 0.5
