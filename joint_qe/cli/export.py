@@ -5,10 +5,7 @@ examples:
 """
 
 import argparse
-import logging
 from pathlib import Path
-
-logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from joint_qe.bundle import awaits_refit
     from joint_qe.checkpoints import export
 
     export(args.checkpoint, args.output)
-    if awaits_refit(args.output):
-        logger.warning("%s has late features, which count only after a refit; run joint-qe refit on it", args.output)

@@ -26,6 +26,16 @@ def train(cli, xlmr, tmp_path):
     return launch
 
 
+@pytest.fixture
+def traced(monkeypatch):
+    """Every pair that an NMT model traces."""
+    seen, trace_pairs = [], views.trace_pairs
+    monkeypatch.setattr(
+        views, "trace_pairs", lambda b, pairs, *rest: seen.extend(pairs) or trace_pairs(b, pairs, *rest)
+    )
+    return seen
+
+
 def test_a_label_that_only_a_feature_predicts_is_learnt_only_with_the_features(train, cli, nmt, tmp_path):
     rng = random.Random(0)
     pairs = [(src, " ".join(rng.choices([*tiny.LEXICON.values()], k=3))) for src, _ in tiny.parallel(400, seed=3)]
@@ -47,12 +57,8 @@ def test_a_label_that_only_a_feature_predicts_is_learnt_only_with_the_features(t
 
 
 def test_each_row_is_traced_once_over_three_epochs_and_the_scaler_is_the_training_sets(
-    train, toy_data, nmt, tmp_path, monkeypatch
+    train, toy_data, nmt, tmp_path, traced
 ):
-    traced, trace_pairs = [], views.trace_pairs
-    monkeypatch.setattr(
-        views, "trace_pairs", lambda b, pairs, *rest: traced.extend(pairs) or trace_pairs(b, pairs, *rest)
-    )
     run = train(
         toy_data,
         f"model.nmt={nmt('t5')}",
@@ -166,7 +172,7 @@ def test_a_refit_with_too_few_rows_is_left_out_with_a_warning(train, tmp_path, m
     assert "refit" not in json.loads((run / "model/joint_qe.json").read_text())
 
 
-def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, tmp_path, monkeypatch):
+def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, tmp_path, monkeypatch, traced):
     rng = random.Random(0)
     pairs = [(src, " ".join(rng.choices([*tiny.LEXICON.values()], k=3))) for src, _ in tiny.parallel(140, seed=3)]
     engine = nmt("fairseq_bpe")
@@ -174,10 +180,7 @@ def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, 
     rows = [{"src": src, "mt": mt, "da": da} for (src, mt), da in zip(pairs, gold, strict=True)]
     data = tiny.prepare(tmp_path, {"train": rows[:20], "valid": rows[20:100]})
 
-    traced, trace_pairs = [], views.trace_pairs
-    monkeypatch.setattr(
-        views, "trace_pairs", lambda b, pairs, *rest: traced.extend(pairs) or trace_pairs(b, pairs, *rest)
-    )
+    traced.clear()
     late = [f"model.nmt={engine}", "model.features=tp,d_tp", "model.late_features=true", f"task.cache_dir={tmp_path}"]
     run = train(data, *late)
     assert len(traced) == 80  # the valid rows, and no training row
@@ -185,13 +188,14 @@ def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, 
     def scores(folder, seed=1):
         return [each.score for each in Scorer.load(folder, seed=seed, precision="fp32").score(pairs[100:])]
 
-    assert pearsonr(scores(run / "model"), gold[100:]).statistic > 0.95
-    assert json.loads((run / "model/joint_qe.json").read_text())["format_version"] == 3
     warnings = []
-    monkeypatch.setattr("joint_qe.cli.export.logger.warning", lambda message, _: warnings.append(message))
+    monkeypatch.setattr("joint_qe.folders.logger.warning", lambda message, folder: warnings.append(message % folder))
+    assert pearsonr(scores(run / "model"), gold[100:]).statistic > 0.95
+    assert not warnings
+    assert json.loads((run / "model/joint_qe.json").read_text())["format_version"] == 3
     assert cli("export", run / "checkpoints/checkpoint_best.pt", "-o", tmp_path / "bare")[0] == 0
-    assert "run joint-qe refit" in warnings[0]
     assert scores(tmp_path / "bare", seed=2) == scores(tmp_path / "bare")
+    assert warnings[0].startswith(f"{tmp_path / 'bare'} has no refit")
     assert scores(run / "model", seed=2) != scores(run / "model")
 
     tuned = train(data, f"model.init_model={run / 'model'}", "model.encoder=FacebookAI/xlm-roberta-base", name="tuned")
