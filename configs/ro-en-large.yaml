@@ -1,0 +1,11 @@
+# The ro-en recipe with XLM-R large, at a lower rate. Its one epoch beats two of XLM-R base: see docs/results.md.
+defaults: [ro-en, _self_]
+
+model:
+  encoder: FacebookAI/xlm-roberta-large
+
+optimization:
+  max_epoch: 1
+
+optimizer:
+  encoder_lr: 2e-5
