@@ -13,23 +13,23 @@ prepare() { [ -d "data/$1" ] || joint-qe prepare mlqe-pe --from "$clone" -o "dat
 ablate() { joint-qe ablate "$@" -o results; }
 
 prepare ro-en ro-en
-ablate data/ro-en --configs ablations/{no-features,bottleneck} ro-en
+ablate data/ro-en --configs ablations/{no-features,bottleneck} ro-en ro-en-large
 
 edits=(--set task.pooled_thresholds=true checkpoint.best_checkpoint_metric=hter_pearson)
 for pair in en-de en-zh; do prepare $pair-v1 $pair --post-edits-from "$old_clone"; done
-ablate data/en-de-v1 --configs en-de "${edits[@]}"
+ablate data/en-de-v1 --configs base en-de en-de-aligned "${edits[@]}"
+ablate data/en-zh-v1 --configs logged "${edits[@]}" model.word_features=true
 
 one_epoch=(--set optimization.max_epoch=1 criterion.score_weight=1 checkpoint.save_interval_updates=1000)
 prepare et-ne-si-ru et-en,ne-en,si-en,ru-en
 ablate data/et-ne-si-ru --configs logged "${one_epoch[@]}"
-
-ablate data/en-zh-v1 --configs logged "${edits[@]}" model.word_features=true
-ablate data/en-de-v1 --configs base en-de "${edits[@]}"
+for pair in si-en et-en ne-en ru-en; do
+  prepare $pair $pair
+  ablate data/$pair --configs logged "${one_epoch[@]}"
+done
 
 ablate data/ro-en --configs ablations/no-features ro-en --seeds 1 2 3
 ablate data/ro-en --configs ablations/{no-features,wide-layer,word-features,with-logged,hidden-states,nmt-lora}
 
-for pair in et-en ne-en si-en ru-en; do prepare $pair $pair; done
-ablate data/{et-en,ne-en,si-en,ru-en} --configs logged --set criterion.score_weight=1
 prepare all all
 ablate data/all --configs logged "${one_epoch[@]}"
