@@ -10,10 +10,10 @@ from fairseq.data import Dictionary, FairseqDataset
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from joint_qe.data.batching import Row
-from joint_qe.data.rows import parse_row, row_of
+from joint_qe.formats.rows import parse_row, row_of
 from joint_qe.model.encoder import Encoder
 from joint_qe.records import Example, Segment
+from joint_qe.text.batching import Row
 
 
 class ByteDictionary(Dictionary):

@@ -10,12 +10,12 @@ from torch import Tensor
 from tqdm import tqdm
 
 from fairseq_plugins.dataset import ExampleDataset
-from joint_qe.data.batching import Batch
 from joint_qe.evaluation.running import best_pooled_thresholds, pearson_from_sums
 from joint_qe.features.scaler import moments
 from joint_qe.model.joint import JointModel
 from joint_qe.model.losses import score_targets
 from joint_qe.records import SENTENCE_HEADS, TAG_HEADS, Example
+from joint_qe.text.batching import Batch
 
 _BATCH_SIZE = 32
 _ENCODER_ROWS = 128

@@ -8,10 +8,10 @@ from typing import Any
 import torch
 
 from fairseq_plugins.dataset import ByteDictionary
-from joint_qe.data.batching import Row
-from joint_qe.model.estimates import estimate
+from joint_qe.model.decoder import estimate
 from joint_qe.model.joint import JointModel
 from joint_qe.records import Estimate
+from joint_qe.text.batching import Row
 
 logger = logging.getLogger(__name__)
 

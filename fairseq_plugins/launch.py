@@ -15,9 +15,9 @@ from omegaconf import DictConfig, OmegaConf
 from fairseq_plugins.configuring import resolve_config
 from joint_qe.bundle import awaits_refit
 from joint_qe.checkpoints import export
-from joint_qe.data.files import writing_file
-from joint_qe.data.prepared import list_splits, read_split
+from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import writing_file
 from joint_qe.model.refit import FEWEST_ROWS, usable_rows
 from joint_qe.options import RuntimeOptions, pick
 from joint_qe.refitting import save_refitted, unrefitted_estimates

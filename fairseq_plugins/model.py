@@ -11,7 +11,6 @@ from torch import Tensor
 
 from fairseq_plugins.fitting import fit_label_scalers
 from joint_qe.bundle import load_model
-from joint_qe.data.batching import Batch
 from joint_qe.errors import JointQeError
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.evidence import EvidenceGatherer, feature_columns
@@ -19,6 +18,7 @@ from joint_qe.model.joint import JointModel, Output
 from joint_qe.model.losses import translation_loss
 from joint_qe.options import EstimatorOptions, ViewOptions, option, pick, split_names
 from joint_qe.records import HEADS, Example, Labels
+from joint_qe.text.batching import Batch
 
 
 @dataclass

@@ -21,11 +21,11 @@ from fairseq_plugins.model import JointQeModelConfig, new_joint_model
 from fairseq_plugins.optimizer import mark_parameters
 from joint_qe.bundle import pack_files, restore_packed
 from joint_qe.checkpoints import STATE_KEY
-from joint_qe.data.files import writing_file
-from joint_qe.data.prepared import read_split
-from joint_qe.data.rows import parse_row
-from joint_qe.data.writers import write_estimates
+from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.files import writing_file
+from joint_qe.formats.rows import parse_row
+from joint_qe.formats.writers import write_estimates
 from joint_qe.model.joint import JointModel
 from joint_qe.model.training import checkpoint_activations, select_trainable
 from joint_qe.options import RuntimeOptions, option, pick

@@ -15,14 +15,14 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from joint_qe.data.files import writing_folder
-from joint_qe.data.versions import check_version, read_manifest
 from joint_qe.errors import JointQeError, first_line
+from joint_qe.formats.files import writing_folder
+from joint_qe.formats.versions import check_version, read_manifest
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import JointModel
 from joint_qe.model.training import merge_lora
-from joint_qe.nmt.loading import restore_backend, save_backend
+from joint_qe.nmt.backends.loading import restore_backend, save_backend
 from joint_qe.nmt.masks import MASK_VERSION
 from joint_qe.nmt.views import hash_weights
 from joint_qe.options import EstimatorOptions, ViewOptions, checked

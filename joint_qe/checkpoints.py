@@ -11,8 +11,8 @@ from typing import Any
 import torch
 
 from joint_qe.bundle import FORMAT_VERSION, save_model
-from joint_qe.data.versions import check_version
 from joint_qe.errors import JointQeError
+from joint_qe.formats.versions import check_version
 
 STATE_KEY = "joint_qe"
 """Where our packed files are in a checkpoint's task state, and the prefix of our weights."""

@@ -10,13 +10,13 @@ from typing import cast
 
 from tqdm import tqdm
 
-from joint_qe.data.batching import Row
+from joint_qe.decisions.calibration import Calibration
 from joint_qe.errors import JointQeError
-from joint_qe.evaluation.calibration import Calibration
 from joint_qe.folders import load_predictor
 from joint_qe.model.predictor import Footprint, NeuralPredictor, Predictor, find_device
 from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
 from joint_qe.records import Estimate, Segment, split_pair
+from joint_qe.text.batching import Row
 from joint_qe.version import __version__
 
 Pairs = Iterable[Segment | tuple[str, str]]

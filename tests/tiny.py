@@ -18,12 +18,12 @@ from subword_nmt.learn_bpe import learn_bpe
 from joint_qe import Segment
 from joint_qe.bundle import pack_files, save_model
 from joint_qe.cli import main
-from joint_qe.data.batching import Row
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import JointModel
 from joint_qe.model.training import select_trainable
 from joint_qe.options import EstimatorOptions, RuntimeOptions, ViewOptions
+from joint_qe.text.batching import Row
 
 LEXICON = {
     "the": "die", "cat": "Katze", "dog": "Hund", "house": "Haus", "sees": "sieht", "loves": "liebt",

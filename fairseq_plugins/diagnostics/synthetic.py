@@ -12,8 +12,8 @@ import torch
 from fairseq.data import Dictionary
 from fairseq.models.transformer import TransformerModel
 
-from joint_qe.data.prepared import write_prepared
-from joint_qe.data.rows import parse_row
+from joint_qe.datasets.prepared import write_prepared
+from joint_qe.formats.rows import parse_row
 from joint_qe.records import Example
 
 LANG = "en-de"

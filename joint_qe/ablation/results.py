@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from joint_qe.data.predictions import Prediction
-from joint_qe.data.versions import read_manifest
 from joint_qe.evaluation.metrics import evaluate
+from joint_qe.formats.predictions import Prediction
+from joint_qe.formats.versions import read_manifest
 from joint_qe.records import HEADS, SENTENCE_HEADS, Estimate, Example
 
 FORMAT_VERSION = 1

@@ -11,15 +11,15 @@ from joint_qe.ablation.plan import Run
 from joint_qe.ablation.results import FORMAT_VERSION, RESULT, Result, outcomes, read_result
 from joint_qe.bundle import MANIFEST
 from joint_qe.checkpoints import read_checkpoint
-from joint_qe.data.batching import Row
-from joint_qe.data.files import writing_file
-from joint_qe.data.prepared import list_splits, read_split
-from joint_qe.data.writers import write_estimates
+from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import writing_file
+from joint_qe.formats.writers import write_estimates
 from joint_qe.model.refit import apply_refits, cross_refitted, fit_refits
 from joint_qe.options import RuntimeOptions
 from joint_qe.plugins import load_plugin
 from joint_qe.scorer import Scorer
+from joint_qe.text.batching import Row
 
 _STARTED = "started.json"
 # These change no figure, so a run goes on, and stays finished, under other values.

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from joint_qe.ablation.results import Result
-from joint_qe.data.files import writing_file
-from joint_qe.data.writers import start_table, write_table
 from joint_qe.evaluation.significance import pearson, williams_from_correlations
+from joint_qe.formats.files import writing_file
+from joint_qe.formats.writers import start_table, write_table
 from joint_qe.report.plots import intervals
 
 FORMS = ("trained", "refitted")

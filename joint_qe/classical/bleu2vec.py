@@ -11,11 +11,11 @@ from joint_qe.classical.dictionary import Dictionary
 from joint_qe.classical.embeddings import JOINER, Embeddings
 from joint_qe.classical.mapping import fit_map, unit
 from joint_qe.classical.ngrams import ORDERS
-from joint_qe.data.alignment import Words
-from joint_qe.data.batching import Row
-from joint_qe.data.subwords import MAX_SUBWORDS
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.views import NmtView
+from joint_qe.text.alignment import Words
+from joint_qe.text.batching import Row
+from joint_qe.text.subwords import MAX_SUBWORDS
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from joint_qe.data.alignment import TranslationTable, Words, ibm1
-from joint_qe.data.batching import Side
+from joint_qe.text.alignment import TranslationTable, Words, ibm1
+from joint_qe.text.batching import Side
 
 Corpus = Sequence[tuple[Words, Words]]
 

@@ -4,10 +4,10 @@ from collections import Counter
 from pathlib import Path
 
 from joint_qe.classical.corpus import Corpus, translation_table
-from joint_qe.data.alignment import NULL
-from joint_qe.data.batching import Side
-from joint_qe.data.files import read_lines
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import read_lines
+from joint_qe.text.alignment import NULL
+from joint_qe.text.batching import Side
 
 Dictionary = list[tuple[str, str]]
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from joint_qe.classical.mapping import centred
-from joint_qe.data.alignment import Words
-from joint_qe.data.files import read_lines
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import read_lines
+from joint_qe.text.alignment import Words
 
 JOINER = "_"
 MOST_WORDS = 100_000

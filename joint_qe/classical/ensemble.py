@@ -10,11 +10,11 @@ import numpy as np
 import torch
 
 from joint_qe.bundle import opening_model, seal
-from joint_qe.data.batching import Batch, Row
 from joint_qe.evaluation.significance import pearson
-from joint_qe.model.estimates import rescored
+from joint_qe.model.decoder import rescored
 from joint_qe.model.predictor import Footprint, Predictor
 from joint_qe.records import Estimate
+from joint_qe.text.batching import Batch, Row
 
 _FOLDS = 10
 

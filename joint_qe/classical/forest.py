@@ -13,12 +13,12 @@ from joint_qe.bundle import load_weights, opening_model, restore_gatherer, save_
 from joint_qe.classical.quest import under
 from joint_qe.classical.text_features import TextFeatures
 from joint_qe.classical.trees import Trees
-from joint_qe.data.batching import Batch, Row
-from joint_qe.model.estimates import rescored
+from joint_qe.model.decoder import rescored
 from joint_qe.model.joint import UntrainedModel
 from joint_qe.model.predictor import NeuralPredictor
 from joint_qe.options import RuntimeOptions
 from joint_qe.records import Estimate
+from joint_qe.text.batching import Batch, Row
 
 
 class ForestPredictor:

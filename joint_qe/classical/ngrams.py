@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from joint_qe.data.alignment import Words
+from joint_qe.text.alignment import Words
 
 ORDERS = (1, 2, 3)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from joint_qe.classical.corpus import Corpus, translation_table
 from joint_qe.classical.ngrams import ORDERS, Ngrams
-from joint_qe.data.alignment import Words
+from joint_qe.text.alignment import Words
 
 NAMES = (
     "src_tokens",

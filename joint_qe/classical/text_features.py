@@ -11,8 +11,8 @@ from joint_qe.bundle import VOCABULARIES
 from joint_qe.classical.bleu2vec import SharedSpace, SubwordSpace
 from joint_qe.classical.corpus import words_of
 from joint_qe.classical.quest import NAMES, Quest, under
-from joint_qe.data.batching import Row
 from joint_qe.nmt.views import NmtView
+from joint_qe.text.batching import Row
 
 QUEST_COLUMNS = [f"quest.{name}" for name in NAMES]
 

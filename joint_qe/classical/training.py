@@ -15,12 +15,12 @@ from joint_qe.classical.dictionary import Dictionary, induce_dictionary
 from joint_qe.classical.embeddings import Embeddings, train_embeddings, with_phrases
 from joint_qe.classical.quest import Quest
 from joint_qe.classical.text_features import QUEST_COLUMNS, TextFeatures
-from joint_qe.data.alignment import Words
-from joint_qe.data.batching import Row
 from joint_qe.errors import JointQeError
 from joint_qe.model.predictor import NeuralPredictor
 from joint_qe.options import DEFAULT_BATCH_SIZE
 from joint_qe.records import Example
+from joint_qe.text.alignment import Words
+from joint_qe.text.batching import Row
 
 _FOLDS = 5
 

@@ -16,9 +16,9 @@ from pathlib import Path
 from joint_qe.ablation.plan import plan_runs
 from joint_qe.cli.processes import process_count
 from joint_qe.cli.train import logging_training
-from joint_qe.data.files import writing_file
-from joint_qe.data.prepared import list_splits
+from joint_qe.datasets.prepared import list_splits
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import writing_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

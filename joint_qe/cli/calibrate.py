@@ -15,9 +15,9 @@ from dataclasses import replace
 from joint_qe.cli.inputs import Input, add_reading_arguments, reading_from
 from joint_qe.cli.processes import is_writer, join_processes
 from joint_qe.cli.scoring import add_option, add_scorer_arguments, build_scorer, run_scorer
-from joint_qe.data.files import check_outputs, writing_file
-from joint_qe.data.readers import read_labelled
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.files import check_outputs, writing_file
+from joint_qe.formats.readers import read_labelled
 from joint_qe.options import CalibrationOptions, pick
 
 _LABELS = ("da_raw", "da", "hter")
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from joint_qe.evaluation.calibration import Calibration, settled
+    from joint_qe.decisions.calibration import Calibration, settled
 
     check_outputs([args.output], [args.gold])
     options = pick(CalibrationOptions, args)

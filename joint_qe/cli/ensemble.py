@@ -12,7 +12,7 @@ from pathlib import Path
 
 from joint_qe.cli.inputs import Input
 from joint_qe.cli.scoring import add_running_arguments, run_scorer, running_settings
-from joint_qe.data.prepared import read_split
+from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.records import labelled_rows
 

@@ -13,10 +13,10 @@ import json
 from joint_qe.cli.inputs import Input, add_reading_arguments, reading_from
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
-from joint_qe.data.files import check_outputs, writing_file
-from joint_qe.data.predictions import Prediction, read_predictions
-from joint_qe.data.readers import read_labelled
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.files import check_outputs, writing_file
+from joint_qe.formats.predictions import Prediction, read_predictions
+from joint_qe.formats.readers import read_labelled
 from joint_qe.records import HEADS
 
 

@@ -11,9 +11,9 @@ import argparse
 from joint_qe.cli.inputs import add_input_arguments, open_input
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_feature_arguments, add_scorer_arguments, build_scorer, run_scorer
-from joint_qe.data.files import writing_file
-from joint_qe.data.journal import journal_beside
-from joint_qe.data.writers import write_features
+from joint_qe.formats.files import writing_file
+from joint_qe.formats.journal import journal_beside
+from joint_qe.formats.writers import write_features
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -22,11 +22,11 @@ from typing import TextIO
 from joint_qe.cli.inputs import Input, add_input_arguments, open_input
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
-from joint_qe.data.files import writing_file
-from joint_qe.data.journal import Journal, journal_beside
-from joint_qe.data.selection import Entry, Rule, judge
-from joint_qe.data.writers import format_of, json_line, start_table, write_table
+from joint_qe.decisions.filtering import Entry, Rule, judge
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import writing_file
+from joint_qe.formats.journal import Journal, journal_beside
+from joint_qe.formats.writers import format_of, json_line, start_table, write_table
 from joint_qe.records import Estimate
 
 

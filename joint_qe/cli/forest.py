@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from joint_qe.cli.scoring import add_feature_arguments, add_option, add_options, add_running_arguments
-from joint_qe.data.files import DEFAULT_ENCODING, read_parallel
-from joint_qe.data.prepared import list_splits, read_split
+from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import DEFAULT_ENCODING, read_parallel
 from joint_qe.options import (
     FOREST_FEATURES,
     FOREST_PASSES,

@@ -8,9 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from joint_qe.cli.processes import process_count
-from joint_qe.data.files import DEFAULT_ENCODING, STDIN, check_outputs
-from joint_qe.data.readers import COLUMNS, TABLE_FORMATS, Reading, read_systems, read_table
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import DEFAULT_ENCODING, STDIN, check_outputs
+from joint_qe.formats.readers import COLUMNS, TABLE_FORMATS, Reading, read_systems, read_table
 from joint_qe.records import Example, Segment
 
 

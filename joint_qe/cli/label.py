@@ -12,16 +12,16 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
-from joint_qe.data.files import check_outputs, read_lines, shown, writing_file
-from joint_qe.data.readers import read_systems, read_table
-from joint_qe.data.rows import row_of
-from joint_qe.data.writers import format_of, json_line
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.files import check_outputs, read_lines, shown, writing_file
+from joint_qe.formats.readers import read_systems, read_table
+from joint_qe.formats.rows import row_of
+from joint_qe.formats.writers import format_of, json_line
 from joint_qe.records import Example
 
 if TYPE_CHECKING:
-    from joint_qe.data.alignment import Links
-    from joint_qe.data.post_edits import PostEdit
+    from joint_qe.datasets.post_edits import PostEdit
+    from joint_qe.text.alignment import Links
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from joint_qe.data.post_edits import MOST_WORDS, PostEdit
+    from joint_qe.datasets.post_edits import MOST_WORDS, PostEdit
 
     check_outputs([args.output], [args.src, args.mt, args.pe, args.input, args.alignments])
     if format_of(args.output, "jsonl") != "jsonl":
@@ -73,7 +73,7 @@ def _examples(args: argparse.Namespace) -> Iterable[Example]:
 
 
 def _links(args: argparse.Namespace, rows: Sequence["PostEdit"]) -> list["Links"]:
-    from joint_qe.data.alignment import align, parse_links
+    from joint_qe.text.alignment import align, parse_links
 
     pairs = [(row.src, getattr(row, args.aligned_to)) for row in rows]
     if not args.alignments:

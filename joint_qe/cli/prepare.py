@@ -17,11 +17,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
-from joint_qe.data import wmt18
-from joint_qe.data.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
-from joint_qe.data.prepared import write_prepared
-from joint_qe.data.readers import read_labelled
+from joint_qe.datasets import wmt18
+from joint_qe.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
+from joint_qe.datasets.prepared import write_prepared
 from joint_qe.errors import JointQeError
+from joint_qe.formats.readers import read_labelled
 from joint_qe.options import split_names
 from joint_qe.records import Example
 

@@ -10,7 +10,7 @@ import argparse
 from pathlib import Path
 
 from joint_qe.cli.scoring import add_running_arguments
-from joint_qe.data.prepared import read_split
+from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.options import RuntimeOptions, pick
 

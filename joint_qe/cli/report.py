@@ -13,10 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
-from joint_qe.data.files import check_outputs, shown, writing_file
-from joint_qe.data.predictions import read_estimates
-from joint_qe.data.readers import read_labelled
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import check_outputs, shown, writing_file
+from joint_qe.formats.predictions import read_estimates
+from joint_qe.formats.readers import read_labelled
 from joint_qe.records import Estimate, Labels
 
 

@@ -15,11 +15,11 @@ from collections.abc import Iterable, Iterator
 from joint_qe.cli.inputs import add_input_arguments, open_input
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
-from joint_qe.data.files import writing_file
-from joint_qe.data.journal import journal_beside
-from joint_qe.data.selection import best_candidates
-from joint_qe.data.writers import OUTPUT_FORMATS, format_of, start_table, write_estimates
+from joint_qe.decisions.filtering import best_candidates
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import writing_file
+from joint_qe.formats.journal import journal_beside
+from joint_qe.formats.writers import OUTPUT_FORMATS, format_of, start_table, write_estimates
 from joint_qe.records import Estimate
 
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from joint_qe.cli.inputs import Input
 from joint_qe.cli.processes import from_writer, is_writer, process_count, shared_out
-from joint_qe.data.journal import Journal
 from joint_qe.errors import JointQeError
+from joint_qe.formats.journal import Journal
 from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions
 from joint_qe.records import Estimate, Segment
 

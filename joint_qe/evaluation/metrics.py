@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from joint_qe.data.predictions import TAG_KEYS, Prediction
 from joint_qe.errors import JointQeError
 from joint_qe.evaluation.significance import bootstrap_interval, pearson, williams_p, without_floors
+from joint_qe.formats.predictions import TAG_KEYS, Prediction
 from joint_qe.records import TAG_HEADS, Example, labelled_rows
 
 Metrics = dict[str, float | None]

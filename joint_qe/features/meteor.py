@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import combinations
 from types import SimpleNamespace
 
-from joint_qe.data.words import split_words
+from joint_qe.text.words import split_words
 
 # With no synonyms, nltk's Meteor needs no WordNet download.
 _NO_SYNONYMS = SimpleNamespace(synsets=lambda word: [])

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from joint_qe.data.words import subwords_of_words
 from joint_qe.features.glass_box import given, log_variance, variance
 from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.records import Span
+from joint_qe.text.words import subwords_of_words
 
 
 def word_needs(view: str, passes: int) -> Needs:

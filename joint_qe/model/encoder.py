@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from joint_qe.data.batching import Batch, Row, Side
-from joint_qe.data.subwords import MAX_SUBWORDS, PlainTextTokenizer, Subwords
-from joint_qe.data.words import subwords_of_words
 from joint_qe.errors import JointQeError, located
-from joint_qe.nmt.loading import opening_pretrained
+from joint_qe.nmt.backends.loading import opening_pretrained
 from joint_qe.nmt.products import PackedLinear, can_pack
+from joint_qe.text.batching import Batch, Row, Side
+from joint_qe.text.subwords import MAX_SUBWORDS, PlainTextTokenizer, Subwords
+from joint_qe.text.words import subwords_of_words
 
 UNSEEN = -1
 

@@ -8,16 +8,16 @@ from operator import or_
 import torch
 from torch import Tensor, nn
 
-from joint_qe.data.batching import Batch
 from joint_qe.errors import JointQeError, located
 from joint_qe.features.attention import attention_features
 from joint_qe.features.glass_box import GLASS_BOX, Feature, given, log_variance
 from joint_qe.features.word_level import word_features, word_needs, word_width
 from joint_qe.nmt.backend import Backend
-from joint_qe.nmt.loading import load_backend
+from joint_qe.nmt.backends.loading import load_backend
 from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.nmt.views import LoggedView, NmtView, direction_of
 from joint_qe.options import DROPOUT_FEATURES, FEATURE_GROUPS, FEATURES, VIEWS, ViewOptions, split_names
+from joint_qe.text.batching import Batch
 
 _LOGGED_FEATURES = ("tp", "sent_std")
 SCORED_SIDE = {"forward": "mt", "logged": "mt", "reverse": "src"}

@@ -7,7 +7,6 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from joint_qe.data.batching import Batch
 from joint_qe.features.scaler import Scaler
 from joint_qe.model.encoder import Encoder, Layout
 from joint_qe.model.estimator import Estimator, TagLogits
@@ -17,6 +16,7 @@ from joint_qe.nmt.precision import autocast, resolve_precision
 from joint_qe.nmt.views import Runtime
 from joint_qe.options import EstimatorOptions, RuntimeOptions
 from joint_qe.records import SENTENCE_HEADS, TAG_HEADS
+from joint_qe.text.batching import Batch
 
 _CPU_TOKEN_BUDGET = 2048
 _GPU_TOKEN_BUDGET = 32768

@@ -8,13 +8,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from joint_qe.data.batching import Batch, Row, Side
 from joint_qe.features.glass_box import tp
 from joint_qe.model.estimator import TagLogits
 from joint_qe.model.joint import JointModel, Output
 from joint_qe.nmt.trace import Needs
 from joint_qe.options import LossOptions
 from joint_qe.records import Labels
+from joint_qe.text.batching import Batch, Row, Side
 
 
 def score_targets(labels: Sequence[Labels], head: str) -> Tensor:

@@ -5,15 +5,15 @@ from typing import NamedTuple, Protocol
 
 import torch
 
-from joint_qe.data.batching import Batch, Row
 from joint_qe.errors import JointQeError, first_line
-from joint_qe.model.estimates import estimate
+from joint_qe.model.decoder import estimate
 from joint_qe.model.evidence import EvidenceGatherer, feature_columns
 from joint_qe.model.joint import JointModel, UntrainedModel
 from joint_qe.model.memory import explaining_memory
 from joint_qe.nmt.precision import DTYPES
 from joint_qe.options import RuntimeOptions, ViewOptions
 from joint_qe.records import Estimate
+from joint_qe.text.batching import Batch, Row
 
 _SHOWN_IF_CHANGED = ("dropout", "beam", "attention_layers", "attention_heads", "cdp_power")
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from joint_qe.data.batching import Batch, Row
-from joint_qe.model.estimates import rescored
+from joint_qe.model.decoder import rescored
 from joint_qe.model.predictor import Predictor
 from joint_qe.records import SENTENCE_HEADS, Estimate, Example, labelled_rows
+from joint_qe.text.batching import Batch, Row
 
 FEWEST_ROWS = 20
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from joint_qe.data.subwords import Subwords
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.transformer import Transformer
+from joint_qe.text.subwords import Subwords
 
 Direction = tuple[str, str]
 """The languages that the NMT model reads and writes. In the reverse view they are the pair's, swapped."""

@@ -8,7 +8,6 @@ from itertools import chain
 import torch
 from torch import Tensor
 
-from joint_qe.data.batching import under_budget
 from joint_qe.nmt.backend import Backend
 from joint_qe.nmt.decoding import Ids, translate
 from joint_qe.nmt.layers import Memory
@@ -16,6 +15,7 @@ from joint_qe.nmt.packing import Noise, Packed
 from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.nmt.transformer import Transformer
 from joint_qe.nmt.vocabulary import score_tokens
+from joint_qe.text.batching import under_budget
 
 _DECODING_ROOM = 4
 """A step of free decoding has one token a sequence, so it needs, and can afford, this many budgets."""

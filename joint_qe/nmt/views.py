@@ -9,8 +9,6 @@ from functools import cached_property
 import torch
 from torch import Tensor, nn
 
-from joint_qe.data.batching import Batch, Row
-from joint_qe.data.words import lay_subwords
 from joint_qe.errors import JointQeError, located
 from joint_qe.nmt.backend import Backend, Direction, Frame
 from joint_qe.nmt.cache import TraceCache
@@ -21,6 +19,8 @@ from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.nmt.tracing import Pair, Settings, trace_pairs
 from joint_qe.options import ViewOptions, split_indices
 from joint_qe.records import Span, split_pair
+from joint_qe.text.batching import Batch, Row
+from joint_qe.text.words import lay_subwords
 
 UNKNOWN_SHARE = 0.1
 """A text is flagged when at least this share of its characters is outside the NMT vocabulary."""

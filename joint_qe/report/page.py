@@ -11,8 +11,8 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from joint_qe.data.predictions import TAG_KEYS
 from joint_qe.evaluation.significance import Standing, compare_systems, pearson, without_floors
+from joint_qe.formats.predictions import TAG_KEYS
 from joint_qe.records import Estimate, Labels
 from joint_qe.report import plots
 from joint_qe.report.marks import TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces

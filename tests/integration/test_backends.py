@@ -10,13 +10,13 @@ import torch
 from nltk.translate.meteor_score import single_meteor_score
 
 from joint_qe import JointQeError, Scorer, Segment
-from joint_qe.data.words import split_words
 from joint_qe.nmt import masks, vocabulary
 from joint_qe.nmt.backend import Backend
-from joint_qe.nmt.loading import load_backend, restore_backend, save_backend
+from joint_qe.nmt.backends.loading import load_backend, restore_backend, save_backend
 from joint_qe.nmt.trace import Needs
 from joint_qe.nmt.views import NmtView, Runtime
 from joint_qe.options import ViewOptions
+from joint_qe.text.words import split_words
 
 import tiny
 from stock import load_stock

@@ -5,7 +5,7 @@ import torch
 
 from joint_qe.features.glass_box import d_tp, d_var
 from joint_qe.nmt import masks
-from joint_qe.nmt.loading import load_backend
+from joint_qe.nmt.backends.loading import load_backend
 from joint_qe.nmt.trace import Needs
 from joint_qe.nmt.views import NmtView, Runtime
 from joint_qe.options import ViewOptions

@@ -15,7 +15,7 @@ from joint_qe.classical import trees
 from joint_qe.classical.ensemble import fit_blend
 from joint_qe.classical.training import FeatureMaker, Resources
 from joint_qe.cli import main
-from joint_qe.data.prepared import read_split
+from joint_qe.datasets.prepared import read_split
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import UntrainedModel
 from joint_qe.model.predictor import NeuralPredictor

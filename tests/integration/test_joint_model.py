@@ -4,9 +4,8 @@ import pytest
 import torch
 
 from joint_qe import Scorer, Segment
-from joint_qe.data.batching import Row
-from joint_qe.data.rows import parse_row
-from joint_qe.model.estimates import estimate
+from joint_qe.formats.rows import parse_row
+from joint_qe.model.decoder import estimate
 from joint_qe.model.estimator import TagLogits
 from joint_qe.model.joint import Output
 from joint_qe.model.losses import head_losses, translation_loss
@@ -15,6 +14,7 @@ from joint_qe.model.training import checkpoint_activations
 from joint_qe.nmt.trace import Needs
 from joint_qe.options import LossOptions
 from joint_qe.records import Labels
+from joint_qe.text.batching import Row
 
 import tiny
 from stock import load_stock

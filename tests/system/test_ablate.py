@@ -15,7 +15,7 @@ from scipy.stats import pearsonr
 
 from joint_qe import Estimate, Scorer, Segment
 from joint_qe.cli import main
-from joint_qe.data.prepared import read_split
+from joint_qe.datasets.prepared import read_split
 from joint_qe.model.refit import Refit, cross_refitted
 from joint_qe.records import Example, Labels
 

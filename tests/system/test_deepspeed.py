@@ -100,7 +100,7 @@ def test_a_run_killed_mid_epoch_and_during_saves_resumes_to_the_same_weights(tra
 
 
 def test_in_bf16_a_frozen_model_stays_out_of_the_partition_and_unchanged(train, nmt):
-    from joint_qe.nmt.loading import load_backend
+    from joint_qe.nmt.backends.loading import load_backend
 
     done = train("frozen", "--deepspeed", "zero3", "--precision", "bf16", mode="frozen")
     losses = [epoch["loss"] for epoch in logged(done, "train")]

@@ -10,7 +10,7 @@ from sklearn.metrics import matthews_corrcoef
 
 from joint_qe import Scorer
 from joint_qe.checkpoints import export
-from joint_qe.data.prepared import read_split
+from joint_qe.datasets.prepared import read_split
 
 import tiny
 from commands import PLUGIN, ROOT, assert_same_weights, logged, printed, run, training_flags, weights

@@ -9,7 +9,7 @@ from scipy.stats import pearsonr
 
 from joint_qe import Scorer
 from joint_qe.checkpoints import read_checkpoint
-from joint_qe.data.prepared import read_split
+from joint_qe.datasets.prepared import read_split
 from joint_qe.nmt import views
 
 import tiny

@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md, with an engine that scripts/train_engine.py trains on a toy corpus."""
+"""Follows docs/tutorial.md, with an engine that experiments/train_engine.py trains on a toy corpus."""
 
 import json
 import math

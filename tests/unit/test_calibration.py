@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from joint_qe import Estimate, JointQeError
-from joint_qe.evaluation.calibration import Calibration
+from joint_qe.decisions.calibration import Calibration
 from joint_qe.evaluation.significance import bootstrap_interval, compare_systems, williams_p
 from joint_qe.options import CalibrationOptions
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint_qe import JointQeError
-from joint_qe.data.files import read_lines, writing_file, writing_folder
-from joint_qe.data.readers import Reading, read_labelled, read_table
-from joint_qe.data.rows import parse_row, row_of
-from joint_qe.data.writers import json_line, write_table
+from joint_qe.formats.files import read_lines, writing_file, writing_folder
+from joint_qe.formats.readers import Reading, read_labelled, read_table
+from joint_qe.formats.rows import parse_row, row_of
+from joint_qe.formats.writers import json_line, write_table
 
 CELLS = st.text(st.characters(codec="utf-8", exclude_characters="\x00\r"), min_size=1).filter(str.strip)
 

@@ -9,10 +9,10 @@ from commands import ROOT
 
 def test_the_page_shows_the_committed_runs():
     page = (ROOT / "docs/results.md").read_text()
-    runs = list((ROOT / "results").glob("*/*/seed-*/result.json"))
+    runs = list((ROOT / "experiments/results").glob("*/*/seed-*/result.json"))
     assert runs
     assert all(f"| {run.parts[-3]} |" in page for run in runs)
-    assert results_page.rewritten(page, ROOT / "results") == page, "run scripts/results_page.py"
+    assert results_page.rewritten(page, ROOT / "experiments/results") == page, "run experiments/results_page.py"
 
 
 def run_of(data, variant, label, estimates):

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint_qe import Segment
-from joint_qe.data.batching import Side, under_budget
-from joint_qe.data.words import lay_subwords, lay_words, split_words, subwords_of_words
+from joint_qe.text.batching import Side, under_budget
+from joint_qe.text.words import lay_subwords, lay_words, split_words, subwords_of_words
 
 TEXTS = st.text(st.characters(codec="utf-8") | st.sampled_from(" e\u0301\u200d-.汉"), max_size=30)
 

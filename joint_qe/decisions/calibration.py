@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from joint_qe.data.versions import check_version
 from joint_qe.errors import JointQeError
+from joint_qe.formats.versions import check_version
 from joint_qe.options import CalibrationOptions
 from joint_qe.records import Estimate
 

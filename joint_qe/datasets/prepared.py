@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from joint_qe.data.files import writing_folder
-from joint_qe.data.readers import Reading, read_table
-from joint_qe.data.rows import row_of
-from joint_qe.data.versions import read_manifest
-from joint_qe.data.writers import json_line
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import writing_folder
+from joint_qe.formats.readers import Reading, read_table
+from joint_qe.formats.rows import row_of
+from joint_qe.formats.versions import read_manifest
+from joint_qe.formats.writers import json_line
 from joint_qe.records import HEADS, Example
 
 FORMAT_VERSION = 1

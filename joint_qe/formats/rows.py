@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from joint_qe.data.words import split_words
 from joint_qe.errors import JointQeError
 from joint_qe.records import Example, Labels, Segment, Span
+from joint_qe.text.words import split_words
 
 _TAGS = {"ok": False, "bad": True, "0": False, "1": True, "false": False, "true": True}
 

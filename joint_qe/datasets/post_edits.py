@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from joint_qe.data.alignment import Links, Words
-from joint_qe.data.batching import Side
-from joint_qe.data.words import split_words
 from joint_qe.records import Example, Span
+from joint_qe.text.alignment import Links, Words
+from joint_qe.text.batching import Side
+from joint_qe.text.words import split_words
 
 MOST_WORDS = 1000
 """TER's search for shifts takes minutes on a text much longer than this."""

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from joint_qe.data.archives import Archive
-from joint_qe.data.readers import Reading, read_labelled
-from joint_qe.data.rows import parse_row
+from joint_qe.datasets.archives import Archive
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.readers import Reading, read_labelled
+from joint_qe.formats.rows import parse_row
 from joint_qe.records import Example, split_pair
 
 ENGINES = ("nmt", "smt")

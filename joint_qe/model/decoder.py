@@ -7,12 +7,12 @@ from statistics import fmean
 
 import torch
 
-from joint_qe.data.batching import Batch, Row
 from joint_qe.errors import JointQeError
 from joint_qe.features.word_level import word_logprobs
 from joint_qe.model.evidence import SCORED_SIDE, Evidence
 from joint_qe.model.joint import JointModel, Output, UntrainedModel
 from joint_qe.records import TAG_HEADS, Estimate, Gap, Span, Word
+from joint_qe.text.batching import Batch, Row
 
 TRAINED_FLOOR = -10.0
 UNTRAINED_FLOOR = -30.0

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
-from joint_qe.data.files import DEFAULT_ENCODING, read_lines, shown
-from joint_qe.data.readers import json_object
-from joint_qe.data.rows import number
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.files import DEFAULT_ENCODING, read_lines, shown
+from joint_qe.formats.readers import json_object
+from joint_qe.formats.rows import number
 from joint_qe.records import Estimate, Segment
 
 TAG_KEYS = {"mt": "mt_words", "gap": "gaps", "src": "src_words"}

@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from joint_qe.data.subwords import MAX_SUBWORDS
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.layers import StackShape
 from joint_qe.nmt.transformer import Architecture, Transformer, name_tables
+from joint_qe.text.subwords import MAX_SUBWORDS
 
 MODEL_TYPES = ("fsmt", "m2m_100", "marian", "mbart", "t5")
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from joint_qe.data.subwords import Subwords
-from joint_qe.data.words import lay_subwords
 from joint_qe.nmt.backend import Direction, Frame, refuse_direction
+from joint_qe.text.subwords import Subwords
+from joint_qe.text.words import lay_subwords
 
 _CONTROL_TOKENS = ("<s>", "<pad>", "</s>", "<unk>")
 

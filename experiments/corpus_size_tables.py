@@ -1,4 +1,4 @@
-"""The tables and the plot of the corpus-size experiment, from what scripts/corpus_size.py leaves in results/."""
+"""The tables and the plot of the corpus-size experiment, from what corpus_size.py recorded."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence

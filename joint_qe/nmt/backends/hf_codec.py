@@ -5,10 +5,10 @@ from typing import Any
 
 import regex
 
-from joint_qe.data.subwords import PlainTextTokenizer, Subwords
-from joint_qe.data.words import lay_subwords
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.backend import Direction, Frame, refuse_direction
+from joint_qe.text.subwords import PlainTextTokenizer, Subwords
+from joint_qe.text.words import lay_subwords
 
 # NLLB and the multilingual Marian models use three-letter codes. Any other language takes the model's own.
 _CODE_TABLE = """af:afr ar:arb,ara bg:bul bn:ben ca:cat cs:ces cy:cym da:dan de:deu el:ell en:eng es:spa

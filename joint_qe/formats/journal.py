@@ -9,8 +9,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from joint_qe.data.files import STDOUT
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import STDOUT
 from joint_qe.options import WINDOW
 from joint_qe.records import Estimate
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from joint_qe.data.files import read_lines, shown
-from joint_qe.data.rows import number
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.files import read_lines, shown
+from joint_qe.formats.rows import number
 
 _LINE = re.compile(r"([STHDP])-(\d+)(?:\t(.*))?", re.DOTALL)
 

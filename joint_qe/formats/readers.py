@@ -9,10 +9,10 @@ from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
-from joint_qe.data.fairseq_output import generated_rows
-from joint_qe.data.files import DEFAULT_ENCODING, STDIN, read_lines, read_parallel, shown
-from joint_qe.data.rows import parse_row
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.fairseq_output import generated_rows
+from joint_qe.formats.files import DEFAULT_ENCODING, STDIN, read_lines, read_parallel, shown
+from joint_qe.formats.rows import parse_row
 from joint_qe.records import Example
 
 TABLE_FORMATS = ("tsv", "csv", "jsonl", "fairseq")

@@ -10,10 +10,10 @@ import torch
 from safetensors import SafetensorError
 
 from joint_qe.errors import JointQeError, first_line
-from joint_qe.nmt import hf_weights
 from joint_qe.nmt.backend import Backend, Direction
-from joint_qe.nmt.fairseq_codec import FairseqCodec
-from joint_qe.nmt.hf_codec import HuggingFaceCodec
+from joint_qe.nmt.backends import hf_weights
+from joint_qe.nmt.backends.fairseq_codec import FairseqCodec
+from joint_qe.nmt.backends.hf_codec import HuggingFaceCodec
 from joint_qe.nmt.transformer import Architecture, Transformer
 from joint_qe.plugins import load_plugin
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from joint_qe.data.archives import Archive
-from joint_qe.data.rows import parse_row
-from joint_qe.data.words import lay_words, split_words
+from joint_qe.datasets.archives import Archive
 from joint_qe.errors import JointQeError, located
+from joint_qe.formats.rows import parse_row
 from joint_qe.records import Example
+from joint_qe.text.words import lay_words, split_words
 
 PAIRS = ("en-de", "en-zh", "ro-en", "et-en", "ne-en", "si-en", "ru-en")
 SPLITS = {"train": "train", "valid": "dev", "test": "test"}

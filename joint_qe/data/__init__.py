@@ -1,1 +1,0 @@
-"""Files, words and batches."""

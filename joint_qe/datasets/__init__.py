@@ -1,0 +1,1 @@
+"""Labelled data sets, and the prepared folder that training reads."""

@@ -1,0 +1,1 @@
+"""What to do with scores: calibrating, filtering and reranking."""

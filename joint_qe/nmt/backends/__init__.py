@@ -1,0 +1,1 @@
+"""The NMT families that a view can run."""

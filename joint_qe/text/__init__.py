@@ -1,0 +1,1 @@
+"""Words, subwords, language tags and alignment."""
