@@ -1,0 +1,156 @@
+"""What earlier commits stored still opens, and gives what they gave. make_fixtures.py says who wrote what."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from joint_qe import Scorer, Segment
+
+pytestmark = pytest.mark.usefixtures("stored")
+
+EXACT = ["--precision", "fp32", "--no-cache"]
+FORMAT_VERSIONS = {"version-1": 1, "version-2": 2, "version-3": 3, "version-4": 4, "forest": 1, "ensemble": 1}
+QUICK = ["optimization.max_update=2", "task.precision=fp32", "task.no_cache=true", "common.cpu=true"]
+
+
+def read_json(path):
+    return json.loads(Path(path).read_text())
+
+
+def leaves(value, path=""):
+    if isinstance(value, dict | list):
+        children = value.items() if isinstance(value, dict) else enumerate(value)
+        found = {name: leaf for key, child in children for name, leaf in leaves(child, f"{path}/{key}").items()}
+        return found | ({f"{path}/length": len(value)} if isinstance(value, list) else {})
+    return {path: value}
+
+
+def assert_rows(rows, name, tolerance=1e-5):
+    """Every recorded value must be there. A later release may add keys."""
+    actual, expected = leaves(rows), leaves(read_json(f"{name}.expected.json")["rows"])
+    for path, value in expected.items():
+        # d_combo divides by a small variance, so it is huge and has few good digits.
+        relative = 1e-4 if path.endswith("d_combo") else tolerance * ("/features/" in path)
+        wanted = pytest.approx(value, abs=tolerance, rel=relative) if isinstance(value, float) else value
+        assert actual.get(path) == wanted, path
+
+
+def assert_signature(signature, name):
+    assert signature.split("|")[1:] == read_json(f"{name}.expected.json")["signature"].split("|")[1:]
+
+
+@pytest.fixture
+def run(cli):
+    def succeed(*words):
+        status, output, errors = cli(*words)
+        assert status == 0, errors
+        return output, errors
+
+    return succeed
+
+
+@pytest.fixture
+def score(run):
+    def rows_and_signature(model, *flags):
+        output, errors = run("score", "-i", "rows.jsonl", "--model", model, "--format", "jsonl", *EXACT, *flags)
+        return [json.loads(line) for line in output.splitlines()], errors.rpartition("signature: ")[2].strip()
+
+    return rows_and_signature
+
+
+@pytest.fixture
+def _no_pretrained_models(stored):
+    """A model folder or a checkpoint carries all that scoring needs."""
+    for folder in ("xlmr", "fairseq_bpe", "t5"):
+        shutil.rmtree(folder)
+
+
+@pytest.mark.usefixtures("_no_pretrained_models")
+@pytest.mark.parametrize("name", FORMAT_VERSIONS)
+def test_a_model_folder_scores_as_it_did(score, name):
+    assert read_json(f"{name}/joint_qe.json")["format_version"] == FORMAT_VERSIONS[name]
+    rows, signature = score(name)
+    assert_rows(rows, name)
+    assert_signature(signature, name)
+    assert {"empty", "truncated"} <= {flag for row in rows for flag in row["flags"]}
+
+
+def test_the_python_interface_gives_the_same_rows():
+    segments = [Segment(**json.loads(line)) for line in Path("rows.jsonl").read_text().splitlines()]
+    scorer = Scorer.load("version-1", precision="fp32", cache=False).with_calibration("calibration.json")
+    rows = [estimate.to_dict() for estimate in scorer.score(segments, batch_size=2)]
+    assert_rows(json.loads(json.dumps(rows)), "calibration")
+
+
+def test_a_calibration_applies_to_its_model_and_to_no_other(score, cli):
+    rows, signature = score("version-1", "--calibration", "calibration.json")
+    assert_rows(rows, "calibration")
+    assert_signature(signature, "calibration")
+    assert {row["decision"] for row in rows} == {"accept", "review"}
+    status, _, errors = cli("score", "-i", "rows.jsonl", "--model", "version-2", "--calibration", "calibration.json")
+    assert status == 1
+    assert "calibration.json" in errors
+
+
+@pytest.mark.usefixtures("_no_pretrained_models")
+@pytest.mark.parametrize(
+    ("name", "checkpoint"), [("stopped", "stopped/checkpoints/checkpoint_last.pt"), ("late", "late.pt")]
+)
+def test_a_checkpoint_exports_the_same_model(run, score, name, checkpoint):
+    run("export", checkpoint, "-o", "exported")
+    rows, signature = score("exported")
+    assert_rows(rows, name)
+    assert_signature(signature, name)
+
+
+def test_a_stopped_run_goes_on_to_the_same_scores(run, score):
+    run("train", "data", "-o", "stopped", *read_json("stopped.settings.json"))
+    assert Path("stopped/model/joint_qe.json").exists()
+    run("export", "stopped/checkpoints/checkpoint_last.pt", "-o", "last")
+    # Four updates of Adam magnify rounding, which differs between processors.
+    assert_rows(score("last")[0], "resumed", tolerance=1e-4)
+
+
+def test_a_prepared_folder_trains_and_evaluates(run):
+    run("train", "data", "-o", "run", "model.encoder=xlmr", *QUICK)
+    metrics = json.loads(run("evaluate", "data/test.jsonl", "--model", "run/model", "--format", "json", *EXACT)[0])
+    counts = {label: metrics[label]["n"] for label in ("da", "hter", "mt_words", "src_words", "gaps")}
+    words = sum(len(json.loads(line)["mt"].split()) for line in Path("data/test.jsonl").read_text().splitlines())
+    assert counts == {"da": 10, "hter": 10, "mt_words": words, "src_words": words, "gaps": words + 10}
+
+
+@pytest.mark.usefixtures("_no_pretrained_models")  # so a run that was not found done could not train
+def test_ablate_finds_its_runs_done_and_prints_their_table(run):
+    expected = read_json("ablation.expected.json")
+    assert run(*expected["command"])[0] == expected["table"]
+
+
+def test_refitting_a_folder_on_the_same_rows_gives_its_stored_refit(run, score):
+    run("refit", "data", "version-3", "-o", "refitted", *EXACT)
+    assert_rows(score("refitted")[0], "version-3", tolerance=1e-4)
+
+
+def test_a_first_refit_changes_only_the_sentence_scores(run, score):
+    run("refit", "data", "version-1", "-o", "refitted", *EXACT)
+    rows, signature = score("refitted")
+    assert "|refit:" in signature
+    before = read_json("version-1.expected.json")["rows"]
+    assert [row["da"] for row in rows] != pytest.approx([row["da"] for row in before], abs=1e-3)
+    restored = [row | {key: old[key] for key in ("score", "da", "hter")} for row, old in zip(rows, before, strict=True)]
+    assert_rows(restored, "version-1")
+
+
+@pytest.mark.usefixtures("_no_pretrained_models")
+def test_fine_tuning_starts_from_a_folders_weights(run, score):
+    command = ["train", "data", "--config", "fine-tune", "model.init_model=version-1", *QUICK]
+    run(*command, "optimization.lr=1e-12", "optimizer.encoder_lr=0", "-o", "still")
+    run(*command, "optimization.lr=1e-2", "lr_scheduler.warmup_updates=0", "-o", "moved")
+
+    def estimates(rows):  # no tags, whose thresholds are chosen again
+        return [value for path, value in leaves(rows).items() if path.endswith(("/score", "/hter", "/p_bad"))]
+
+    before = pytest.approx(estimates(read_json("version-1.expected.json")["rows"]), abs=1e-5)
+    assert estimates(score("still/model")[0]) == before
+    assert estimates(score("moved/model")[0]) != before
