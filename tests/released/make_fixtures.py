@@ -16,6 +16,7 @@ import sys
 import tarfile
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -170,9 +171,9 @@ STEPS = {
 
 def run_step(commit, code):
     import fairseq_plugins
-    import joint_qe.configs
+    import joint_qe
 
-    for module in (joint_qe, joint_qe.configs, fairseq_plugins):
+    for module in (joint_qe, import_module("joint_qe.configs"), fairseq_plugins):
         assert Path(module.__file__).is_relative_to(code), module
     paths = [Path(path) for path in STEPS[commit]()]
     files = sorted(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
