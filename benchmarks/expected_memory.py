@@ -10,13 +10,13 @@ import torch
 
 from fairseq_plugins.deepspeed_config import read_config, sharding_of, shipped_configs
 from fairseq_plugins.diagnostics.synthetic import LANG, SIZES, write_synthetic
+from joint_qe.heads import HEADS
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import JointModel
 from joint_qe.model.memory import Sharding, expected_bytes
 from joint_qe.model.training import checkpoint_activations, select_trainable
 from joint_qe.options import EstimatorOptions, RuntimeOptions, ViewOptions
-from joint_qe.records import HEADS
 
 ROWS, SUBWORDS, GPUS = 16, 100, (1, 4)
 

@@ -17,7 +17,8 @@ import numpy as np
 from joint_qe import Scorer, cli
 from joint_qe.datasets.mlqe_pe import read_mlqe_pe
 from joint_qe.decisions.calibration import Calibration
-from joint_qe.formats.readers import Reading, read_table
+from joint_qe.formats.format import Reading
+from joint_qe.formats.registry import read_examples
 from joint_qe.options import CalibrationOptions
 from joint_qe.records import Example
 
@@ -88,7 +89,7 @@ def labelling(root: Path, lang: str, folder: Path) -> None:
     run("label", "-s", src, "-t", mt, "-p", pe, "--pretokenized", "-o", folder / "labelled.jsonl")
     same: Counter[str] = Counter()
     source_tags = []
-    ours = read_table(folder / "labelled.jsonl", Reading(labelled=True))
+    ours = read_examples(folder / "labelled.jsonl", Reading(labelled=True))
     for made, given in zip(ours, read_mlqe_pe(root, lang, "valid"), strict=True):
         same["HTER"] += abs(made.labels.of("hter") - given.labels.of("hter")) < 1e-5
         same.update(head for head in ("mt", "gap") if list(made.labels.of(head)) == list(given.labels.of(head)))

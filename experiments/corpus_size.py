@@ -23,16 +23,17 @@ import torch
 
 import train_engine
 from joint_qe import Scorer, Segment
-from joint_qe.bundle import load_model
 from joint_qe.datasets.post_edits import PostEdit, hter
 from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.evaluation.metrics import evaluate, score_metrics
 from joint_qe.formats.files import writing_file
+from joint_qe.formats.format import Reading
+from joint_qe.formats.jsonl import json_line
 from joint_qe.formats.predictions import read_predictions
-from joint_qe.formats.readers import Reading, read_table
+from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import parse_row, row_of
-from joint_qe.formats.writers import json_line
+from joint_qe.model.saving import load_model
 from joint_qe.nmt.trace import Needs
 from joint_qe.options import RuntimeOptions
 from joint_qe.records import Example
@@ -59,7 +60,7 @@ def translate(engine: Path, folder: Path) -> list[Segment]:
         checkpoint, scratch = engine / "checkpoint_best.pt", folder / "generating"
         stock("fairseq-generate", engine / "data-bin", "--path", checkpoint, "--results-path", scratch)
         (scratch / printed.name).rename(printed)
-    generated = (each.segment for each in read_table(printed, Reading(format="fairseq")))
+    generated = (each.segment for each in read_examples(printed, Reading(format="fairseq")))
     return [
         Segment(row["src"], each.mt, tokens=each.tokens, logprobs=each.logprobs)
         for row, each in zip(train_engine.read_held_out(engine), generated, strict=True)

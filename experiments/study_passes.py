@@ -74,7 +74,7 @@ def scoring(lang: str, segments: list[Segment], labels: np.ndarray, precision: s
     by_pass = np.zeros((len(segments), 1 + most))
     order = np.argsort([len(each.src + each.mt) for each in segments])
     for batch in tqdm(np.array_split(order, len(order) // 16), f"{lang}, {precision}", disable=None):
-        traces = view([Row.of(segments[row]) for row in batch], Needs(logprobs=True, pass_logprobs=True))
+        traces = view([view.reader(Row.of(segments[row])) for row in batch], Needs(logprobs=True, pass_logprobs=True))
         by_pass[batch] = [[each.logprobs.mean().item(), *each.pass_logprobs.mean(1).tolist()] for each in traces]
     for passes in (count for count in PASSES if count <= most):
         scores = by_pass[:, 1 : passes + 1].mean(1) if passes else by_pass[:, 0]

@@ -21,7 +21,7 @@ import sentencepiece as spm
 
 from joint_qe.errors import JointQeError
 from joint_qe.formats.files import read_lines, writing_file, writing_folder
-from joint_qe.formats.writers import json_line
+from joint_qe.formats.jsonl import json_line
 
 SUBWORDS = "sentencepiece.bpe.model"
 HELD_OUT = "held-out.jsonl"

@@ -14,7 +14,7 @@ import numpy as np
 from joint_qe.classical.training import FeatureMaker, Resources
 from joint_qe.classical.trees import search_forest
 from joint_qe.datasets.wmt18 import read_wmt18
-from joint_qe.evaluation.significance import pearson
+from joint_qe.evaluation.correlation import pearson
 from joint_qe.model.predictor import NeuralPredictor, find_device
 from joint_qe.options import ATTENTION_FEATURES, BLEU2VEC_FEATURES, ForestOptions, RuntimeOptions, ViewOptions
 

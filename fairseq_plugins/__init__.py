@@ -2,10 +2,11 @@
 
 import warnings
 
-from fairseq_plugins import import_hook  # noqa: F401  (must come before fairseq)
+from fairseq_plugins import import_hook
 
-# isort: split
-from fairseq_plugins import criterion, model, optimizer, task, trainer  # noqa: F401
+import_hook.install()  # must come before fairseq
+
+from fairseq_plugins import criterion, model, optimizer, task, trainer_choice  # noqa: E402, F401
 
 __all__: list[str] = []
 

@@ -10,12 +10,12 @@ from fairseq.data import Dictionary
 from fairseq.models.transformer import TransformerModelBase
 from torch import Tensor
 
-from joint_qe.checkpoints import opening_checkpoint
 from joint_qe.errors import JointQeError, first_line
 from joint_qe.nmt.backend import Backend, Direction
 from joint_qe.nmt.backends.fairseq_codec import FairseqCodec, Splitter
 from joint_qe.nmt.layers import StackShape
 from joint_qe.nmt.transformer import Architecture, Transformer, name_tables
+from joint_qe.store.checkpoints import opening_checkpoint
 from joint_qe.text.subwords import MAX_SUBWORDS
 
 _ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "gelu_accurate": "gelu_tanh", "gelu_fast": "gelu_tanh"}

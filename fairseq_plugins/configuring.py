@@ -74,14 +74,14 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
             raise JointQeError(f"the config {config} needs a value for {key}; add {key}=... to the command")
         if key not in known:
             near = [each for each in known if each.endswith(f".{key}")] or difflib.get_close_matches(key, known, 1)
-            mend = f"did you mean {near[0]}?" if near else "docs/training.md lists the keys"
-            raise JointQeError(f"unknown config key {key}; {mend}")
+            hint = f"did you mean {near[0]}?" if near else "docs/training.md lists the keys"
+            raise JointQeError(f"unknown config key {key}; {hint}")
         try:
             OmegaConf.update(
                 cfg, key, [value] if isinstance(known[key], list) and not isinstance(value, list) else value
             )
         except OmegaConfBaseException as error:
-            raise JointQeError(f"{key}: {first_line(error)}; mend its value") from None
+            raise JointQeError(f"{key}: {first_line(error)}; fix its value") from None
     resolved = OmegaConf.create(OmegaConf.to_container(cfg, resolve=True, enum_to_str=True))
     assert isinstance(resolved, DictConfig)
     OmegaConf.update(resolved, _REFIT, refit)
@@ -104,7 +104,7 @@ def _compose(config: str) -> DictConfig:
         with initialize_config_dir(str(folder), version_base="1.1"):
             return compose(name, overrides=[f"hydra.searchpath=['file://{SHIPPED}']"])
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
-        raise JointQeError(f"{' '.join(str(error).split()):.200}; mend the file") from None
+        raise JointQeError(f"{' '.join(str(error).split()):.200}; fix the file") from None
 
 
 def _flatten(tree: Any) -> dict[str, Any]:

@@ -11,11 +11,14 @@ from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
 from joint_qe.errors import JointQeError
-from joint_qe.evaluation.running import best_threshold, correlation_sums, pearson_from_sums, tag_histogram
+from joint_qe.evaluation.correlation import pearson
+from joint_qe.evaluation.running import best_threshold, row_table, table_rows, tag_histogram
 from joint_qe.features.scaler import moments
-from joint_qe.model.losses import head_losses, score_targets, tag_targets
+from joint_qe.heads import score_heads, tag_heads
+from joint_qe.model.decoder import error_probability
+from joint_qe.model.joint import Output
+from joint_qe.model.losses import head_losses
 from joint_qe.options import LossOptions, pick
-from joint_qe.records import SENTENCE_HEADS, TAG_HEADS
 
 
 @dataclass
@@ -35,25 +38,32 @@ class JointQeCriterion(FairseqCriterion):
             raise JointQeError("translation_weight needs an NMT model that trains; set nmt_mode to lora or full")
 
     def forward(self, model: Any, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, dict[str, Any]]:
-        labels = sample["labels"]
-        output, translation = model(sample["rows"], labels if self.options.translation_weight else None)
-        losses = head_losses(self.task.joint, output, labels, self.options)
+        rows = sample["nsentences"]
+        post_edits = sample["post_edits"] if self.options.translation_weight else None
+        output, translation = model(sample["batch"], post_edits)
+        losses = head_losses(self.task.joint, output, sample["targets"], self.options)
         if translation is not None:
             losses["translation"] = self.options.translation_weight * translation
         loss = torch.stack(list(losses.values())).sum()
 
-        log: dict[str, Any] = {"loss": loss.item(), "nsentences": len(labels), "ntokens": sample["ntokens"]}
+        log: dict[str, Any] = {"loss": loss.item(), "nsentences": rows, "ntokens": sample["ntokens"]}
         log |= {f"{name}_loss": part.item() for name, part in losses.items()}
         if not model.training:
-            for head, scores in output.scores.items():
-                log[f"_{head}_sums"] = correlation_sums(scores, score_targets(labels, head))
-            for head, tags in output.tags.items():
-                log[f"_{head}_histogram"] = tag_histogram(
-                    tags.logits.float().sigmoid(), tag_targets(labels, head, tags)
-                )
+            log |= self._validation_sums(output, sample)
         elif self._nmt_trains:
             log |= {f"_{name}_moments": moments(values) for name, values in output.evidence.inputs.items()}
-        return loss, len(labels), log
+        return loss, rows, log
+
+    def _validation_sums(self, output: Output, sample: dict[str, Any]) -> dict[str, Tensor]:
+        joint, sums = self.task.joint, {}
+        for head in score_heads(joint.heads):
+            # A residual is fitted from the same table, and so needs the features there.
+            values = torch.column_stack([output.heads[head], *[output.evidence.features] * joint.fuses_late])
+            sums[f"_{head}_table"] = row_table(sample["id"], self.task.most_valid_rows, sample["targets"][head], values)
+        for head in tag_heads(joint.heads):
+            p_bad = error_probability(output.heads[head])
+            sums[f"_{head}_histogram"] = tag_histogram(p_bad, sample["targets"][head].to(p_bad.device))
+        return sums
 
     @staticmethod
     def reduce_metrics(logging_outputs: list[dict[str, Any]]) -> None:
@@ -62,19 +72,19 @@ class JointQeCriterion(FairseqCriterion):
         for name, total in totals.items():
             if name.endswith("loss") and rows:
                 metrics.log_scalar(name, float(total) / rows, rows, round=4)
-            elif name.endswith(("_sums", "_histogram")):
+            elif name.endswith(("_table", "_histogram")):
                 metrics.log_scalar_sum(name, total.cpu())
 
-        sentence_heads = [head for head in SENTENCE_HEADS if f"_{head}_sums" in totals]
-        for head in sentence_heads:
+        scored = [head for head in score_heads() if f"_{head}_table" in totals]
+        for head in scored:
             metrics.log_derived(f"{head}_pearson", partial(_pearson, head))
-        if sentence_heads:
-            metrics.log_derived("pearson", partial(_pearson, sentence_heads[0]))
-        tag_heads = [head for head in TAG_HEADS if f"_{head}_histogram" in totals]
-        for head in tag_heads:
+        if scored:
+            metrics.log_derived("pearson", partial(_pearson, scored[0]))
+        tagged = [head for head in tag_heads() if f"_{head}_histogram" in totals]
+        for head in tagged:
             metrics.log_derived(f"{head}_mcc", partial(_mcc, head))
-        if sentence_heads or tag_heads:  # one name for the best checkpoint's metric, whichever heads there are
-            first = partial(_pearson, sentence_heads[0]) if sentence_heads else partial(_mcc, tag_heads[0])
+        if scored or tagged:  # one name for the best checkpoint's metric, whichever heads there are
+            first = partial(_pearson, scored[0]) if scored else partial(_mcc, tagged[0])
             metrics.log_derived("main_metric", first)
 
     @staticmethod
@@ -87,7 +97,8 @@ def sum_logs(logs: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _pearson(head: str, meters: Any) -> float:
-    return round(pearson_from_sums(meters[f"_{head}_sums"].sum) or 0.0, 6)
+    labels, values = table_rows(meters[f"_{head}_table"].sum)
+    return round(float(pearson(values[:, 0].numpy(), labels.numpy())), 6)
 
 
 def _mcc(head: str, meters: Any) -> float:

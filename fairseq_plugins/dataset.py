@@ -1,7 +1,8 @@
-"""Examples as a fairseq dataset. The model reads raw text, so fairseq's tokens are only UTF-8 bytes."""
+"""Examples as a fairseq dataset. The model has a collator of its own, so fairseq's tokens are only UTF-8 bytes."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from joint_qe.formats.rows import parse_row, row_of
-from joint_qe.model.encoder import Encoder
-from joint_qe.records import Example, Segment
-from joint_qe.text.batching import Row
+from joint_qe.model.collator import Batch, Collator, collate_labels
+from joint_qe.model.joint import JointModel
+from joint_qe.records import Example, Labels, Segment
+from joint_qe.text.batching import Row, Side
 
 
 class ByteDictionary(Dictionary):
@@ -44,12 +46,18 @@ class ByteDictionary(Dictionary):
 
 
 class ExampleDataset(FairseqDataset):
-    """A row's size, for `--max-tokens`, is the number of subwords that XLM-R reads."""
+    """It keeps no weights, so that it can go to a data-loader worker.
 
-    def __init__(self, examples: Sequence[Example], encoder: Encoder, dictionary: ByteDictionary, shuffle: bool):
+    A row's size, for `--max-tokens`, is the number of subwords that XLM-R reads.
+    """
+
+    def __init__(self, examples: Sequence[Example], model: JointModel, dictionary: ByteDictionary, shuffle: bool):
         self.examples, self._dictionary, self._shuffle = examples, dictionary, shuffle
+        self._collator, self._heads = model.collator, model.heads
+        self._nmt_readers = {view.name: view.reader for view in model.gatherer.nmt_views if not view.is_frozen}
         self.rows = [Row.of(example.segment) for example in examples]
-        self.sizes = np.array([len(encoder.lay_out(row).ids) for row in self.rows], dtype=np.int64)
+        tokenizer = model.encoder.pair_tokenizer
+        self.sizes = np.array([len(tokenizer.lay_out(row).ids) for row in self.rows], dtype=np.int64)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -70,16 +78,24 @@ class ExampleDataset(FairseqDataset):
     def collater(self, samples: list[int]) -> dict[str, Any]:
         if not samples:
             return {}
-        tokens = [self._dictionary.pack(self.examples[index].segment) for index in samples]
+        rows, labels = [self.rows[index] for index in samples], [self.examples[index].labels for index in samples]
+        tokens, batch = [self._dictionary.pack(row.segment) for row in rows], self._collator(rows)
         return {
             "id": torch.tensor(samples),
             "nsentences": len(samples),
             "ntokens": int(self.sizes[samples].sum()),
             "net_input": {
                 "src_tokens": pad_sequence(tokens, batch_first=True, padding_value=self._dictionary.pad()),
-                "src_lengths": torch.tensor([len(each) for each in tokens]),
+                "src_lengths": torch.tensor([len(packed) for packed in tokens]),
             },
-            "rows": [self.rows[index] for index in samples],
-            "labels": [self.examples[index].labels for index in samples],
+            "rows": rows,
+            "batch": batch,
+            "targets": collate_labels(labels, self._heads, batch),
+            "post_edits": self._post_edits(rows, labels) if self._nmt_readers else None,
             "target": None,  # turns off fairseq-generate's BLEU
         }
+
+    def _post_edits(self, rows: Sequence[Row], labels: Sequence[Labels]) -> Batch:
+        """The rows with each post-edit in the MT's place, for NMT models that train."""
+        edited = [replace(row, mt=Side.of(known.pe or "")) for row, known in zip(rows, labels, strict=True)]
+        return Collator(self._nmt_readers)(edited)

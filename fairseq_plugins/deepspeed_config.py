@@ -34,7 +34,7 @@ def read_config(name: str) -> dict[str, Any]:
         config = json.loads(path.read_bytes())
         stage = config["zero_optimization"]["stage"]
     except ValueError as error:
-        raise JointQeError(f"{name}: this is not JSON ({first_line(error)}); mend the file") from None
+        raise JointQeError(f"{name}: this is not JSON ({first_line(error)}); fix the file") from None
     except (KeyError, TypeError):
         stage = None
     if stage not in (1, 2, 3):

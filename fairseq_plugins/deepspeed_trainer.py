@@ -22,9 +22,9 @@ from torch import Tensor, nn
 
 from fairseq_plugins.deepspeed_config import complete_config, sharding_of
 from fairseq_plugins.trainer import SHARDS_KEY, JointQeTrainer
-from joint_qe.checkpoints import read_checkpoint
 from joint_qe.errors import JointQeError
 from joint_qe.model.joint import JointModel
+from joint_qe.store.checkpoints import read_checkpoint
 
 try:
     import deepspeed

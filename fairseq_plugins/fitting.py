@@ -1,4 +1,4 @@
-"""Fits the scalers before training, and the tag thresholds after each validation."""
+"""Fits the scalers before training, and the tag thresholds and any residual after each validation."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,12 +10,14 @@ from torch import Tensor
 from tqdm import tqdm
 
 from fairseq_plugins.dataset import ExampleDataset
-from joint_qe.evaluation.running import best_pooled_thresholds, pearson_from_sums
+from joint_qe.evaluation.running import best_pooled_thresholds, table_rows
 from joint_qe.features.scaler import moments
+from joint_qe.heads import score_heads, tag_heads
+from joint_qe.model.collator import Batch, Collator, score_targets
 from joint_qe.model.joint import JointModel
-from joint_qe.model.losses import score_targets
-from joint_qe.records import SENTENCE_HEADS, TAG_HEADS, Example
-from joint_qe.text.batching import Batch
+from joint_qe.model.residual import FEWEST_ROWS
+from joint_qe.nmt.precision import autocast
+from joint_qe.records import Example
 
 _BATCH_SIZE = 32
 _ENCODER_ROWS = 128
@@ -25,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 def fit_label_scalers(model: JointModel, examples: Sequence[Example]) -> None:
     labels = [example.labels for example in examples]
-    for head in SENTENCE_HEADS:
+    for head in score_heads(model.heads):
         model.statistics.label_scaler(head).update(moments(score_targets(labels, head).unsqueeze(1)))
 
 
@@ -37,28 +39,30 @@ def fit_scalers(model: JointModel, dataset: ExampleDataset, most_rows: int) -> N
 
     model.eval()  # the trainer turns training back on at each step
     total = torch.zeros(3, model.encoder.width, dtype=torch.float64)
-    for batch in _batches(dataset, _ENCODER_ROWS, "XLM-R"):
-        states, layouts = model.encode(batch)
-        total += moments(torch.cat([row[: len(layout.ids)] for row, layout in zip(states, layouts, strict=True)]))
+    for batch in _batches(dataset, Collator({}, model.collator.tokenizer), _ENCODER_ROWS, "XLM-R"):
+        ids = batch.text.ids.to(model.device)
+        with autocast(model.runtime.precision, model.device):
+            states = model.encoder(ids, model.options.top_layers)
+        total += moments(states[ids != model.encoder.transformer.config.pad_token_id])
     statistics.encoder.update(_over_processes(total, model.device))
 
-    widths = model.gatherer.widths
-    totals = {name: torch.zeros(3, widths[name], dtype=torch.float64) for name in statistics.inputs}
-    for batch in _batches(dataset, most_rows, "feature") if totals else ():
-        for name, values in model.gatherer(batch, model.device).inputs.items():
-            totals[name] += moments(values)
+    totals = {name: torch.zeros(3, width, dtype=torch.float64) for name, width in model.input_widths.items()}
+    for batch in _batches(dataset, Collator(model.collator.readers), most_rows, "feature") if totals else ():
+        inputs = model.gather(batch).inputs
+        for name in totals:
+            totals[name] += moments(inputs[name])
     for name, total in totals.items():
         statistics.input_scaler(name).update(_over_processes(total, model.device))
     statistics.is_fitted.fill_(True)
 
 
-def _batches(dataset: ExampleDataset, most_rows: int, scaler: str) -> Iterator[Batch]:
+def _batches(dataset: ExampleDataset, collator: Collator, most_rows: int, scaler: str) -> Iterator[Batch]:
     rank, world = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
     chosen = torch.randperm(len(dataset), generator=torch.Generator().manual_seed(0))[: most_rows or None]
     rows = [dataset.rows[index] for index in sorted(chosen.tolist(), key=dataset.size)[rank::world]]
     starts = range(0, len(rows), _BATCH_SIZE)
     for start in tqdm(starts, f"fitting the {scaler} scaler", unit="batch", disable=rank > 0, mininterval=5):
-        yield rows[start : start + _BATCH_SIZE]
+        yield collator(rows[start : start + _BATCH_SIZE])
 
 
 def _over_processes(total: Tensor, device: torch.device) -> Tensor:
@@ -76,17 +80,25 @@ def follow_drift(model: JointModel, totals: Mapping[str, Any], share: float) -> 
 
 
 def fit_thresholds(model: JointModel, meters: Mapping[str, Any], pooled: bool) -> None:
-    for group in [("mt", "gap"), ("src",)] if pooled else [(head,) for head in TAG_HEADS]:
+    together = ["mt", "gap"] if pooled else []
+    for group in [together, *([head] for head in tag_heads(model.heads) if head not in together)]:
         if heads := [head for head in group if f"_{head}_histogram" in meters]:
             thresholds, _ = best_pooled_thresholds([meters[f"_{head}_histogram"].sum for head in heads])
             for head, threshold in zip(heads, thresholds, strict=True):
-                model.statistics.thresholds[TAG_HEADS.index(head)] = threshold
+                model.statistics.threshold(head).fill_(threshold)
 
 
-def warn_of_collapse(meters: Mapping[str, Any]) -> None:
-    for head in SENTENCE_HEADS:
-        sums = meters.get(f"_{head}_sums")
-        if sums is not None and pearson_from_sums(sums.sum) is None:
+def fit_residual(model: JointModel, meters: Mapping[str, Any]) -> None:
+    for head, curves in model.curves.items():
+        labels, values = table_rows(meters[f"_{head}_table"].sum)
+        if len(labels) >= FEWEST_ROWS and values.isfinite().all():
+            curves.fit(values[:, 0], values[:, 1:], labels)
+
+
+def warn_of_collapse(model: JointModel, meters: Mapping[str, Any]) -> None:
+    for head in score_heads(model.heads):
+        labels, values = table_rows(meters[f"_{head}_table"].sum)
+        if not len(labels) or any(column.max() - column.min() < 1e-6 for column in (labels, values[:, 0])):
             logger.warning(
                 "%s_pearson is logged as 0: the validation rows' predictions or labels are constant, or absent. "
                 "If the model has collapsed, lower the learning rates or lengthen the warm-up",

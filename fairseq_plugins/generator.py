@@ -2,13 +2,12 @@
 
 import logging
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import torch
 
 from fairseq_plugins.dataset import ByteDictionary
-from joint_qe.model.decoder import estimate
+from joint_qe.model.decoder import decode, estimate_rows
 from joint_qe.model.joint import JointModel
 from joint_qe.records import Estimate
 from joint_qe.text.batching import Row
@@ -22,15 +21,16 @@ class EstimateGenerator:
     def __init__(self, model: JointModel, dictionary: ByteDictionary) -> None:
         self._model, self._dictionary = model, dictionary
         self.eos = dictionary.eos()
-        if model.gatherer.options.late_features:
-            logger.warning("a checkpoint's scores leave out its late features; run joint-qe export, refit and score")
+        if model.awaits_refit:
+            logger.warning("this checkpoint's scores leave out its late features; run joint-qe export and refit")
 
+    @torch.no_grad()
     def estimate(self, sample: dict[str, Any]) -> list[Estimate]:
+        if "batch" in sample:
+            return decode(self._model, sample["rows"], sample["batch"], self._model(sample["batch"]))
         # fairseq-interactive passes on nothing but the tokens.
-        rows: Sequence[Row] = sample.get("rows") or [
-            Row.of(self._dictionary.unpack(tokens)) for tokens in sample["net_input"]["src_tokens"]
-        ]
-        return estimate(self._model, rows)
+        rows = [Row.of(self._dictionary.unpack(tokens)) for tokens in sample["net_input"]["src_tokens"]]
+        return estimate_rows(self._model, rows)
 
     def hypothesis(self, verdict: Estimate) -> dict[str, Any]:
         p_bad = [verdict.gaps[0].p_bad]

@@ -1,7 +1,7 @@
 """Makes the official fairseq 0.12.2 work on current Python and torch, without editing its files.
 
-The stock commands import fairseq before the user dir, so `zz_joint_qe.pth` runs this file when Python
-starts. It must stay cheap to import, and it acts only when one of the modules in `_MENDS` loads.
+The stock commands import fairseq before the user dir, so `zz_joint_qe.pth` starts this file at fairseq's first
+import. It acts only when one of the modules in `_PATCHES` loads.
 """
 
 import sys
@@ -111,7 +111,7 @@ def _composed_config(name: str) -> object:
     return OmegaConf.to_container(config) if is_ours else None
 
 
-_MENDS = {
+_PATCHES = {
     "fairseq.dataclass.initialize": _keep_inherited_config,
     "fairseq.dataclass.configs": _allow_config_defaults,
     "fairseq.models.transformer.transformer_config": _allow_config_defaults,
@@ -120,20 +120,21 @@ _MENDS = {
 }
 
 
-class _MendingLoader(SourceFileLoader):
+class _PatchingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        _MENDS[self.name](module, super().exec_module)
+        _PATCHES[self.name](module, super().exec_module)
 
 
-class JointQeFairseqFinder:
+class FairseqFinder:
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name in _MENDS else None
+        spec = PathFinder.find_spec(name, path) if name in _PATCHES else None
         if spec and spec.origin:
-            spec.loader = _MendingLoader(name, spec.origin)
+            spec.loader = _PatchingLoader(name, spec.origin)
         return spec
 
 
-# This file runs twice, from the .pth file and as part of the package, under two module names.
-if all(getattr(finder, "__name__", "") != JointQeFairseqFinder.__name__ for finder in sys.meta_path):
-    sys.meta_path.insert(0, JointQeFairseqFinder)
+def install() -> None:
+    """For a clone that was never installed, and so has no start-up file."""
+    if FairseqFinder not in sys.meta_path:
+        sys.meta_path.insert(0, FairseqFinder)

@@ -13,14 +13,15 @@ from hydra.core.global_hydra import GlobalHydra
 from omegaconf import DictConfig, OmegaConf
 
 from fairseq_plugins.configuring import resolve_config
-from joint_qe.bundle import awaits_refit
-from joint_qe.checkpoints import export
 from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
+from joint_qe.exporting import export_checkpoint
 from joint_qe.formats.files import writing_file
-from joint_qe.model.refit import FEWEST_ROWS, usable_rows
+from joint_qe.model.fusion import fusion_of
+from joint_qe.model.residual import FEWEST_ROWS
+from joint_qe.model.saving import read_joint_manifest
 from joint_qe.options import RuntimeOptions, pick
-from joint_qe.refitting import save_refitted, unrefitted_estimates
+from joint_qe.refitting import save_refitted, unrefitted_estimates, usable_rows
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +39,11 @@ def train(data: Path, config: str, run: Path, overrides: Sequence[str]) -> None:
     if is_first_process:
         checkpoints = Path(cfg.checkpoint.save_dir)
         best = checkpoints / "checkpoint_best.pt"
-        export(best if best.exists() else checkpoints / "checkpoint_last.pt", run / "model")
-        if awaits_refit(run / "model") if cfg.export.refit is None else cfg.export.refit:
+        checkpoint = best if best.exists() else checkpoints / "checkpoint_last.pt"
+        export_checkpoint(checkpoint, run / "model", with_refit=cfg.export.refit is not False)
+        manifest = read_joint_manifest(run / "model")
+        wants_refit = fusion_of(manifest.estimator_options).is_late if cfg.export.refit is None else cfg.export.refit
+        if wants_refit and not manifest.refit_hash:
             _refit(run / "model", data, cfg)
 
 

@@ -14,22 +14,23 @@ from omegaconf import II, MISSING
 from torch import Tensor
 
 from fairseq_plugins import fitting
+from fairseq_plugins.building import new_joint_model
 from fairseq_plugins.criterion import sum_logs
 from fairseq_plugins.dataset import ByteDictionary, ExampleDataset
 from fairseq_plugins.generator import EstimateGenerator
-from fairseq_plugins.model import JointQeModelConfig, new_joint_model
+from fairseq_plugins.model import JointQeModelConfig
 from fairseq_plugins.optimizer import mark_parameters
-from joint_qe.bundle import pack_files, restore_packed
-from joint_qe.checkpoints import STATE_KEY
 from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import writing_file
+from joint_qe.formats.registry import write_estimates
 from joint_qe.formats.rows import parse_row
-from joint_qe.formats.writers import write_estimates
 from joint_qe.model.joint import JointModel
+from joint_qe.model.saving import pack_files, restore_packed
 from joint_qe.model.training import checkpoint_activations, select_trainable
 from joint_qe.options import RuntimeOptions, option, pick
 from joint_qe.records import Estimate, Example
+from joint_qe.store.checkpoints import STATE_KEY
 
 
 @dataclass
@@ -81,9 +82,13 @@ class JointQeTask(FairseqTask):
             self._examples[split] = read_split(Path(self.cfg.data), split)
         return self._examples[split]
 
+    @property
+    def most_valid_rows(self) -> int:
+        return max(len(self.examples(split)) for split in self.cfg.valid_subset.split(","))
+
     def load_dataset(self, split: str, **kwargs: Any) -> None:
         shuffle = split == self.cfg.train_subset
-        self.datasets[split] = ExampleDataset(self.examples(split), self.joint.encoder, self.source_dictionary, shuffle)
+        self.datasets[split] = ExampleDataset(self.examples(split), self.joint, self.source_dictionary, shuffle)
 
     def build_joint_model(self, cfg: JointQeModelConfig) -> JointModel:
         """A checkpoint's own files if one was loaded, and otherwise the pretrained models."""
@@ -112,11 +117,18 @@ class JointQeTask(FairseqTask):
         super().reduce_metrics(logging_outputs, criterion)
         fitting.follow_drift(self.joint, sum_logs(logging_outputs), self.cfg.scaler_drift)
 
+    def begin_valid_epoch(self, epoch: int, model: Any) -> None:
+        """The residual is fitted on the validation rows, so it must not count when checkpoints are compared on them."""
+        for curves in self.joint.curves.values():
+            curves.reset()
+
     def post_validate(self, model: Any, stats: dict[str, Any], meters: Any) -> None:
         """Runs before the checkpoint is saved. As for the best checkpoint, only the first subset counts."""
-        fitting.warn_of_collapse(meters)
+        fitting.warn_of_collapse(self.joint, meters)
         if next(self._validations) % len(self.cfg.valid_subset.split(",")) == 0:
             fitting.fit_thresholds(self.joint, meters, self.cfg.pooled_thresholds)
+            if self.joint.fuses_late:
+                fitting.fit_residual(self.joint, meters)
 
     def build_generator(self, models: list[Any], args: Any, **kwargs: Any) -> EstimateGenerator:
         if len(models) > 1:
@@ -129,7 +141,7 @@ class JointQeTask(FairseqTask):
         estimates = generator.estimate(sample)
         if self.cfg.estimates_out:
             self._keep_estimates(sample, estimates)
-        return [[generator.hypothesis(each)] for each in estimates]
+        return [[generator.hypothesis(estimate)] for estimate in estimates]
 
     def _keep_estimates(self, sample: dict[str, Any], estimates: list[Estimate]) -> None:
         """fairseq has no hook at the end, so the file is written, in input order, when the last row is in."""
@@ -148,11 +160,11 @@ class JointQeTask(FairseqTask):
         for line, index in zip(lines, self._line_numbers, strict=False):
             with located(f"input line {index + 1}"):
                 tokens.append(self.source_dictionary.pack(parse_row({"id": index, **_read_line(line)}).segment))
-        return tokens, [len(each) for each in tokens]
+        return tokens, [len(packed) for packed in tokens]
 
     def build_dataset_for_inference(self, src_tokens: list[Tensor], src_lengths: list[int], **kwargs: Any) -> Any:
         examples = [Example(self.source_dictionary.unpack(tokens)) for tokens in src_tokens]
-        return ExampleDataset(examples, self.joint.encoder, self.source_dictionary, shuffle=False)
+        return ExampleDataset(examples, self.joint, self.source_dictionary, shuffle=False)
 
 
 def _read_line(line: str) -> dict[str, Any]:

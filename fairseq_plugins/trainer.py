@@ -4,7 +4,6 @@ import logging
 import math
 import os
 import shutil
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,10 @@ from fairseq.trainer import Trainer
 from omegaconf import DictConfig
 
 from fairseq_plugins import fitting
-from joint_qe.checkpoints import read_checkpoint
 from joint_qe.errors import JointQeError
 from joint_qe.model.memory import Sharding, expected_bytes, explaining_memory
+from joint_qe.model.saving import packed_references
+from joint_qe.store.checkpoints import STATE_KEY, read_checkpoint
 
 SHARDS_KEY = "deepspeed"
 """Under DeepSpeed, a checkpoint's optimizer state is only this key, which says where the shards are."""
@@ -88,7 +88,10 @@ class JointQeTrainer(Trainer):
 
     def load_checkpoint(self, filename: str, reset_optimizer: bool = False, *args: Any, **kwargs: Any) -> Any:
         if Path(filename).is_file():
-            optimizer_state = read_checkpoint(Path(filename)).get("last_optimizer_state")
+            state = read_checkpoint(Path(filename))
+            # The weights will be the checkpoint's, even if the pretrained models have had new commits since.
+            self.task.joint.keep_references(packed_references(state["task_state"][STATE_KEY]))
+            optimizer_state = state.get("last_optimizer_state")
             if optimizer_state and not reset_optimizer:
                 shards = optimizer_state.get(SHARDS_KEY, {"stage": 0, "processes": 1})
                 saved, now = ((shards["stage"], shards["processes"]), (self.sharding.stage, self.sharding.processes))
@@ -150,14 +153,3 @@ def _copy_atomically(source: str, target: str, overwrite: bool = False) -> bool:
     shutil.copyfile(source, f"{target}.tmp")
     os.replace(f"{target}.tmp", target)
     return True
-
-
-def _new_trainer(cls: type, cfg: DictConfig, task: Any, *args: Any, **kwargs: Any) -> Trainer:
-    """fairseq has no hook for the trainer's class, so `Trainer(...)` itself picks ours, for our task alone."""
-    if cls is Trainer and getattr(task.cfg, "_name", None) == "joint_qe":
-        uses_deepspeed = task.cfg.deepspeed
-        cls = import_module("fairseq_plugins.deepspeed_trainer").DeepSpeedTrainer if uses_deepspeed else JointQeTrainer
-    return object.__new__(cls)
-
-
-Trainer.__new__ = staticmethod(_new_trainer)

@@ -1,11 +1,11 @@
-"""The error that users can mend."""
+"""The error that users can fix."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 
 class JointQeError(ValueError):
-    """Bad input, options or model files. The message is one line that names the cause and the mend."""
+    """Bad input, options or model files. The message is one line that names the cause and the fix."""
 
 
 @contextmanager

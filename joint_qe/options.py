@@ -5,10 +5,12 @@ fairseq reads the annotations, so they keep to plain types and `Optional`, and n
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
-from typing import Any, Optional, TypeVar
+from functools import cache
+from typing import Any, Literal, Optional, TypeVar
 
 from joint_qe.errors import JointQeError
-from joint_qe.records import HEADS, SENTENCE_HEADS, split_pair
+from joint_qe.heads import HEADS, QUALITY_LABELS, tag_heads
+from joint_qe.records import split_pair
 
 VIEWS = ("forward", "reverse", "logged")
 PLAIN_FEATURES = ("tp", "softmax_ent", "sent_std")
@@ -27,6 +29,8 @@ TEXT_FEATURES = {"quest": ("quest",), "bleu2vec": BLEU2VEC_FEATURES, **{name: (n
 FOREST_FEATURES = "quest,attention,tp,softmax_ent,sent_std,d_tp,d_var,d_combo"
 FOREST_PASSES = 4
 POOLS = ("cls", "mt", "src")
+LORA_WIDTH = 256
+"""At XLM-R's own width, the layers above it would outweigh its adapters."""
 DEFAULT_BATCH_SIZE = 16
 WINDOW = 512
 """Rows that are sorted by length together, and that a killed run loses at most."""
@@ -34,41 +38,68 @@ WINDOW = 512
 OptionsT = TypeVar("OptionsT")
 
 
-def option(default: Any, help: str, **limits: Any) -> Any:
-    """A field with its help text, and any of `choices`, `least` and `below`."""
-    if "choices" in limits:
-        help = f"{help}: {', '.join(limits['choices'])}"
-    return field(default=default, metadata={"help": help, **limits})
+def option(default: Any, help: str, **traits: Any) -> Any:
+    """A field with its help text.
+
+    Args:
+        traits: Any of the limits `choices`, `least` and `below`; `tunable`, if fine-tuning may change it;
+            and `signed`, if the signature shows it when it is not the default.
+    """
+    if "choices" in traits:
+        help = f"{help}: {', '.join(traits['choices'])}"
+    return field(default=default, metadata={"help": help, **traits})
+
+
+def with_trait(options_class: type, trait: str) -> list[str]:
+    return [item.name for item in fields(options_class) if item.metadata.get(trait)]
 
 
 def pick(options_class: type[OptionsT], source: object) -> OptionsT:
     """Fill an options class from the same-named attributes of parsed flags or a fairseq config."""
-    names = [each.name for each in fields(options_class)]  # type: ignore[arg-type]
-    options = options_class(**{n: getattr(source, n) for n in names if getattr(source, n, None) is not None})
-    return checked(options)
+    values = {item.name: getattr(source, item.name, None) for item in fields(options_class)}  # type: ignore[arg-type]
+    return checked(options_class(**{name: value for name, value in values.items() if value is not None}))
 
 
 def checked(options: OptionsT) -> OptionsT:
-    for each in fields(options):  # type: ignore[arg-type]
-        value, limits = getattr(options, each.name), each.metadata
-        if value is None:
-            continue
-        if "choices" in limits:
-            _check_choice(each.name, value, limits["choices"])
-        if "least" in limits and not value >= limits["least"]:
-            raise JointQeError(f"{each.name} must be at least {limits['least']}, not {value}")
-        if "below" in limits and not value < limits["below"]:
-            raise JointQeError(f"{each.name} must be below {limits['below']}, not {value}")
-    if isinstance(options, ViewOptions) and options.lang is not None:
-        split_pair(options.lang)
-    return options
+    """The options, once pydantic has held each one to its type and its limits."""
+    from pydantic import ValidationError
+
+    try:
+        valid = type(options)(**vars(_schema(type(options))(**vars(options))))  # type: ignore[arg-type]
+    except ValidationError as error:
+        fault = error.errors()[0]
+        (name,), value = fault["loc"], fault["input"]
+        (limits,) = (item.metadata for item in fields(options) if item.name == name)  # type: ignore[arg-type]
+        messages = {
+            "greater_than_equal": f"must be at least {limits.get('least')}, not {value}",
+            "less_than": f"must be below {limits.get('below')}, not {value}",
+            "literal_error": f"cannot be {value!r}; choose from {', '.join(limits.get('choices', ()))}",
+        }
+        problem = messages.get(fault["type"], f"cannot be {value!r}; {fault['msg'].lower()}")
+        raise JointQeError(f"{name} {problem}") from None
+    if isinstance(valid, ViewOptions) and valid.lang is not None:
+        split_pair(valid.lang)
+    return valid
+
+
+@cache
+def _schema(options_class: type) -> Any:
+    """The same fields as a pydantic model. The classes themselves cannot be models, as fairseq inherits from them."""
+    from pydantic import ConfigDict, Field, create_model
+
+    definitions: dict[str, Any] = {}
+    for item in fields(options_class):
+        kind: Any = Literal[item.metadata["choices"]] if "choices" in item.metadata else item.type
+        limits = Field(ge=item.metadata.get("least"), lt=item.metadata.get("below"))
+        definitions[item.name] = (Optional[kind] if item.default is None else kind, limits)
+    return create_model(options_class.__name__, __config__=ConfigDict(coerce_numbers_to_str=True), **definitions)
 
 
 def split_names(name: str, value: str, choices: Collection[str]) -> list[str]:
     """Read an option that is a list with commas between its items."""
     items = [item.strip() for item in value.split(",")]
     for item in items:
-        _check_choice(name, item, choices)
+        check_choice(name, item, choices)
     return items
 
 
@@ -82,7 +113,7 @@ def split_indices(name: str, value: str | None, count: int) -> tuple[int, ...]:
         raise JointQeError(f"{name} cannot be {value!r}; give numbers from {-count} to {count - 1}") from None
 
 
-def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
+def check_choice(name: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise JointQeError(f"{name} cannot be {value!r}; choose from {', '.join(choices)}")
 
@@ -91,7 +122,7 @@ def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
 class ViewOptions:
     """Which NMT evidence is gathered. Saved with the model."""
 
-    lang: Optional[str] = option(None, "language pair of rows that name none, such as ro-en")
+    lang: Optional[str] = option(None, "language pair of rows that name none, such as ro-en", tunable=True)
     nmt: Optional[str] = option(
         None, "source-to-target model for the forward view: a Hugging Face name or folder, or a fairseq one"
     )
@@ -104,21 +135,22 @@ class ViewOptions:
     passes: int = option(30, "dropout passes; 0 leaves out the d_* features", least=0)
     mask_seed: int = option(1, "seed of the dropout masks", least=0, below=2**63)
     dropout: Optional[float] = option(
-        None, "one rate for every dropout site, in place of the NMT model's own rates", least=0, below=1
+        None, "one rate for every dropout site, in place of the NMT model's own rates", least=0, below=1, signed=True
     )
-    beam: int = option(1, "beam width of d_lex_sim's translations; 1 is greedy", least=1)
+    beam: int = option(1, "beam width of d_lex_sim's translations; 1 is greedy", least=1, signed=True)
     attention_layers: Optional[str] = option(
-        None, "decoder layers whose attention is averaged, from 0 or back from -1, with commas between (default: all)"
+        None,
+        "decoder layers whose attention is averaged, from 0 or back from -1, with commas between (default: all)",
+        signed=True,
     )
-    attention_heads: Optional[str] = option(None, "attention heads that are averaged, likewise (default: all)")
-    cdp_power: float = option(2.0, "power of the coverage's deviation in cdp", least=1)
+    attention_heads: Optional[str] = option(
+        None, "attention heads that are averaged, likewise (default: all)", signed=True
+    )
+    cdp_power: float = option(2.0, "power of the coverage's deviation in cdp", least=1, signed=True)
     word_features: bool = option(False, "feed each word's NMT statistics to the tag heads")
     hidden_states: bool = option(False, "feed the decoder states' mean and variance across passes")
-    late_features: bool = option(
-        False, "keep a frozen model's sentence features out of the bottleneck, for the refit alone to add"
-    )
-    nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"))
-    lora_rank: int = option(8, "rank of the NMT models' LoRA adapters", least=1)
+    nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"), tunable=True)
+    lora_rank: int = option(8, "rank of the NMT models' LoRA adapters", least=1, tunable=True)
 
 
 @dataclass
@@ -127,18 +159,38 @@ class EstimatorOptions:
 
     encoder: str = option("FacebookAI/xlm-roberta-base", "XLM-R model: a Hugging Face name or folder")
     heads: str = option(
-        "auto", f"heads with commas between ({', '.join(HEADS)}); auto takes those that train.jsonl labels"
+        "auto",
+        f"heads with commas between ({', '.join(HEADS)}); auto takes those that train.jsonl labels",
+        tunable=True,
     )
     top_layers: Optional[int] = option(
         None, "how many of XLM-R's top layers are averaged (default: the upper half)", least=1
     )
     pooling: str = option("cls,mt", f"parts of the sentence vector, with commas between: {', '.join(POOLS)}")
+    fusion: Optional[str] = option(
+        None, "where the sentence features join: bottleneck, wide or residual (default: bottleneck)"
+    )
+    estimator_width: Optional[int] = option(
+        None, f"width of the layers above XLM-R (default: XLM-R's own, and at most {LORA_WIDTH} with LoRA)", least=1
+    )
     bottleneck_ratio: float = option(
         5.0, "how many times narrower the layer is that the features join; 1 is a wide layer", least=1
     )
     aligned_source: bool = option(False, "build each source word's verdict on those of the MT words aligned to it")
-    head_dropout: float = option(0.1, "dropout after the shared layer", least=0, below=1)
-    train_embeddings: bool = option(False, "train XLM-R's embeddings too")
+    head_dropout: float = option(0.1, "dropout after the shared layer", least=0, below=1, tunable=True)
+    train_embeddings: bool = option(False, "train XLM-R's embeddings too", tunable=True)
+    encoder_lora_rank: Optional[int] = option(
+        None, "train LoRA adapters of this rank, and leave XLM-R's own weights alone", least=1
+    )
+    encoder_lora_layers: Optional[int] = option(
+        None, "how many of XLM-R's top layers get those adapters (default: all)", least=1
+    )
+    storage: str = option(
+        "auto",
+        "whether a model folder stores frozen pretrained models or refers to them (auto refers if XLM-R has LoRA)",
+        choices=("auto", "stored", "referenced"),
+        tunable=True,
+    )
 
 
 @dataclass
@@ -164,9 +216,11 @@ class LossOptions:
     """What training minimises."""
 
     score_weight: float = option(0.3, "weight of the DA and HTER losses against the tags'", least=0)
-    mt_bad_weight: float = option(3.0, "weight of a BAD MT word against an OK one", least=1e-3)
-    gap_bad_weight: float = option(5.0, "weight of a BAD gap against an OK one", least=1e-3)
-    src_bad_weight: float = option(3.0, "weight of a BAD source word against an OK one", least=1e-3)
+    mt_bad_weight: float = option(tag_heads()["mt"].bad_weight, "weight of a BAD MT word against an OK one", least=1e-3)
+    gap_bad_weight: float = option(tag_heads()["gap"].bad_weight, "weight of a BAD gap against an OK one", least=1e-3)
+    src_bad_weight: float = option(
+        tag_heads()["src"].bad_weight, "weight of a BAD source word against an OK one", least=1e-3
+    )
     translation_weight: float = option(
         0.0, "weight of a translation loss on post-edits, for an NMT model that trains", least=0
     )
@@ -177,7 +231,7 @@ class ForestOptions:
     """What a random forest learns."""
 
     label: Optional[str] = option(
-        None, "the label to learn (default: the first that rows have)", choices=SENTENCE_HEADS
+        None, "the label to learn (default: the first that rows have)", choices=QUALITY_LABELS
     )
     trees: int = option(300, "trees in the forest", least=1)
     forest_seed: int = option(1, "seed of the trees and of any embeddings", least=0, below=2**32)
@@ -201,5 +255,7 @@ class WmtOptions:
     """What a WMT submission holds."""
 
     wmt_year: int = option(2023, "the task's year, which sets the header", least=2020, below=2024)
-    wmt_level: str = option("score", "the figure or the tags to submit", choices=("score", *HEADS))
+    wmt_level: str = option(
+        "score", "the figure or the tags to submit", choices=("score", *QUALITY_LABELS, "mt", "gap", "src")
+    )
     wmt_method: str = option("joint-qe", "the name of your method")

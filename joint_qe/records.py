@@ -7,14 +7,12 @@ from itertools import pairwise
 from typing import Any
 
 from joint_qe.errors import JointQeError
+from joint_qe.heads import HEADS, score_heads
 
 Span = tuple[int, int]
 """Start and end, in code points, so that `text[start:end]` is the word."""
 
 MAX_CHARACTERS = 100_000
-SENTENCE_HEADS = ("da", "hter")
-TAG_HEADS = ("mt", "gap", "src")
-HEADS = SENTENCE_HEADS + TAG_HEADS
 
 
 def split_pair(lang: str) -> tuple[str, str]:
@@ -90,18 +88,24 @@ def _check_logged(tokens: Sequence[str], logprobs: Sequence[float]) -> None:
 
 @dataclass(frozen=True)
 class Labels:
-    """What is known about a segment's quality. A tag is true for BAD; N MT words have N + 1 gaps."""
+    """What is known about a segment's quality. A tag is its class's index, so 1 for BAD. N MT words have N + 1 gaps.
+
+    `extra` holds the labels of any other heads, by their `label`.
+    """
 
     da: float | None = None
     hter: float | None = None
-    mt_tags: Sequence[bool] | None = None
-    gap_tags: Sequence[bool] | None = None
-    src_tags: Sequence[bool] | None = None
+    mt_tags: Sequence[int] | None = None
+    gap_tags: Sequence[int] | None = None
+    src_tags: Sequence[int] | None = None
     da_raw: float | None = None
     pe: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
 
-    def of(self, head: str) -> Any:
-        return getattr(self, head if head in SENTENCE_HEADS else f"{head}_tags")
+    def of(self, name: str) -> Any:
+        """The label that a head learns, or the field with this name."""
+        label = HEADS[name].label if name in HEADS else name
+        return vars(self).get(label, self.extra.get(label))
 
 
 @dataclass(frozen=True)
@@ -115,9 +119,12 @@ class Example:
 
 
 def labelled_rows(examples: Sequence[Example], fewest: int = 1) -> dict[str, list[int]]:
-    """For each sentence label that at least `fewest` rows have, those rows."""
-    rows = {h: [n for n, each in enumerate(examples) if each.labels.of(h) is not None] for h in SENTENCE_HEADS}
-    return {head: some for head, some in rows.items() if len(some) >= fewest}
+    """For each score head whose label at least `fewest` rows have, those rows."""
+    rows = {
+        head: [row for row, example in enumerate(examples) if example.labels.of(head) is not None]
+        for head in score_heads()
+    }
+    return {head: labelled for head, labelled in rows.items() if len(labelled) >= fewest}
 
 
 @dataclass(frozen=True)
@@ -148,6 +155,7 @@ class Estimate:
     """The verdict on one segment. `score` is finite, and higher is better.
 
     A calibration adds `calibrated` and `interval`, on its labels' scale, and `decision`: `accept` or `review`.
+    `extra` holds the output of any head that has no field here. In JSONL, its keys stand beside the others.
     """
 
     id: int | str | None = None
@@ -165,23 +173,44 @@ class Estimate:
     mt_words: list[Word] = field(default_factory=list)
     src_words: list[Word] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
+    extra: dict[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSONL row. What the model did not estimate is left out."""
-        items = {name: [_given(item) for item in getattr(self, name)] for name in _ITEMS}
-        return _given(self) | {"flags": list(self.flags), "features": dict(self.features)} | items
+        row = _without_none(self) | {"flags": list(self.flags), "features": dict(self.features)}
+        row |= {name: [_without_none(item) for item in getattr(self, name)] for name in _ITEMS}
+        del row["extra"]
+        return row | self.extra
 
     @classmethod
     def from_dict(cls, row: Mapping[str, Any]) -> "Estimate":
         """The reverse of `to_dict`. Keys that it does not write are passed over."""
-        known = {each.name: row[each.name] for each in fields(cls) if each.name in row}
-        known |= {name: [kind(**item) for item in row.get(name, ())] for name, kind in _ITEMS.items()}
-        known["interval"] = tuple(row.get("interval") or ()) or None
-        return cls(**known)
+        values = {head.output: row[head.output] for head in HEADS.values() if head.output in row}
+        values |= {name: row[name] for name in _field_names(cls) if name in row}
+        values |= {name: [kind(**item) for item in row.get(name, ())] for name, kind in _ITEMS.items()}
+        values["interval"] = tuple(row.get("interval") or ()) or None
+        return cls(**with_extra(cls, values))
 
 
 _ITEMS = {"mt_words": Word, "src_words": Word, "gaps": Gap}
 
 
-def _given(record: object) -> dict[str, Any]:
+def output_of(estimate: Estimate, head: str) -> Any:
+    """What a head said of the segment, or None if the model lacks that head."""
+    name = HEADS[head].output
+    return vars(estimate).get(name, estimate.extra.get(name))
+
+
+def with_extra(record_class: type, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Keyword arguments for `Labels` or `Estimate`. Values that have no field of their own go in `extra`."""
+    names = _field_names(record_class)
+    extra = {name: value for name, value in values.items() if name not in names}
+    return {name: value for name, value in values.items() if name in names} | {"extra": extra}
+
+
+def _field_names(record_class: type) -> list[str]:
+    return [item.name for item in fields(record_class) if item.name != "extra"]
+
+
+def _without_none(record: object) -> dict[str, Any]:
     return {name: value for name, value in vars(record).items() if value is not None}

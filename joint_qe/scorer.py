@@ -12,8 +12,8 @@ from tqdm import tqdm
 
 from joint_qe.decisions.calibration import Calibration
 from joint_qe.errors import JointQeError
-from joint_qe.folders import load_predictor
-from joint_qe.model.predictor import Footprint, NeuralPredictor, Predictor, find_device
+from joint_qe.kinds import load_predictor
+from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, Predictor, find_device
 from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
 from joint_qe.records import Estimate, Segment, split_pair
 from joint_qe.text.batching import Row
@@ -47,9 +47,9 @@ class Scorer:
     ) -> "Scorer":
         """Open a trained model's folder. `lang`, `passes` and `seed` default to the model's own."""
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
-        given = {"lang": lang, "passes": passes, "mask_seed": seed}
-        changes = {name: value for name, value in given.items() if value is not None}
-        return cls(load_predictor(Path(folder), runtime, place, changes))
+        arguments = {"lang": lang, "passes": passes, "mask_seed": seed}
+        changes = {name: value for name, value in arguments.items() if value is not None}
+        return cls(load_predictor(Path(folder), Loading(runtime, place, changes)))
 
     @classmethod
     def untrained(
@@ -151,10 +151,10 @@ class Scorer:
         repeats: dict[str, list[int]] = {}
         longest: dict[str, int] = {}
         for index, row in enumerate(window):
-            each = row.segment
-            key = repr((each.src, each.mt, each.lang, each.src_spans, each.mt_spans, each.tokens, each.logprobs))
+            segment = row.segment
+            key = repr([value for name, value in vars(segment).items() if name not in ("id", "system")])
             repeats.setdefault(key, []).append(index)
-            longest[each.src] = max(longest.get(each.src, 0), self._predictor.length(row))
+            longest[segment.src] = max(longest.get(segment.src, 0), self._predictor.length(row))
         places = [(longest[row.segment.src], row.segment.src) for row in window]
         groups = sorted(repeats.values(), key=lambda group: places[group[0]])
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import torch
 
+import forking
+
 ROOT = Path(__file__).parents[1]
 PLUGIN = ["--user-dir", ROOT / "fairseq_plugins", "--task", "joint_qe", "--precision", "fp32"]
 
@@ -23,19 +25,16 @@ def commands(page, language):
     return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
-def run(command, *args, processes=1, check=True, env=None, **kwargs):
-    """`command` is an installed script's name, or a path."""
+def run(command, *args, processes=1, check=True, cold=False, **kwargs):
+    """`command` is an installed script's name, or a path. A cold run starts a new Python, or torchrun."""
     script = Path(sys.executable).parent / command
-    launcher = [
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        f"--nproc-per-node={processes}",
-    ]
-    words = [sys.executable, *(launcher if processes > 1 else []), script, *args]
-    environment = {**os.environ, "OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": "", **(env or {})}
-    done = subprocess.run(map(str, words), capture_output=True, text=True, env=environment, timeout=600, **kwargs)
+    if cold:
+        launcher = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+        words = [sys.executable, *[*launcher, f"--nproc-per-node={processes}"] * (processes > 1), script, *args]
+        environment = {**os.environ, **forking.ENVIRONMENT, **kwargs.pop("env", {})}
+        done = subprocess.run(map(str, words), capture_output=True, text=True, env=environment, timeout=600, **kwargs)
+    else:
+        done = forking.run(script, args, processes, **kwargs)
     assert not check or done.returncode == 0, done.stdout[-2000:] + done.stderr[-6000:]
     return done
 
@@ -64,7 +63,7 @@ def printed(done, kind):
 
 
 def weights(save_dir, name="checkpoint_last.pt"):
-    from joint_qe.checkpoints import read_checkpoint
+    from joint_qe.store.checkpoints import read_checkpoint
 
     return read_checkpoint(save_dir / name)["model"]
 

@@ -16,11 +16,11 @@ from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
 
 from joint_qe import Segment
-from joint_qe.bundle import pack_files, save_model
 from joint_qe.cli import main
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import JointModel
+from joint_qe.model.saving import pack_files, save_model
 from joint_qe.model.training import select_trainable
 from joint_qe.options import EstimatorOptions, RuntimeOptions, ViewOptions
 from joint_qe.text.batching import Row
@@ -262,14 +262,14 @@ def prepare(folder, splits):
     return folder / "data"
 
 
-def joint_model(xlmr, heads="da,hter,mt,gap,src", aligned_source=False, **views):
-    views = {name: str(value) if isinstance(value, Path) else value for name, value in views.items()}
-    options = ViewOptions(**{"lang": "en-de", "passes": 3, "features": "tp,softmax_ent,d_tp,d_var", **views})
+def joint_model(xlmr, heads="da,hter,mt,gap,src", **settings):
+    """`settings` are options of the views or of the estimator."""
+    settings = {name: str(value) if isinstance(value, Path) else value for name, value in settings.items()}
+    shape = {name: settings.pop(name) for name in vars(EstimatorOptions()) if name in settings}
+    options = ViewOptions(**{"lang": "en-de", "passes": 3, "features": "tp,softmax_ent,d_tp,d_var", **settings})
     gatherer, encoder = EvidenceGatherer.from_pretrained(options), Encoder.from_pretrained(str(xlmr))
     torch.manual_seed(0)
-    model = JointModel(
-        gatherer, encoder, EstimatorOptions(heads=heads, head_dropout=0.0, aligned_source=aligned_source)
-    )
+    model = JointModel(gatherer, encoder, EstimatorOptions(heads=heads, head_dropout=0.0, **shape))
     select_trainable(model)
     model.prepare(RuntimeOptions(precision="fp32", no_cache=True), torch.device("cpu"))
     return model.eval()
@@ -282,6 +282,14 @@ def save(model, folder):
 
 def rows(pairs=PAIRS):
     return [Row.of(Segment(*pair)) for pair in pairs]
+
+
+def forward(model, pairs=PAIRS):
+    return model(model.collator(rows(pairs)))
+
+
+def trace(view, pairs, needs):
+    return view([view.reader(row) for row in rows(pairs)], needs)
 
 
 def scoring(score, src="a", mt="b", **more):

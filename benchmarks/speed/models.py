@@ -69,12 +69,12 @@ def _write_transformer_base(folder: Path, mlqe_pe: Path) -> None:
 
 
 def _write_estimator(folder: Path) -> None:
-    from joint_qe.bundle import pack_files, save_model
+    from joint_qe.heads import HEADS
     from joint_qe.model.encoder import Encoder
     from joint_qe.model.evidence import EvidenceGatherer
     from joint_qe.model.joint import JointModel
+    from joint_qe.model.saving import pack_files, save_model
     from joint_qe.options import EstimatorOptions, ViewOptions
-    from joint_qe.records import HEADS
 
     gatherer, encoder = EvidenceGatherer.from_pretrained(ViewOptions(LANG)), Encoder.from_pretrained(XLMR_NAME)
     model = JointModel(gatherer, encoder, EstimatorOptions(heads=",".join(HEADS)))

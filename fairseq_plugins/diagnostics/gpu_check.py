@@ -6,17 +6,18 @@ from pathlib import Path
 
 import torch
 
-from fairseq_plugins.deepspeed_config import shipped_configs
+from fairseq_plugins.deepspeed_config import read_config, sharding_of, shipped_configs
 from fairseq_plugins.diagnostics.probe import UPDATES, measure
 from fairseq_plugins.diagnostics.synthetic import LANG, SIZES, write_synthetic
-from joint_qe.bundle import pack_files, save_model
 from joint_qe.errors import JointQeError
+from joint_qe.heads import HEADS
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import JointModel
+from joint_qe.model.saving import pack_files, save_model
 from joint_qe.nmt.precision import resolve_precision
 from joint_qe.options import EstimatorOptions, ViewOptions, split_names
-from joint_qe.records import HEADS, Estimate, Segment
+from joint_qe.records import Estimate, Segment
 from joint_qe.scorer import Scorer
 
 BATCH_SIZE = 8
@@ -47,6 +48,8 @@ def check_gpu(device: str, size: str, processes: int, configs: str | None, overr
             sharded = [f"task.deepspeed={config}"] * (config != "none")
             try:
                 result = measure(folder, processes, [*settings, *sharded], on_cpu=device == "cpu")
+                if sharded and result.stage != sharding_of(read_config(config), processes).stage:
+                    raise JointQeError(f"it trained at ZeRO stage {result.stage}; drop task.deepspeed from the command")
             except JointQeError as error:
                 failures.append(config)
                 yield f"{config:<15}FAILED: {error}"

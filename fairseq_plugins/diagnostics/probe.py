@@ -30,11 +30,13 @@ class Measurement:
         peak_bytes: The most that torch allocated on a GPU, or on a CPU the process's resident size.
         state_bytes: Every tensor alive between the last backward pass and its step, less the frozen weights:
             trainable weights, gradients, optimizer state, and any buffers for communication.
+        stage: The ZeRO stage that made the steps, or 0 without DeepSpeed.
     """
 
     peak_bytes: int
     state_bytes: int
     seconds_an_update: float
+    stage: int
 
 
 def measure(folder: Path, processes: int, overrides: Sequence[str], on_cpu: bool = False) -> Measurement:
@@ -86,7 +88,7 @@ def _main(folder: Path, overrides: Sequence[str]) -> None:
     ]
     cfg = resolve_config(folder / "data", "base", folder / "run", [*settings, *overrides])
     on_gpu = torch.cuda.is_available()
-    step, times, state, peaks = JointQeTask.optimizer_step, [], [], []
+    step, times, state, peaks, stages = JointQeTask.optimizer_step, [], [], [], []
 
     def measured_step(task: JointQeTask, optimizer: Any, model: Any, update_num: int) -> None:
         if on_gpu:
@@ -95,6 +97,7 @@ def _main(folder: Path, overrides: Sequence[str]) -> None:
         if update_num == UPDATES - 1:
             state.append(_state_bytes(model))
         step(task, optimizer, model, update_num)
+        stages.append(int(getattr(optimizer, "zero_optimization_stage", int)()))
         peaks.append(torch.cuda.max_memory_allocated() if on_gpu else 0)  # fairseq resets it after each update
 
     JointQeTask.optimizer_step = measured_step
@@ -102,7 +105,7 @@ def _main(folder: Path, overrides: Sequence[str]) -> None:
     resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     if int(os.environ.get("RANK", 0)) == 0:
         peak = max(peaks) if on_gpu else resident
-        measurement = Measurement(peak, state[-1], times[-1] - times[-2])
+        measurement = Measurement(peak, state[-1], times[-1] - times[-2], stages[-1])
         (folder / "measurement.json").write_text(json.dumps(asdict(measurement)))
 
 

@@ -49,8 +49,8 @@ def plan_runs(
         if not values or "=" in key:
             raise JointQeError(f"--grid {key}: give a key and then its values, as in --grid model.passes 4 10")
     for key in [each[0] for each in grid] + [each.partition("=")[0] for each in overrides]:
-        if mend := _OUR_KEYS.get(key.lstrip("+")):
-            raise JointQeError(f"ablate sets {key} for each run; {mend}")
+        if hint := _OUR_KEYS.get(key.lstrip("+")):
+            raise JointQeError(f"ablate sets {key} for each run; {hint}")
     points = list(product(*([f"{key}={value}" for value in values] for key, *values in grid)))
     runs = [
         Run(folder, config, " ".join([Path(config).name.removesuffix(".yaml"), *point]), (*overrides, *point), seed)

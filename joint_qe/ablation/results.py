@@ -6,8 +6,9 @@ from typing import Any
 
 from joint_qe.evaluation.metrics import evaluate
 from joint_qe.formats.predictions import Prediction
-from joint_qe.formats.versions import read_manifest
-from joint_qe.records import HEADS, SENTENCE_HEADS, Estimate, Example
+from joint_qe.formats.versions import read_versioned
+from joint_qe.heads import HEADS, score_heads
+from joint_qe.records import Estimate, Example, output_of
 
 FORMAT_VERSION = 1
 RESULT = "result.json"
@@ -16,7 +17,7 @@ Result = dict[str, Any]
 
 
 def read_result(path: Path) -> Result:
-    return read_manifest(path, "run of joint-qe ablate", FORMAT_VERSION, "remove the run's folder to train it again")
+    return read_versioned(path, "run of joint-qe ablate", FORMAT_VERSION, "remove the run's folder to train it again")
 
 
 def outcomes(estimates: Sequence[Estimate], examples: Sequence[Example]) -> dict[str, dict[str, Any]]:
@@ -29,9 +30,15 @@ def outcomes(estimates: Sequence[Estimate], examples: Sequence[Example]) -> dict
 
 
 def _outcome(rows: list[tuple[Estimate, Example]]) -> dict[str, Any]:
-    metrics = evaluate([Prediction.from_row(each.to_dict()) for each, _ in rows], [example for _, example in rows])
+    predictions = [Prediction.from_row(estimate.to_dict()) for estimate, _ in rows]
+    metrics = evaluate(predictions, [example for _, example in rows])
     # `evaluate` would stand another head's score in for a head that the model lacks.
-    metrics = {k: own for k, own in metrics.items() if k not in SENTENCE_HEADS or getattr(rows[0][0], k) is not None}
-    label = next((head for head in SENTENCE_HEADS if head in metrics), None)
-    kept = [round(getattr(each, label), 4) for each, example in rows if label and example.labels.of(label) is not None]
+    lacking = [head for head in score_heads() if output_of(rows[0][0], head) is None]
+    metrics = {name: own for name, own in metrics.items() if name not in lacking}
+    label = next((head for head in score_heads() if head in metrics), None)
+    kept = [
+        round(output_of(estimate, label), 4)
+        for estimate, example in rows
+        if label and example.labels.of(label) is not None
+    ]
     return {"metrics": metrics, "label": label, "estimates": kept}

@@ -9,17 +9,16 @@ from typing import Any
 
 from joint_qe.ablation.plan import Run
 from joint_qe.ablation.results import FORMAT_VERSION, RESULT, Result, outcomes, read_result
-from joint_qe.bundle import MANIFEST
-from joint_qe.checkpoints import read_checkpoint
 from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
 from joint_qe.formats.files import writing_file
-from joint_qe.formats.writers import write_estimates
-from joint_qe.model.refit import apply_refits, cross_refitted, fit_refits
+from joint_qe.formats.registry import write_estimates
 from joint_qe.options import RuntimeOptions
 from joint_qe.plugins import load_plugin
+from joint_qe.refitting import apply_residual, cross_refitted, fit_residual
 from joint_qe.scorer import Scorer
-from joint_qe.text.batching import Row
+from joint_qe.store.checkpoints import read_checkpoint
+from joint_qe.store.folders import MANIFEST
 
 _STARTED = "started.json"
 # These change no figure, so a run goes on, and stays finished, under other values.
@@ -76,7 +75,7 @@ class Job:
         )
         examples = {split: read_split(self.run.data, split) for split in self._splits}
         estimates = {split: scorer.score([e.segment for e in rows], progress=True) for split, rows in examples.items()}
-        refits = fit_refits(estimates["valid"], examples["valid"])
+        residual = fit_residual(estimates["valid"], examples["valid"])
         scores = {}
         for split, own in estimates.items():
             with writing_file(self.folder / f"{split}.jsonl") as stream:
@@ -84,7 +83,7 @@ class Job:
             if split == "valid":
                 refitted = cross_refitted(own, examples[split])
             else:
-                refitted = apply_refits(refits, own, [Row.of(each.segment) for each in examples[split]])
+                refitted = apply_residual(residual, own, examples[split])
             scores[split] = {"trained": outcomes(own, examples[split]), "refitted": outcomes(refitted, examples[split])}
         last = read_checkpoint(self.folder / "checkpoints" / "checkpoint_last.pt")
         return {

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from joint_qe.ablation.results import Result
-from joint_qe.evaluation.significance import pearson, williams_from_correlations
+from joint_qe.evaluation.correlation import pearson
+from joint_qe.evaluation.significance import williams_from_correlations
+from joint_qe.formats.delimited import start_table, write_table
 from joint_qe.formats.files import writing_file
-from joint_qe.formats.writers import start_table, write_table
 from joint_qe.report.plots import intervals
 
 FORMS = ("trained", "refitted")

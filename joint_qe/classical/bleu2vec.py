@@ -12,7 +12,8 @@ from joint_qe.classical.embeddings import JOINER, Embeddings
 from joint_qe.classical.mapping import fit_map, unit
 from joint_qe.classical.ngrams import ORDERS
 from joint_qe.errors import JointQeError
-from joint_qe.nmt.views import NmtView
+from joint_qe.nmt.backends.encoder_decoder import EncoderDecoder
+from joint_qe.nmt.tracer import Tracer
 from joint_qe.text.alignment import Words
 from joint_qe.text.batching import Row
 from joint_qe.text.subwords import MAX_SUBWORDS
@@ -96,11 +97,12 @@ class SharedSpace:
 class SubwordSpace:
     """An NMT model's own tables. `rotation` maps its encoder's onto its decoder's, unless they are one table."""
 
-    def __init__(self, view: NmtView, rotation: np.ndarray | None) -> None:
-        self._view, self.rotation = view, rotation
+    def __init__(self, view: Tracer, rotation: np.ndarray | None) -> None:
+        self._view, self.rotation = _with_tables(view), rotation
 
     @classmethod
-    def build(cls, view: NmtView) -> "SubwordSpace":
+    def build(cls, tracer: Tracer) -> "SubwordSpace":
+        view = _with_tables(tracer)
         names = view.transformer.architecture.tables
         if names[0] == names[1]:
             return cls(view, None)
@@ -120,6 +122,12 @@ class SubwordSpace:
         return Text([text[start:end].strip() for _, (start, end) in kept], vectors)
 
 
-def _vectors(view: NmtView, side: int, ids: slice | list[int]) -> np.ndarray:
+def _with_tables(view: Tracer) -> EncoderDecoder:
+    if not isinstance(view, EncoderDecoder):
+        raise JointQeError("bleu2vec.subwords needs an encoder-decoder NMT model; leave it out of --features")
+    return view
+
+
+def _vectors(view: EncoderDecoder, side: int, ids: slice | list[int]) -> np.ndarray:
     table = view.transformer.tables[view.transformer.architecture.tables[side]]
     return unit(table.detach()[ids].float().cpu().numpy())

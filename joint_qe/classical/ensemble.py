@@ -9,14 +9,20 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from joint_qe.bundle import opening_model, seal
-from joint_qe.evaluation.significance import pearson
+from joint_qe.evaluation.correlation import pearson
 from joint_qe.model.decoder import rescored
 from joint_qe.model.predictor import Footprint, Predictor
 from joint_qe.records import Estimate
-from joint_qe.text.batching import Batch, Row
+from joint_qe.store.folders import read_manifest, read_weights, write_manifest
+from joint_qe.store.manifest import Manifest
+from joint_qe.text.batching import Row
 
 _FOLDS = 10
+
+
+class EnsembleManifest(Manifest):
+    kind: str = "ensemble"
+    members: int
 
 
 @dataclass(frozen=True)
@@ -77,9 +83,9 @@ class EnsemblePredictor:
     def length(self, row: Row) -> int:
         return self._members[0].length(row)
 
-    def __call__(self, batch: Batch) -> list[Estimate]:
-        by_row = zip(*(member(batch) for member in self._members), strict=True)
-        return [self._blend(row, estimates) for row, estimates in zip(batch, by_row, strict=True)]
+    def __call__(self, rows: Sequence[Row]) -> list[Estimate]:
+        by_row = zip(*(member(rows) for member in self._members), strict=True)
+        return [self._blend(row, estimates) for row, estimates in zip(rows, by_row, strict=True)]
 
     def _blend(self, row: Row, estimates: Sequence[Estimate]) -> Estimate:
         """Words and gaps come from the first member that tags them."""
@@ -103,12 +109,16 @@ def _has_tags(estimate: Estimate) -> bool:
 def save_ensemble(folder: Path, members: Sequence[Path], blends: Mapping[str, Blend]) -> None:
     for number, member in enumerate(members, 1):
         shutil.copytree(member, folder / "members" / str(number))
-    weights = {label: torch.from_numpy(np.append(each.weights, each.intercept)) for label, each in blends.items()}
-    seal(folder, {"kind": "ensemble", "members": len(members)}, weights)
+    weights = {label: torch.from_numpy(np.append(blend.weights, blend.intercept)) for label, blend in blends.items()}
+    write_manifest(folder, EnsembleManifest(members=len(members)), weights)
+
+
+def member_folders(folder: Path) -> list[Path]:
+    return [folder / "members" / str(number + 1) for number in range(read_manifest(folder, EnsembleManifest).members)]
 
 
 def load_ensemble(folder: Path, load_member: Callable[[Path], Predictor]) -> EnsemblePredictor:
-    with opening_model(folder) as (manifest, weights):
-        members = [load_member(folder / "members" / str(number + 1)) for number in range(manifest["members"])]
-        by_label = {label: each.numpy() for label, each in weights.items()}
-        return EnsemblePredictor(members, by_label, manifest["weights_hash"])
+    manifest = read_manifest(folder, EnsembleManifest)
+    by_label = {label: weights.numpy() for label, weights in read_weights(folder, manifest).items()}
+    members = [load_member(member) for member in member_folders(folder)]
+    return EnsemblePredictor(members, by_label, manifest.weights_hash)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from joint_qe.bundle import VOCABULARIES
 from joint_qe.classical.bleu2vec import SharedSpace, SubwordSpace
 from joint_qe.classical.corpus import words_of
 from joint_qe.classical.quest import NAMES, Quest, under
-from joint_qe.nmt.views import NmtView
+from joint_qe.nmt.tracer import Tracer
+from joint_qe.store.folders import VOCABULARIES
 from joint_qe.text.batching import Row
 
 QUEST_COLUMNS = [f"quest.{name}" for name in NAMES]
@@ -48,7 +48,7 @@ class TextFeatures:
 
     @classmethod
     def restore(
-        cls, folder: Path, columns: Sequence[str], arrays: Mapping[str, np.ndarray], views: Sequence[NmtView]
+        cls, folder: Path, columns: Sequence[str], arrays: Mapping[str, np.ndarray], views: Sequence[Tracer]
     ) -> "TextFeatures":
         words = json.loads((folder / VOCABULARIES).read_bytes())
         return cls(

@@ -17,7 +17,7 @@ from joint_qe.cli.processes import is_writer, join_processes
 from joint_qe.cli.scoring import add_option, add_scorer_arguments, build_scorer, run_scorer
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import check_outputs, writing_file
-from joint_qe.formats.readers import read_labelled
+from joint_qe.formats.parallel import read_labelled
 from joint_qe.options import CalibrationOptions, pick
 
 _LABELS = ("da_raw", "da", "hter")

@@ -14,6 +14,7 @@ from joint_qe.cli.inputs import Input
 from joint_qe.cli.scoring import add_running_arguments, run_scorer, running_settings
 from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
+from joint_qe.heads import QUALITY_LABELS
 from joint_qe.records import labelled_rows
 
 _FEWEST_ROWS = 20
@@ -35,17 +36,19 @@ def run(args: argparse.Namespace) -> None:
             raise JointQeError(f"{args.output} overlaps the member {member}; choose another output")
     # An empty translation scores the floor whatever the members say.
     examples = [each for each in read_split(args.data, "valid") if each.segment.mt.strip()]
-    if not (labelled := labelled_rows(examples, _FEWEST_ROWS)):
+    labelled = {label: rows for label, rows in labelled_rows(examples, _FEWEST_ROWS).items() if label in QUALITY_LABELS}
+    if not labelled:
         raise JointQeError(f"{args.data}/valid.jsonl has under {_FEWEST_ROWS} rows with da or hter; label more rows")
 
     import numpy as np
 
-    from joint_qe.bundle import read_model_manifest, writing_model
     from joint_qe.classical.ensemble import fit_blend, opinion, save_ensemble
     from joint_qe.scorer import Scorer
+    from joint_qe.store.folders import read_manifest, writing_model
+    from joint_qe.store.manifest import Manifest
 
     for member in args.members:  # before the first one's long run
-        read_model_manifest(member)
+        read_manifest(member, Manifest)
     with writing_model(args.output) as folder:
         scorers = (Scorer.load(member, **running_settings(args)) for member in args.members)
         estimates = [list(run_scorer(args, scorer, Input.of(examples))) for scorer in scorers]

@@ -15,9 +15,9 @@ from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import check_outputs, writing_file
+from joint_qe.formats.parallel import read_labelled
 from joint_qe.formats.predictions import Prediction, read_predictions
-from joint_qe.formats.readers import read_labelled
-from joint_qe.records import HEADS
+from joint_qe.heads import HEADS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,9 +11,9 @@ import argparse
 from joint_qe.cli.inputs import add_input_arguments, open_input
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_feature_arguments, add_scorer_arguments, build_scorer, run_scorer
+from joint_qe.formats.delimited import write_table
 from joint_qe.formats.files import writing_file
 from joint_qe.formats.journal import journal_beside
-from joint_qe.formats.writers import write_features
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,4 +30,7 @@ def run(args: argparse.Namespace) -> None:
     with journal_beside(args.output, args.resume) as journal, writing_file(args.output) as stream:
         scorer = build_scorer(args, source.first, args.features or "all")
         estimates = run_scorer(args, scorer, source, journal)
-        write_features(stream, estimates, scorer.feature_names, source.systems)
+        keys = ["id", "system"] if source.systems > 1 else ["id"]
+        write_table(stream, [[*keys, *scorer.feature_names]], "tsv")
+        for estimate in estimates:
+            write_table(stream, [[*(str(getattr(estimate, key)) for key in keys), *estimate.features.values()]], "tsv")

@@ -24,9 +24,11 @@ from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
 from joint_qe.decisions.filtering import Entry, Rule, judge
 from joint_qe.errors import JointQeError
+from joint_qe.formats.delimited import start_table, write_table
 from joint_qe.formats.files import writing_file
 from joint_qe.formats.journal import Journal, journal_beside
-from joint_qe.formats.writers import format_of, json_line, start_table, write_table
+from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.registry import FORMATS, format_of
 from joint_qe.records import Estimate
 
 
@@ -77,11 +79,11 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_flags(args: argparse.Namespace) -> None:
-    if len(args.mt or ()) > 1 or args.input_format == "fairseq":
+    kind = args.input_format or format_of(args.input, "jsonl")
+    if len(args.mt or ()) > 1 or (FORMATS[kind].read and not FORMATS[kind].keeps_lines):
         raise JointQeError("filter takes one -t file, or a table; joint-qe rerank chooses among several translations")
     if (args.input or args.src) and len(args.output) != (1 if args.input else 2):
         raise JointQeError("give -o two files for -s and -t, as in -o kept.src kept.mt, or one for -i")
-    kind = args.input_format or format_of(args.input, "jsonl")
     if args.input and format_of(args.output[0], kind) != kind:
         raise JointQeError(f"kept rows stay as they were read; name the output {Path(args.output[0]).stem}.{kind}")
     if args.best_share is not None and not 0 < args.best_share <= 1:
@@ -99,8 +101,8 @@ def _entries(args: argparse.Namespace, source: Input, journal: Journal | None) -
         yield estimate, [example.raw] if args.input else [estimate.src, estimate.mt]
 
 
-def _write_rejected(stream: TextIO, kind: str, each: Estimate, reason: str) -> None:
+def _write_rejected(stream: TextIO, kind: str, row: Estimate, reason: str) -> None:
     if kind == "jsonl":
-        stream.write(json_line({"id": each.id, "reason": reason, "score": each.score, "src": each.src, "mt": each.mt}))
+        stream.write(json_line({"id": row.id, "reason": reason, "score": row.score, "src": row.src, "mt": row.mt}))
     else:
-        write_table(stream, [[str(each.id), reason, each.score, each.src, each.mt]], kind)
+        write_table(stream, [[str(row.id), reason, row.score, row.src, row.mt]], kind)

@@ -19,6 +19,7 @@ from joint_qe.cli.scoring import add_feature_arguments, add_option, add_options,
 from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
 from joint_qe.formats.files import DEFAULT_ENCODING, read_parallel
+from joint_qe.heads import QUALITY_LABELS
 from joint_qe.options import (
     FOREST_FEATURES,
     FOREST_PASSES,
@@ -28,7 +29,7 @@ from joint_qe.options import (
     ViewOptions,
     pick,
 )
-from joint_qe.records import SENTENCE_HEADS, Example
+from joint_qe.records import Example
 
 if TYPE_CHECKING:
     from joint_qe.classical.training import Resources
@@ -71,14 +72,14 @@ def run(args: argparse.Namespace) -> None:
 
     import numpy as np
 
-    from joint_qe.bundle import writing_model
     from joint_qe.classical.forest import save_forest
     from joint_qe.classical.training import FeatureMaker
     from joint_qe.classical.trees import search_forest
-    from joint_qe.evaluation.significance import pearson
+    from joint_qe.evaluation.correlation import pearson
     from joint_qe.model.evidence import EvidenceGatherer
     from joint_qe.model.joint import UntrainedModel
     from joint_qe.model.predictor import NeuralPredictor, find_device
+    from joint_qe.store.folders import writing_model
 
     with writing_model(args.output) as folder:
         resources, model = _resources(args), UntrainedModel(EvidenceGatherer.from_pretrained(view_options))
@@ -104,7 +105,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _labelled(rows: list[Example], label: str | None, data: Path) -> tuple[str, list[Example]]:
-    heads = [label] if label else SENTENCE_HEADS
+    heads = [label] if label else QUALITY_LABELS
     for head in heads:
         kept = [each for each in rows if each.labels.of(head) is not None]
         if len({each.segment.src for each in kept}) >= _FEWEST_ROWS:

@@ -10,14 +10,16 @@ from pathlib import Path
 from joint_qe.cli.processes import process_count
 from joint_qe.errors import JointQeError
 from joint_qe.formats.files import DEFAULT_ENCODING, STDIN, check_outputs
-from joint_qe.formats.readers import COLUMNS, TABLE_FORMATS, Reading, read_systems, read_table
+from joint_qe.formats.format import Reading, columns
+from joint_qe.formats.parallel import read_systems
+from joint_qe.formats.registry import input_formats, read_examples
 from joint_qe.records import Example, Segment
 
 
 def add_reading_arguments(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--input-format",
-        choices=TABLE_FORMATS,
+        choices=input_formats(),
         help="default: by the file's name, and jsonl for -; fairseq is what fairseq-generate prints",
     )
     group.add_argument(
@@ -32,13 +34,13 @@ def add_reading_arguments(group: argparse._ActionsContainer) -> None:
 
 
 def reading_from(args: argparse.Namespace, labelled: bool = False) -> Reading:
-    columns = {}
+    headers = {}
     for item in args.column:
         name, _, header = item.partition("=")
-        if name not in COLUMNS or not header:
-            raise JointQeError(f"--column {item}: write FIELD=HEADER, with one of {', '.join(COLUMNS)}")
-        columns[name] = header
-    return Reading(args.encoding, args.input_format, columns, args.pretokenized, labelled)
+        if name not in columns() or not header:
+            raise JointQeError(f"--column {item}: write FIELD=HEADER, with one of {', '.join(columns())}")
+        headers[name] = header
+    return Reading(args.encoding, args.input_format, headers, args.pretokenized, labelled)
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
@@ -104,6 +106,6 @@ def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input
 def _examples(args: argparse.Namespace) -> Iterator[Example]:
     reading = reading_from(args)
     if args.input:
-        return read_table(args.input, reading)
+        return read_examples(args.input, reading)
     files = {"src": args.src, "tokens": args.logprob_tokens, "logprobs": args.logprobs}
     return chain.from_iterable(read_systems({name: path for name, path in files.items() if path}, args.mt, reading))

@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import check_outputs, read_lines, shown, writing_file
-from joint_qe.formats.readers import read_systems, read_table
+from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.parallel import read_systems
+from joint_qe.formats.registry import format_of, read_examples
 from joint_qe.formats.rows import row_of
-from joint_qe.formats.writers import format_of, json_line
 from joint_qe.records import Example
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
 def _examples(args: argparse.Namespace) -> Iterable[Example]:
     parallel, reading = [args.src, args.mt, args.pe], reading_from(args, labelled=True)
     if args.input and not any(parallel):
-        return read_table(args.input, reading)
+        return read_examples(args.input, reading)
     if all(parallel) and not args.input:
         return (example for (example,) in read_systems({"src": args.src, "pe": args.pe}, [args.mt], reading))
     raise JointQeError("give either -s SRC, -t MT and -p PE, or -i FILE")

@@ -21,7 +21,7 @@ from joint_qe.datasets import wmt18
 from joint_qe.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
 from joint_qe.datasets.prepared import write_prepared
 from joint_qe.errors import JointQeError
-from joint_qe.formats.readers import read_labelled
+from joint_qe.formats.parallel import read_labelled
 from joint_qe.options import split_names
 from joint_qe.records import Example
 

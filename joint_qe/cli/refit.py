@@ -13,6 +13,7 @@ from joint_qe.cli.scoring import add_running_arguments
 from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.options import RuntimeOptions, pick
+from joint_qe.records import output_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,9 +28,9 @@ def run(args: argparse.Namespace) -> None:
 
     import numpy as np
 
-    from joint_qe.evaluation.significance import pearson
-    from joint_qe.model.refit import FEWEST_ROWS, cross_refitted, usable_rows
-    from joint_qe.refitting import save_refitted, unrefitted_estimates
+    from joint_qe.evaluation.correlation import pearson
+    from joint_qe.model.residual import FEWEST_ROWS
+    from joint_qe.refitting import cross_refitted, save_refitted, unrefitted_estimates, usable_rows
 
     before = unrefitted_estimates(args.model, examples, runtime, args.device, args.batch_size, not args.quiet)
     if not (usable := usable_rows(before, examples)):
@@ -42,5 +43,5 @@ def run(args: argparse.Namespace) -> None:
     print("label\tbefore\tafter")
     for head, rows in usable.items():
         gold = np.array([examples[row].labels.of(head) for row in rows])
-        figures = (pearson(np.array([getattr(each[row], head) for row in rows]), gold) for each in (before, after))
-        print(head, *(f"{each:.4f}" for each in figures), sep="\t")
+        figures = (pearson(np.array([output_of(run[row], head) for row in rows]), gold) for run in (before, after))
+        print(head, *(f"{figure:.4f}" for figure in figures), sep="\t")

@@ -15,8 +15,8 @@ from pathlib import Path
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
 from joint_qe.errors import JointQeError
 from joint_qe.formats.files import check_outputs, shown, writing_file
+from joint_qe.formats.parallel import read_labelled
 from joint_qe.formats.predictions import read_estimates
-from joint_qe.formats.readers import read_labelled
 from joint_qe.records import Estimate, Labels
 
 

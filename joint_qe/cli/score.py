@@ -16,11 +16,11 @@ from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_options, add_scorer_arguments, build_scorer, run_scorer
 from joint_qe.errors import JointQeError
 from joint_qe.formats.files import writing_file
+from joint_qe.formats.format import Writing
 from joint_qe.formats.journal import journal_beside
-from joint_qe.formats.wmt import write_wmt
-from joint_qe.formats.writers import OUTPUT_FORMATS, format_of, start_table, write_estimates
+from joint_qe.formats.registry import FORMATS, format_of, output_formats, write_estimates
+from joint_qe.formats.wmt import tags_words
 from joint_qe.options import WmtOptions, pick
-from joint_qe.records import TAG_HEADS
 from joint_qe.report.terminal import showing_words
 
 
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     group.add_argument(
         "--format",
-        choices=(*OUTPUT_FORMATS, "wmt"),
+        choices=output_formats(),
         help="default: by the output's name, else text, or tsv with --calibration. Only jsonl has the words",
     )
     group.add_argument("--show-words", action="store_true", help="print each segment with its doubtful words marked")
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     kind, wmt = args.format or format_of(args.output, "tsv" if args.calibration else "text"), pick(WmtOptions, args)
-    is_word_submission = kind == "wmt" and wmt.wmt_level in TAG_HEADS
+    is_word_submission = kind == "wmt" and tags_words(wmt)
     args.pretokenized |= is_word_submission  # the organisers' tokens are the ones to tag
     only_shown = args.show_words and args.output in (None, "-")
     if only_shown and args.format:
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     source = open_input(args, [args.output])
     join_processes(args)
 
-    with_words = kind == "jsonl" or is_word_submission or args.show_words
+    with_words = FORMATS[kind].needs_words or is_word_submission or args.show_words
     with journal_beside(args.output, args.resume, with_words) as journal, writing_file(args.output) as stream:
         scorer = build_scorer(args, source.first)
         estimates = run_scorer(args, scorer, source, journal)
@@ -56,11 +56,7 @@ def run(args: argparse.Namespace) -> None:
             estimates = showing_words(sys.stdout, estimates, with_systems=source.systems > 1)
         if only_shown:
             deque(estimates, maxlen=0)
-        elif kind == "wmt":
-            lang = args.lang or (source.first and source.first.lang) or scorer.lang
-            if not lang or source.systems > 1:
-                raise JointQeError("a submission is one system's, for one language pair; give one -t file, and --lang")
-            write_wmt(stream, estimates, wmt, lang, scorer.footprint)
         else:
-            start_table(stream, args.output, kind)
-            write_estimates(stream, estimates, kind, source.systems)
+            lang = args.lang or (source.first and source.first.lang) or scorer.lang
+            writing = Writing(args.output, args.input, source.systems, lang, scorer.footprint, wmt)
+            write_estimates(stream, estimates, kind, writing)

@@ -14,13 +14,13 @@ from joint_qe.cli.inputs import Input
 from joint_qe.cli.processes import from_writer, is_writer, process_count, shared_out
 from joint_qe.errors import JointQeError
 from joint_qe.formats.journal import Journal
-from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions
+from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions, with_trait
 from joint_qe.records import Estimate, Segment
 
 if TYPE_CHECKING:
     from joint_qe.scorer import Scorer
 
-_FEATURE_OPTIONS = ("beam", "attention_layers", "attention_heads", "cdp_power")
+_FEATURE_OPTIONS = [name for name in with_trait(ViewOptions, "signed") if name != "dropout"]
 _NOT_HELD = Estimate(src="", mt="", score=0.0, flags=["empty"])
 _FLAG_ADVICE = {
     "truncated": "too long for a model, so only the beginning was scored; split into sentences",

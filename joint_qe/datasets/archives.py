@@ -11,9 +11,9 @@ from joint_qe.errors import JointQeError
 
 
 class Archive:
-    """`place` is a file, or as text an address to download. `mend` says where to get it."""
+    """`place` is a file, or as text an address to download. `hint` says where to get it."""
 
-    def __init__(self, place: Path | str, mend: str) -> None:
+    def __init__(self, place: Path | str, hint: str) -> None:
         self.name = str(place)
         try:
             if isinstance(place, Path):
@@ -26,7 +26,7 @@ class Archive:
                 self._files = {path: file.read() for path, file in members if file and path.name[0] != "."}
         except (OSError, EOFError, tarfile.TarError, zlib.error, LZMAError) as error:
             cause = getattr(error, "strerror", None) or type(error).__name__
-            raise JointQeError(f"{self.name}: cannot read it ({cause}); {mend}") from None
+            raise JointQeError(f"{self.name}: cannot read it ({cause}); {hint}") from None
 
     def has(self, pattern: str) -> bool:
         return any(path.match(pattern) for path in self._files)

@@ -54,7 +54,7 @@ def read_mlqe_pe(root: Path | None, lang: str, split: str, edits_root: Path | No
 
 def _archive(root: Path | None, half: str, lang: str, split: str) -> Archive:
     place = f"{half}/{split}/{lang}-{split}.tar.gz"
-    mend = "clone github.com/sheffieldnlp/mlqe-pe and give its folder with --from"
+    hint = "clone github.com/sheffieldnlp/mlqe-pe and give its folder with --from"
     if root is None:
-        return Archive(f"{REPOSITORY}/data/{place}", mend)
-    return Archive((root / "data" if (root / "data").is_dir() else root) / place, mend)
+        return Archive(f"{REPOSITORY}/data/{place}", hint)
+    return Archive((root / "data" if (root / "data").is_dir() else root) / place, hint)

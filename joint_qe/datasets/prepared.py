@@ -8,11 +8,13 @@ from typing import Any
 
 from joint_qe.errors import JointQeError
 from joint_qe.formats.files import writing_folder
-from joint_qe.formats.readers import Reading, read_table
+from joint_qe.formats.format import Reading
+from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import row_of
-from joint_qe.formats.versions import read_manifest
-from joint_qe.formats.writers import json_line
-from joint_qe.records import HEADS, Example
+from joint_qe.formats.versions import read_versioned
+from joint_qe.heads import HEADS
+from joint_qe.records import Example
 
 FORMAT_VERSION = 1
 MANIFEST = "prepared.json"
@@ -39,12 +41,12 @@ def write_prepared(folder: Path, splits: Mapping[str, Iterable[Example]]) -> dic
 
 
 def list_splits(folder: Path) -> list[str]:
-    mend = "make one with joint-qe prepare"
-    return list(read_manifest(folder / MANIFEST, "prepared data folder", FORMAT_VERSION, mend)["splits"])
+    hint = "make one with joint-qe prepare"
+    return list(read_versioned(folder / MANIFEST, "prepared data folder", FORMAT_VERSION, hint)["splits"])
 
 
 def read_split(folder: Path, split: str) -> list[Example]:
     splits = list_splits(folder)
     if split not in splits:
         raise JointQeError(f"{folder} has no {split} split; choose from {', '.join(splits)}")
-    return list(read_table(folder / f"{split}.jsonl", Reading(labelled=True)))
+    return list(read_examples(folder / f"{split}.jsonl", Reading(labelled=True)))

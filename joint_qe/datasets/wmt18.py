@@ -6,7 +6,8 @@ from pathlib import Path
 
 from joint_qe.datasets.archives import Archive
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.readers import Reading, read_labelled
+from joint_qe.formats.format import Reading
+from joint_qe.formats.parallel import read_labelled
 from joint_qe.formats.rows import parse_row
 from joint_qe.records import Example, split_pair
 

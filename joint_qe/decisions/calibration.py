@@ -102,7 +102,7 @@ class Calibration:
 
     @classmethod
     def load(cls, path: Path) -> "Calibration":
-        mend = "give the file that joint-qe calibrate wrote"
+        hint = "give the file that joint-qe calibrate wrote"
         try:
             saved = json.loads(path.read_bytes())
             check_version(path, saved.pop("format_version"), FORMAT_VERSION)
@@ -111,9 +111,9 @@ class Calibration:
         except JointQeError:
             raise
         except OSError as error:
-            raise JointQeError(f"{path}: {error.strerror}; {mend}") from None
+            raise JointQeError(f"{path}: {error.strerror}; {hint}") from None
         except (ValueError, TypeError, KeyError, AttributeError):
-            raise JointQeError(f"{path} is cut off, or is not a calibration; {mend}") from None
+            raise JointQeError(f"{path} is cut off, or is not a calibration; {hint}") from None
         return calibration
 
 

@@ -1,4 +1,4 @@
-"""Which rows to keep, and which candidate to prefer."""
+"""Which rows of a corpus to keep."""
 
 import json
 import math
@@ -6,7 +6,6 @@ import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from joint_qe.records import Estimate
 
@@ -49,9 +48,9 @@ def _best_share(
 
     scores = array("d")
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
-        for each, lines in entries:
-            scores.append(-math.inf if rule.fault(each) else each.score)
-            row = {name: getattr(each, name) for name in ("id", "src", "mt", "score", "flags")}
+        for estimate, lines in entries:
+            scores.append(-math.inf if rule.fault(estimate) else estimate.score)
+            row = {name: getattr(estimate, name) for name in ("id", "src", "mt", "score", "flags")}
             waiting.write(json.dumps([row, lines]) + "\n")
         is_kept = np.zeros(len(scores), bool)
         is_kept[np.argsort(-np.array(scores), kind="stable")[: round(share * len(scores))]] = True
@@ -60,22 +59,3 @@ def _best_share(
             row, lines = json.loads(line)
             estimate = Estimate(**row)
             yield estimate, lines, rule.fault(estimate) or (None if keep else "low_score")
-
-
-def best_candidates(estimates: Iterable[Estimate], by_id: bool) -> Iterator[Estimate]:
-    """One for each run of rows with the same id, or else with the same source.
-
-    An empty candidate loses to any other, and a copy of the source to any translation. Ties go to the first.
-    """
-    group: list[Estimate] = []
-    for each in chain(estimates, [None]):
-        if group and (each is None or (each.id != group[0].id if by_id else _starts_a_source(each, group))):
-            yield max(group, key=lambda e: ("empty" not in e.flags, "copy" not in e.flags, e.score))
-            group = []
-        if each is not None:
-            group.append(each)
-
-
-def _starts_a_source(row: Estimate, group: Sequence[Estimate]) -> bool:
-    """Where several systems take turns, the first one's return means that the source is repeated."""
-    return row.src != group[0].src or (row.system == group[0].system and row.system != group[-1].system)

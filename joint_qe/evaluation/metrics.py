@@ -8,9 +8,11 @@ import numpy as np
 from scipy import stats
 
 from joint_qe.errors import JointQeError
-from joint_qe.evaluation.significance import bootstrap_interval, pearson, williams_p, without_floors
-from joint_qe.formats.predictions import TAG_KEYS, Prediction
-from joint_qe.records import TAG_HEADS, Example, labelled_rows
+from joint_qe.evaluation.correlation import pearson
+from joint_qe.evaluation.significance import bootstrap_interval, williams_p, without_floors
+from joint_qe.formats.predictions import Prediction
+from joint_qe.heads import HEADS, score_heads, tag_heads
+from joint_qe.records import Example, labelled_rows
 
 Metrics = dict[str, float | None]
 """None where a metric is undefined, as a correlation with a constant is."""
@@ -39,8 +41,8 @@ def evaluate(
             comparison = {"baseline": float(pearson(other, gold)), "williams_p": williams_p(predicted, other, gold)}
             results[head] |= comparison
 
-    counts = {head: _confusion(predictions, examples, head) for head in TAG_HEADS}
-    results |= {TAG_KEYS[head]: tag_metrics(each) for head, each in counts.items() if each}
+    counts = {head: _confusion(predictions, examples, head) for head in tag_heads()}
+    results |= {HEADS[head].output: tag_metrics(confusion) for head, confusion in counts.items() if confusion}
     if counts["mt"] and counts["gap"]:
         results["target"] = tag_metrics(counts["mt"] + counts["gap"])
     if not results:
@@ -73,7 +75,7 @@ def _predicted(predictions: Sequence[Prediction], is_empty: Sequence[bool], head
     if all(head in each.scores for each in predictions):
         return np.array([each.scores[head] for each in predictions]), True
     scores = without_floors([each.scores["score"] for each in predictions], is_empty)
-    return np.array(scores) * (1 if head == "da" else -1), False
+    return np.array(scores) * (1 if score_heads()[head].higher_is_better else -1), False
 
 
 def score_metrics(x: np.ndarray, y: np.ndarray, on_scale: bool) -> Metrics:
@@ -81,7 +83,7 @@ def score_metrics(x: np.ndarray, y: np.ndarray, on_scale: bool) -> Metrics:
     varies = np.ptp(x) > 0 and np.ptp(y) > 0
     low, high = bootstrap_interval(pearson, x, y) if varies else (None, None)
     metrics: Metrics = {
-        "pearson": float(stats.pearsonr(x, y).statistic) if varies else None,
+        "pearson": float(pearson(x, y)) if varies else None,
         "low": low,
         "high": high,
         "spearman": float(stats.spearmanr(x, y).statistic) if varies else None,
@@ -122,8 +124,8 @@ def _confusion(predictions: Sequence[Prediction], examples: Sequence[Example], h
             continue
         if len(predicted) != len(gold):
             raise JointQeError(
-                f"row {row} has {len(predicted)} predicted and {len(gold)} labelled {TAG_KEYS[head]}; "
+                f"row {row} has {len(predicted)} predicted and {len(gold)} labelled {HEADS[head].output}; "
                 "score the prepared file, or tokenised text with --pretokenized"
             )
-        counts.update(zip(map(bool, predicted), gold, strict=True))
+        counts.update(zip(map(bool, predicted), map(bool, gold), strict=True))
     return counts

@@ -12,26 +12,34 @@ from joint_qe.evaluation.metrics import mcc
 BINS = 200
 
 
-def correlation_sums(predicted: Tensor, gold: Tensor) -> Tensor:
-    """[6]: the count, and the sums of x, y, xx, yy and xy, over the rows whose gold is not NaN."""
-    known = ~gold.isnan().cpu()
-    x, y = predicted.detach().cpu().double()[known], gold.cpu().double()[known]
-    return torch.stack([known.sum(), x.sum(), y.sum(), x @ x, y @ y, x @ y])
+def row_table(ids: Tensor, size: int, labels: Tensor, values: Tensor) -> Tensor:
+    """[size, 2 + columns]: a 1, the label and the values, at the id of each labelled row, and 0 elsewhere.
+
+    Args:
+        ids, labels: [rows]. A label is NaN where there is none.
+        values: [rows, columns].
+    """
+    ids, labels = ids.cpu(), labels.cpu()
+    rows = torch.column_stack([torch.ones_like(labels), labels, values.detach().cpu()]).double()
+    # A process that has run out of rows repeats a batch of another split, whose log fairseq then drops.
+    kept = ~labels.isnan() & (ids < size)
+    return torch.zeros(size, rows.size(1), dtype=torch.float64).index_copy_(0, ids[kept], rows[kept])
 
 
-def pearson_from_sums(sums: Tensor) -> float | None:
-    """None where either side is constant, which leaves the correlation undefined."""
-    count, x, y, xx, yy, xy = sums.tolist()
-    spread_x, spread_y = count * xx - x * x, count * yy - y * y
-    if spread_x <= 1e-12 * count * xx or spread_y <= 1e-12 * count * yy:
-        return None
-    return (count * xy - x * y) / (spread_x * spread_y) ** 0.5
+def table_rows(table: Tensor) -> tuple[Tensor, Tensor]:
+    """The labels and the values in a sum of row tables."""
+    rows = table[table[:, 0] > 0]
+    rows = rows / rows[:, :1]  # a meter that outlives one validation holds each row several times
+    return rows[:, 1], rows[:, 2:]
 
 
 def tag_histogram(p_bad: Tensor, gold: Tensor) -> Tensor:
-    """[2, BINS]: how many OK and how many BAD tags have `p_bad` in each bin. NaN in gold is left out."""
+    """[2, BINS]: how many tags of the first class, and how many of the others, have `p_bad` in each bin.
+
+    NaN in `gold` is left out.
+    """
     known = ~gold.isnan()
-    bins = (p_bad.detach()[known].nan_to_num() * BINS).long().clamp(max=BINS - 1) + BINS * gold[known].long()
+    bins = (p_bad.detach()[known].nan_to_num() * BINS).long().clamp(max=BINS - 1) + BINS * (gold[known] > 0)
     return bins.cpu().bincount(minlength=2 * BINS).view(2, BINS).double()
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from joint_qe.evaluation.correlation import pearson
+
 Interval = tuple[float, float]
 
 _RESAMPLES = 1000
@@ -58,12 +60,6 @@ def compare_systems(scores: Mapping[str, Sequence[float]]) -> list[Standing]:
         )
         for name, column in columns
     ]
-
-
-def pearson(x: np.ndarray, y: np.ndarray, axis: int = -1) -> np.ndarray:
-    """0 where either side is constant, as a resample may be."""
-    x, y = x - x.mean(axis, keepdims=True), y - y.mean(axis, keepdims=True)
-    return (x * y).sum(axis) / np.maximum(np.sqrt((x * x).sum(axis) * (y * y).sum(axis)), 1e-300)
 
 
 def williams_p(ours: np.ndarray, baseline: np.ndarray, gold: np.ndarray) -> float | None:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from joint_qe.features.glass_box import Feature, given
+from joint_qe.features.glass_box import Feature, required
 from joint_qe.nmt.trace import Needs, Trace
 
 _TINY = 1e-30
@@ -11,18 +11,18 @@ _TINY = 1e-30
 
 def cdp(trace: Trace, power: float) -> Tensor:
     """Coverage deviation penalty: each given subword should draw one unit of attention in all."""
-    weights = given(trace.attention)
+    weights = required(trace.attention)
     return -(1 - weights.sum(0)).abs().pow(power).log1p().mean() if weights.numel() else weights.sum()
 
 
 def ap_out(trace: Trace) -> Tensor:
     """Absent-mindedness of the output: each scored subword should attend to few."""
-    return _minus_mean_entropy(given(trace.attention))
+    return _minus_mean_entropy(required(trace.attention))
 
 
 def ap_in(trace: Trace) -> Tensor:
     """Absent-mindedness of the input: each given subword should be attended to by few."""
-    return _minus_mean_entropy(given(trace.attention).T)
+    return _minus_mean_entropy(required(trace.attention).T)
 
 
 def ap_ratio(trace: Trace) -> Tensor:

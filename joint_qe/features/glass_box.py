@@ -12,7 +12,7 @@ from joint_qe.nmt.trace import Needs, Trace
 VARIANCE_FLOOR = 1e-6
 
 
-def given(part: Tensor | None) -> Tensor:
+def required(part: Tensor | None) -> Tensor:
     assert part is not None, "a feature uses a part of the trace that its needs do not name"
     return part
 
@@ -23,24 +23,24 @@ def variance(values: Tensor) -> Tensor:
 
 
 def tp(trace: Trace) -> Tensor:
-    return given(trace.logprobs).mean()
+    return required(trace.logprobs).mean()
 
 
 def softmax_ent(trace: Trace) -> Tensor:
-    return given(trace.entropy).mean()
+    return required(trace.entropy).mean()
 
 
 def sent_std(trace: Trace) -> Tensor:
     # The root's slope is infinite at 0, which a text of one token reaches.
-    return variance(given(trace.logprobs)).clamp(min=1e-20).sqrt()
+    return variance(required(trace.logprobs)).clamp(min=1e-20).sqrt()
 
 
 def d_tp(trace: Trace) -> Tensor:
-    return given(trace.pass_logprobs).mean()
+    return required(trace.pass_logprobs).mean()
 
 
 def d_var(trace: Trace) -> Tensor:
-    return variance(given(trace.pass_logprobs).mean(1))
+    return variance(required(trace.pass_logprobs).mean(1))
 
 
 def d_combo(trace: Trace) -> Tensor:

@@ -1,5 +1,8 @@
 """Standardises columns by the training set's mean and deviation. NaN stands for a missing value."""
 
+from collections.abc import Callable
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 
@@ -7,9 +10,20 @@ _LIMIT = 10.0
 
 
 def moments(values: Tensor) -> Tensor:
-    """[rows, width] to [3, width] on the CPU: count, sum and sum of squares. Batches' moments add up."""
-    values = values.detach().cpu().double()
+    """[..., width] to [3, width] on the CPU: count, sum and sum of squares. Batches' moments add up."""
+    values = values.detach().cpu().double().flatten(0, -2)
     return torch.stack([(~values.isnan()).sum(0), values.nansum(0), values.square().nansum(0)])
+
+
+class FullPrecision(nn.Module):
+    """Follows the model to another device, but not into half precision."""
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        def move(tensor: Tensor) -> Tensor:
+            converted = fn(tensor)
+            return tensor.to(converted.device) if converted.element_size() < tensor.element_size() else converted
+
+        return super()._apply(move, recurse)
 
 
 class Scaler(nn.Module):

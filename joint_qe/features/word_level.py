@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from joint_qe.features.glass_box import given, log_variance, variance
+from joint_qe.features.glass_box import log_variance, required, variance
 from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.records import Span
 from joint_qe.text.words import subwords_of_words
@@ -25,7 +25,7 @@ def word_features(trace: Trace, words: Sequence[Span], needs: Needs) -> Tensor:
     A word's log-probability is the sum over its subwords, and its entropy their mean. The last row is the
     end of the sentence, which speaks for the last gap. A word that the view did not see is NaN.
     """
-    logprobs = given(trace.logprobs)
+    logprobs = required(trace.logprobs)
     members = [*subwords_of_words(words, trace.spans), list(range(len(trace.spans), len(logprobs)))]
     belongs = torch.zeros(len(members), len(logprobs), dtype=logprobs.dtype)
     for word, subwords in enumerate(members):
@@ -35,9 +35,9 @@ def word_features(trace: Trace, words: Sequence[Span], needs: Needs) -> Tensor:
 
     columns = [belongs @ logprobs]
     if needs.entropy:
-        columns.append(belongs @ given(trace.entropy) / sizes.clamp(min=1))
+        columns.append(belongs @ required(trace.entropy) / sizes.clamp(min=1))
     if needs.pass_logprobs:
-        by_pass = given(trace.pass_logprobs) @ belongs.T
+        by_pass = required(trace.pass_logprobs) @ belongs.T
         columns += [by_pass.mean(0), log_variance(variance(by_pass))]
     return torch.stack(columns, 1).masked_fill(sizes.unsqueeze(1) == 0, torch.nan)
 
@@ -46,5 +46,5 @@ def word_logprobs(trace: Trace, words: Sequence[Span]) -> list[float | None]:
     """Each word's log-probability, with dropout off if that was traced. None for a word that the view did not see."""
     if trace.logprobs is None and trace.pass_logprobs is None:
         return [None] * len(words)
-    logprobs = (given(trace.pass_logprobs).mean(0) if trace.logprobs is None else trace.logprobs).tolist()
+    logprobs = (required(trace.pass_logprobs).mean(0) if trace.logprobs is None else trace.logprobs).tolist()
     return [sum(logprobs[n] for n in each) if each else None for each in subwords_of_words(words, trace.spans)]

@@ -3,24 +3,24 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import read_lines, shown
+from joint_qe.formats.format import Format, Reading, Rows
 from joint_qe.formats.rows import number
 
 _LINE = re.compile(r"([STHDP])-(\d+)(?:\t(.*))?", re.DOTALL)
 
 
-def generated_rows(path: str | Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _read(path: str | Path, reading: Reading) -> Rows:
     """Each hypothesis with its line number, by sentence id. Its `system` is its rank in the n-best list.
 
     fairseq prints sentences by length, so the whole file is held in memory to put them in order.
     """
     sentences: dict[int, dict[str, list[tuple[int, str]]]] = defaultdict(lambda: defaultdict(list))
-    for line_number, line in enumerate(read_lines(path, encoding), 1):
+    for line_number, line in enumerate(read_lines(path, reading.encoding), 1):
         if match := _LINE.fullmatch(line):
             sentences[int(match[2])][match[1]].append((line_number, match[3] or ""))
     if not sentences:
@@ -28,7 +28,7 @@ def generated_rows(path: str | Path, encoding: str) -> Iterator[tuple[int, dict[
     for index, lines in sorted(sentences.items()):
         counts = {kind: len(lines[kind]) for kind in "SHDP"}
         if counts["S"] != 1 or not counts["H"] or not {counts["D"], counts["P"]} <= {0, counts["H"]}:
-            first = min(line_number for each in lines.values() for line_number, _ in each)
+            first = min(line_number for numbered in lines.values() for line_number, _ in numbered)
             raise JointQeError(
                 f"{shown(path)}, line {first}: sentence {index} has "
                 f"{', '.join(f'{count} {kind}-' for kind, count in counts.items())} lines; give one whole run's output"
@@ -54,3 +54,6 @@ def _logged(hypothesis: str, values: str) -> dict[str, Any]:
     tokens = hypothesis.split(" ")
     # With --post-process the subwords are gone. The sentence's features stand, and words get none.
     return {"tokens": tokens if len(tokens) + 1 == len(logprobs) else [""] * (len(logprobs) - 1), "logprobs": logprobs}
+
+
+FORMAT = Format(suffixes=(".fairseq",), read=_read)

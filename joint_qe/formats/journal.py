@@ -58,7 +58,7 @@ class Journal:
         while window := list(islice(remaining, WINDOW)):
             if len(window) == WINDOW:
                 kept = window if self._with_words else [replace(e, mt_words=[], src_words=[], gaps=[]) for e in window]
-                content = zlib.compress(json.dumps([each.to_dict() for each in kept]).encode(), 1)
+                content = zlib.compress(json.dumps([estimate.to_dict() for estimate in kept]).encode(), 1)
                 with self._using() as database:
                     database.execute("INSERT INTO windows VALUES (?, ?)", (json.dumps(self._fingerprint), content))
             yield from window
@@ -84,8 +84,8 @@ class Journal:
                 yield self._database
         except sqlite3.Error as error:
             is_locked = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-            mend = "another run is writing this output, so choose another" if is_locked else "delete it to start again"
-            raise JointQeError(f"{self.path}: cannot use it ({error}); {mend}") from None
+            hint = "another run is writing this output, so choose another" if is_locked else "delete it to start again"
+            raise JointQeError(f"{self.path}: cannot use it ({error}); {hint}") from None
 
 
 @contextmanager

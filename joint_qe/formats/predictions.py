@@ -9,16 +9,15 @@ from typing import Any
 
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import DEFAULT_ENCODING, read_lines, shown
-from joint_qe.formats.readers import json_object
+from joint_qe.formats.jsonl import json_object
 from joint_qe.formats.rows import number
+from joint_qe.heads import score_heads, tag_heads
 from joint_qe.records import Estimate, Segment
-
-TAG_KEYS = {"mt": "mt_words", "gap": "gaps", "src": "src_words"}
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """`scores` has `score`, and `da` and `hter` where a model gave them. A tag is None where it gave none."""
+    """`scores` has `score` and each score head's estimate. A tag is true for an error, and None for no verdict."""
 
     scores: dict[str, float]
     tags: dict[str, list[bool | None]] = field(default_factory=dict)
@@ -27,14 +26,13 @@ class Prediction:
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Prediction":
-        scores = {
-            name: number(name, row.get(name)) for name in ("score", "da", "hter") if name in row or name == "score"
-        }
+        scores = {"score": number("score", row.get("score"))}
+        scores |= {name: number(name, row[head.output]) for name, head in score_heads().items() if head.output in row}
         try:
             tags = {
-                head: [item["tag"] == "BAD" if "tag" in item else None for item in row[key]]
-                for head, key in TAG_KEYS.items()
-                if key in row
+                name: [item["tag"] != head.classes[0] if "tag" in item else None for item in row[head.output]]
+                for name, head in tag_heads().items()
+                if head.output in row
             }
             features = {name: number(name, value) for name, value in row.get("features", {}).items()}
         except (TypeError, AttributeError):
@@ -51,7 +49,7 @@ def read_predictions(path: str, encoding: str = DEFAULT_ENCODING) -> list[Predic
         dialect: dict[str, Any] = {"delimiter": "\t", "quoting": csv.QUOTE_NONE} if first[2] == "\t" else {}
         reader = csv.DictReader((f"{line}\n" for line in chain([first], lines)), **dialect)
         # Its text was made safe for spreadsheets, so it cannot be compared with the labelled text.
-        rows = ((reader.line_num, {**row, "mt": None}) for row in reader)
+        rows = ((reader.line_num, _sentence_tags(row) | {"mt": None}) for row in reader)
     else:
         rows = ((line_number, line) for line_number, line in enumerate(chain([first], lines), 1) if line.strip())
     predictions = []
@@ -61,6 +59,12 @@ def read_predictions(path: str, encoding: str = DEFAULT_ENCODING) -> list[Predic
                 row = json_object(row) if row.lstrip().startswith("{") else {"score": row}
             predictions.append(Prediction.from_row(row))
     return predictions
+
+
+def _sentence_tags(cells: dict[str, Any]) -> dict[str, Any]:
+    """A table gives a sentence's tag as one cell."""
+    outputs = [head.output for head in tag_heads().values() if head.level == "sentence"]
+    return cells | {name: [{"tag": cells[name]}] for name in outputs if name in cells}
 
 
 def read_estimates(path: str, encoding: str = DEFAULT_ENCODING) -> Iterator[Estimate]:
@@ -78,15 +82,21 @@ def read_estimates(path: str, encoding: str = DEFAULT_ENCODING) -> Iterator[Esti
         yield estimate
 
 
-def _check(each: Estimate) -> None:
-    words = [*each.mt_words, *each.src_words]
-    figures = [each.da, each.hter, each.calibrated, *(each.interval or ()), *(gap.p_bad for gap in each.gaps)]
+def _check(estimate: Estimate) -> None:
+    words = [*estimate.mt_words, *estimate.src_words]
+    figures = [
+        estimate.da,
+        estimate.hter,
+        estimate.calibrated,
+        *(estimate.interval or ()),
+        *(gap.p_bad for gap in estimate.gaps),
+    ]
     figures += [figure for word in words for figure in (word.p_bad, word.confidence)]
-    spans = {f"{side}_spans": [(w.start, w.end) for w in getattr(each, f"{side}_words")] for side in ("src", "mt")}
-    Segment(each.src, each.mt, id=each.id, **spans)  # type: ignore[arg-type]
-    texts = [each.system, each.decision or "", *each.flags]
+    spans = {f"{side}_spans": [(w.start, w.end) for w in getattr(estimate, f"{side}_words")] for side in ("src", "mt")}
+    Segment(estimate.src, estimate.mt, id=estimate.id, **spans)  # type: ignore[arg-type]
+    texts = [estimate.system, estimate.decision or "", *estimate.flags]
     if not (
-        all(map(math.isfinite, [each.score, *(figure for figure in figures if figure is not None)]))
+        all(map(math.isfinite, [estimate.score, *(figure for figure in figures if figure is not None)]))
         and all(isinstance(text, str) for text in texts)
         and all(isinstance(edge, int) for word in words for edge in (word.start, word.end))
     ):

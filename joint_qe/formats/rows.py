@@ -6,10 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from joint_qe.errors import JointQeError
-from joint_qe.records import Example, Labels, Segment, Span
+from joint_qe.heads import TagHead, score_heads, tag_heads
+from joint_qe.records import Example, Labels, Segment, Span, with_extra
 from joint_qe.text.words import split_words
-
-_TAGS = {"ok": False, "bad": True, "0": False, "1": True, "false": False, "true": True}
 
 
 def parse_row(row: Mapping[str, Any], pretokenized: bool = False, labelled: bool = False) -> Example:
@@ -17,35 +16,37 @@ def parse_row(row: Mapping[str, Any], pretokenized: bool = False, labelled: bool
     for name in ("src", "mt"):
         if not isinstance(row.get(name), str):
             raise JointQeError(f"{name} must be text, not {row.get(name)!r}; every row needs src and mt")
-    given = {name: value for name, value in row.items() if value is not None and value != ""}
+    cells = {name: value for name, value in row.items() if value is not None and value != ""}
     # Tags belong to the words between spaces, unless the row says where its words are.
-    has_tags = labelled and any(name in given for name in ("mt_tags", "gap_tags", "src_tags"))
+    has_tags = labelled and any(head.label in cells and head.level != "sentence" for head in tag_heads().values())
     spans = {
-        side: _spans(side, given[f"{side}_spans"])
-        if f"{side}_spans" in given
+        side: _spans(side, cells[f"{side}_spans"])
+        if f"{side}_spans" in cells
         else (split_words(row[side], pretokenized=True) if pretokenized or has_tags else None)
         for side in ("src", "mt")
     }
-    has_logged = "tokens" in given or "logprobs" in given
+    has_logged = "tokens" in cells or "logprobs" in cells
     segment = Segment(
         row["src"],
         row["mt"],
-        id=given.get("id"),
-        system=str(given["system"]) if "system" in given else None,
-        lang=str(given["lang"]).strip() if "lang" in given else None,
+        id=cells.get("id"),
+        system=str(cells["system"]) if "system" in cells else None,
+        lang=str(cells["lang"]).strip() if "lang" in cells else None,
         src_spans=spans["src"],
         mt_spans=spans["mt"],
-        tokens=[str(token) for token in _items("tokens", given.get("tokens", []))] if has_logged else None,
-        logprobs=[number("logprobs", v) for v in _items("logprobs", given.get("logprobs", []))] if has_logged else None,
+        tokens=[str(token) for token in _items("tokens", cells.get("tokens", []))] if has_logged else None,
+        logprobs=[number("logprobs", v) for v in _items("logprobs", cells.get("logprobs", []))] if has_logged else None,
     )
-    return Example(segment, _labels(given, segment) if labelled else Labels())
+    return Example(segment, _labels(cells, segment) if labelled else Labels())
 
 
 def row_of(example: Example) -> dict[str, Any]:
     row = {**asdict(example.segment), **asdict(example.labels)}
-    for name in ("mt_tags", "gap_tags", "src_tags"):
-        if row[name] is not None:
-            row[name] = " ".join("BAD" if tag else "OK" for tag in row[name])
+    row |= row.pop("extra")
+    for head in tag_heads().values():
+        if row.get(head.label) is not None:
+            names = [head.classes[tag] for tag in row[head.label]]
+            row[head.label] = names if any(" " in name for name in head.classes) else " ".join(names)
     return {name: value for name, value in row.items() if value is not None}
 
 
@@ -74,34 +75,51 @@ def _spans(side: str, value: Any) -> list[Span]:
     return [(start, end) for start, end in value]
 
 
-def _tags(name: str, given: Mapping[str, Any]) -> list[bool] | None:
-    if name not in given:
-        return None
+def _tags(head: TagHead, value: Any) -> list[int]:
+    """A class may be cells by its name, in any case, or by its index."""
+    spellings = {str(index): index for index in range(len(head.classes))}
+    spellings |= {"false": 0, "true": 1} if len(head.classes) == 2 else {}
+    spellings |= {name.lower(): index for index, name in enumerate(head.classes)}
     try:
-        return [_TAGS[str(tag).lower()] for tag in _items(name, given[name])]
+        tags = [value] if head.level == "sentence" and not isinstance(value, list) else _items(head.label, value)
+        return [spellings[str(tag).lower()] for tag in tags]
     except KeyError as error:
-        raise JointQeError(f"{name} holds {error}; write each tag as OK or BAD, or as 0 or 1") from None
+        names, indices = (" or ".join(map(str, items)) for items in (head.classes, range(len(head.classes))))
+        raise JointQeError(f"{head.label} holds {error}; write each tag as {names}, or as {indices}") from None
 
 
-def _labels(given: Mapping[str, Any], segment: Segment) -> Labels:
+def _without_gaps(tags: list[int], words: int) -> dict[str, list[int]]:
+    """The WMT tasks have written MT tags in three ways, and one of them holds the gaps' tags too."""
+    if len(tags) == 2 * words + 1:
+        return {"mt_tags": tags[1::2], "gap_tags": tags[::2]}
+    if len(tags) in (words, words + 1):
+        return {"mt_tags": tags[:words]}
+    raise JointQeError(
+        f"{len(tags)} MT tags for {words} words; give {words} (words), "
+        f"{words + 1} (words and the end) or {2 * words + 1} (gaps and words in turn)"
+    )
+
+
+def _labels(cells: Mapping[str, Any], segment: Segment) -> Labels:
     mt_words, src_words = len(segment.mt_spans or ()), len(segment.src_spans or ())
-    mt_tags, gap_tags, src_tags = (_tags(name, given) for name in ("mt_tags", "gap_tags", "src_tags"))
-    if mt_tags is not None:
-        if len(mt_tags) == 2 * mt_words + 1:
-            gap_tags, mt_tags = mt_tags[::2], mt_tags[1::2]
-        elif len(mt_tags) in (mt_words, mt_words + 1):
-            mt_tags = mt_tags[:mt_words]
-        else:
+    counts = {"sentence": 1, "mt": mt_words, "gap": mt_words + 1, "src": src_words}
+    heads = tag_heads().values()
+    values: dict[str, Any] = {head.label: _tags(head, cells[head.label]) for head in heads if head.label in cells}
+    if "mt_tags" in values:
+        values |= _without_gaps(values["mt_tags"], mt_words)
+    for head in heads:
+        if head.label in values and len(values[head.label]) != counts[head.level]:
+            kind = {"gap_tags": "gap", "src_tags": "source"}.get(head.label, head.label)
             raise JointQeError(
-                f"{len(mt_tags)} MT tags for {mt_words} words; give {mt_words} (words), "
-                f"{mt_words + 1} (words and the end) or {2 * mt_words + 1} (gaps and words in turn)"
+                f"{len(values[head.label])} {kind} tags where the words call for {counts[head.level]}; fix the row"
             )
-    for name, tags, wanted in (("gap", gap_tags, mt_words + 1), ("source", src_tags, src_words)):
-        if tags is not None and len(tags) != wanted:
-            raise JointQeError(f"{len(tags)} {name} tags where the words call for {wanted}; mend the row")
-    da, hter, da_raw = (number(name, given[name]) if name in given else None for name in ("da", "hter", "da_raw"))
-    # Uncapped TER passes 1 now and then, but only a percentage gets this far.
-    if hter is not None and not 0 <= hter <= 10:
-        raise JointQeError(f"hter is {hter}; give a share from 0 to 1, not a percentage")
-    pe = str(given["pe"]) if "pe" in given else None
-    return Labels(da, None if hter is None else min(hter, 1.0), mt_tags, gap_tags, src_tags, da_raw, pe)
+    numbers = [*(head.label for head in score_heads().values()), "da_raw"]
+    values |= {name: number(name, cells[name]) for name in numbers if name in cells}
+    if "hter" in values:
+        # Uncapped TER passes 1 now and then, but only a percentage gets this far.
+        if not 0 <= values["hter"] <= 10:
+            raise JointQeError(f"hter is {values['hter']}; give a share from 0 to 1, not a percentage")
+        values["hter"] = min(values["hter"], 1.0)
+    if "pe" in cells:
+        values["pe"] = str(cells["pe"])
+    return Labels(**with_extra(Labels, values))

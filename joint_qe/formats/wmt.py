@@ -1,21 +1,26 @@
 """Submissions to the WMT quality estimation tasks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from joint_qe.errors import JointQeError
+from joint_qe.formats.format import Format, Writing
 from joint_qe.options import WmtOptions
-from joint_qe.records import SENTENCE_HEADS, Estimate
+from joint_qe.records import Estimate
 
 _HEADER_LINES = {2020: 0, 2021: 2, 2022: 3, 2023: 3}
 _TYPES = {"mt": "mt", "gap": "gap", "src": "source"}
 
 
-def write_wmt(
-    stream: TextIO, estimates: Iterable[Estimate], options: WmtOptions, lang: str, footprint: Sequence[int]
-) -> None:
-    """`footprint` is the model's bytes on disk, its parameters and the size of its ensemble."""
-    stream.writelines(f"{value}\n" for value in footprint[: _HEADER_LINES[options.wmt_year]])
+def tags_words(options: WmtOptions) -> bool:
+    return options.wmt_level in _TYPES
+
+
+def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
+    options, lang = writing.wmt, writing.lang
+    if not lang or writing.systems > 1:
+        raise JointQeError("a submission is one system's, for one language pair; give one -t file, and --lang")
+    stream.writelines(f"{value}\n" for value in writing.footprint[: _HEADER_LINES[options.wmt_year]])
     for segment, estimate in enumerate(estimates):
         for cells in _rows(segment, estimate, options):
             stream.write("\t".join(map(str, [lang, "_".join(options.wmt_method.split()), *cells])) + "\n")
@@ -23,7 +28,7 @@ def write_wmt(
 
 def _rows(segment: int, estimate: Estimate, options: WmtOptions) -> Iterator[list[object]]:
     level = options.wmt_level
-    if level in ("score", *SENTENCE_HEADS):
+    if not tags_words(options):
         if getattr(estimate, level) is None:
             raise JointQeError(f"this scorer does not estimate {level}; use --wmt-level score, or a model that does")
         yield [segment, f"{getattr(estimate, level):.6f}"]
@@ -39,3 +44,6 @@ def _rows(segment: int, estimate: Estimate, options: WmtOptions) -> Iterator[lis
         items = [(text, "BAD" if gap.tag == "BAD" else tag) for (text, tag), gap in following]
     for position, (text, tag) in enumerate(items):
         yield [_TYPES[level], segment, position, "_".join(text.split()), tag or "BAD"]
+
+
+FORMAT = Format(write=_write, needs_words=False)

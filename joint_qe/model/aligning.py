@@ -1,29 +1,21 @@
 """Carries the MT words' verdicts to the source words, since a source word is BAD when its translation is."""
 
-from collections.abc import Sequence
-
-import torch
 import torch.nn.functional as F
 from torch import Tensor
-
-from joint_qe.model.encoder import UNSEEN, Layout
 
 _SHARPNESS = 30.0
 
 
-@torch.no_grad()  # the source loss must not bend the alignment, or the MT head
-def aligned_logits(states: Tensor, layouts: Sequence[Layout], mt_logits: Tensor) -> Tensor:
+def aligned_logits(src_states: Tensor, mt_states: Tensor, mt_seen: Tensor, mt_logits: Tensor) -> Tensor:
     """For each source word, the mean of the MT's logits under a softmax of its cosines with their words.
 
     Args:
-        states: [rows, positions, width], standardised.
-        mt_logits: The rows' MT words, end to end. The result has their source words likewise, with 0 for an empty MT.
+        src_states, mt_states: [rows, slots, width], standardised.
+        mt_seen: [rows, slots]. A row with no MT word gets 0.
+        mt_logits: [rows, slots, classes - 1].
     """
-    directions = F.normalize(states.float(), dim=2)
-    by_row = mt_logits.float().split([len(layout.mt_words) for layout in layouts])
-    carried = []
-    for vectors, layout, logits in zip(directions, layouts, by_row, strict=True):
-        seen = [word for word, position in enumerate(layout.mt_words) if position != UNSEEN]
-        cosines = vectors[layout.src_words] @ vectors[[layout.mt_words[word] for word in seen]].T
-        carried.append((_SHARPNESS * cosines).softmax(1) @ logits[seen])
-    return torch.cat(carried).to(mt_logits)
+    # The source loss must not bend the alignment, or the MT head.
+    src, mt = (F.normalize(states.detach().float(), dim=2) for states in (src_states, mt_states))
+    is_word = mt_seen.unsqueeze(1)
+    weights = (_SHARPNESS * src @ mt.mT).masked_fill(~is_word, -1e4).softmax(2) * is_word
+    return (weights @ mt_logits.detach().float()).to(mt_logits)

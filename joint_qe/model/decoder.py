@@ -4,85 +4,122 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
+from typing import Any
 
 import torch
+from torch import Tensor
 
 from joint_qe.errors import JointQeError
 from joint_qe.features.word_level import word_logprobs
+from joint_qe.heads import TagHead, score_heads, tag_heads
+from joint_qe.model.collator import Batch
 from joint_qe.model.evidence import SCORED_SIDE, Evidence
 from joint_qe.model.joint import JointModel, Output, UntrainedModel
-from joint_qe.records import TAG_HEADS, Estimate, Gap, Span, Word
-from joint_qe.text.batching import Batch, Row
+from joint_qe.records import Estimate, Gap, Word, with_extra
+from joint_qe.text.batching import Row
 
 TRAINED_FLOOR = -10.0
 UNTRAINED_FLOOR = -30.0
 """The score of an empty translation of a real source. Every other score is kept above it."""
 
-Verdict = tuple[float | None, str | None]
+Verdict = dict[str, Any]
+"""An item's `p_bad` and `tag`, or nothing where the model did not see the item."""
 
 
 @torch.no_grad()
-def estimate(model: UntrainedModel, batch: Batch) -> list[Estimate]:
-    output: Output = model(batch)
-    columns = model.gatherer.columns
-    features = [dict(zip(columns, row, strict=True)) for row in output.evidence.features.tolist()]
-    da = output.scores["da"].tolist() if "da" in output.scores else None
-    hter = output.scores["hter"].clamp(0, 1).tolist() if "hter" in output.scores else None
-    verdicts = _verdicts(model, output) if isinstance(model, JointModel) else {}
-    floor = TRAINED_FLOOR if isinstance(model, JointModel) else UNTRAINED_FLOOR
+def estimate_rows(model: UntrainedModel, rows: Sequence[Row]) -> list[Estimate]:
+    batch = model.collator(rows)
+    return decode(model, rows, batch, model(batch))
+
+
+def decode(model: UntrainedModel, rows: Sequence[Row], batch: Batch, output: Output) -> list[Estimate]:
+    heads = model.heads if isinstance(model, JointModel) else {}
+    features = [dict(zip(model.gatherer.columns, row, strict=True)) for row in output.evidence.features.tolist()]
+    scores = {name: output.heads[name].clamp(*head.bounds).tolist() for name, head in score_heads(heads).items()}
+    verdicts = _verdicts(model, batch, output) if isinstance(model, JointModel) else {}
 
     estimates = []
-    for index, row in enumerate(batch):
-        segment = row.segment
-        tags = {head: by_row[index] for head, by_row in verdicts.items()}
-        if da or hter:
-            score = da[index] if da else 1 - hter[index]  # type: ignore[index]
-        else:
-            score = _share_ok(tags) if tags else _mean_confidence(features[index])
-        if not all(map(math.isfinite, [score, *features[index].values()])):
+    for index, row in enumerate(rows):
+        own_scores = {name: values[index] for name, values in scores.items()}
+        tags = {name: verdicts[name][index][: _item_count(head, row)] for name, head in tag_heads(heads).items()}
+        score = _quality(own_scores) if own_scores else _share_ok(tags) if tags else _mean_confidence(features[index])
+        if not all(map(math.isfinite, [score, *own_scores.values(), *features[index].values()])):
             raise JointQeError(
-                f"row {segment.id} got a score that is not finite in {model.runtime.precision}; "
+                f"row {row.segment.id} got a score that is not finite in {model.runtime.precision}; "
                 "use --precision fp32, and if that fails too, the model's weights are broken"
             )
-        words: dict[str, Sequence[tuple]] = {
-            side: tags.get(side) or [(None, None, each) for each in _confidence(output.evidence, index, row, side)]
-            for side in ("mt", "src")
+        outputs: dict[str, Any] = {heads[name].output: value for name, value in {**own_scores, **tags}.items()}
+        outputs |= {
+            "mt_words": _words(row, "mt", tags.get("mt") or _confidence(output.evidence, index, row, "mt")),
+            "src_words": _words(row, "src", tags.get("src") or _confidence(output.evidence, index, row, "src")),
+            "gaps": [Gap(**verdict) for verdict in tags.get("gap") or [{}] * (len(row.mt.spans) + 1)],
         }
+        flags = {flag for traces in output.evidence.traces.values() for flag in traces[index].flags}
         estimates.append(
             Estimate(
-                id=segment.id,
-                system=segment.system,
-                src=segment.src,
-                mt=segment.mt,
-                score=floored(score, row, floor),
-                da=da[index] if da else None,
-                hter=hter[index] if hter else None,
-                flags=sorted(output.evidence.flags[index] | _text_flags(row)),
+                id=row.segment.id,
+                system=row.segment.system,
+                src=row.segment.src,
+                mt=row.segment.mt,
+                score=_floored(score, row, TRAINED_FLOOR if heads else UNTRAINED_FLOOR),
+                flags=sorted(flags | _text_flags(row) | ({"truncated"} if batch.truncated[index] else set())),
                 features=features[index],
-                mt_words=_words(segment.mt, row.mt.given_spans, words["mt"]),
-                src_words=_words(segment.src, row.src.given_spans, words["src"]),
-                gaps=[Gap(*each) for each in tags.get("gap") or [(None, None)] * (len(row.mt.spans) + 1)],
+                **with_extra(Estimate, outputs),
             )
         )
     return estimates
 
 
-def rescored(estimate: Estimate, row: Row, labels: Mapping[str, float]) -> Estimate:
-    """The estimate with another model's `da`, `hter` or both in place of its own."""
-    da, hter = labels.get("da"), min(max(labels["hter"], 0.0), 1.0) if "hter" in labels else None
-    return replace(estimate, da=da, hter=hter, score=floored(1 - (hter or 0.0) if da is None else da, row))
+def rescored(estimate: Estimate, row: Row, scores: Mapping[str, float]) -> Estimate:
+    """The estimate with another model's scores, by head, in place of all its own."""
+    heads = score_heads()
+    clamped = {name: head.clamp(scores[name]) for name, head in heads.items() if name in scores}
+    outputs = estimate.extra | {head.output: clamped.get(name) for name, head in heads.items()}
+    values = with_extra(Estimate, outputs)
+    values["extra"] = {name: value for name, value in values["extra"].items() if value is not None}
+    return replace(estimate, score=_floored(_quality(clamped), row, TRAINED_FLOOR), **values)
 
 
-def floored(score: float, row: Row, floor: float = TRAINED_FLOOR) -> float:
+def error_probability(logits: Tensor) -> Tensor:
+    """[..., classes - 1] log-odds against the first class, to the [...] probability of any other."""
+    return logits.float().logsumexp(-1).sigmoid()
+
+
+def _quality(scores: Mapping[str, float]) -> float:
+    """The first score head speaks for the model."""
+    name, value = next(iter(scores.items()))
+    return score_heads()[name].quality(value)
+
+
+def _floored(score: float, row: Row, floor: float) -> float:
     return floor if row.mt.is_empty and not row.src.is_empty else max(score, floor + 0.001)
 
 
-def _confidence(evidence: Evidence, index: int, row: Row, side: str) -> list[float | None]:
+def _item_count(head: TagHead, row: Row) -> int:
+    words = len(row.mt.spans)
+    return {"sentence": 1, "mt": words, "gap": words + 1, "src": len(row.src.spans)}[head.level]
+
+
+def _verdicts(model: JointModel, batch: Batch, output: Output) -> dict[str, list[list[Verdict]]]:
+    """For each tag head, row and slot. An item that passes the threshold gets its likeliest class of error."""
+    verdicts = {}
+    for name, head in tag_heads(model.heads).items():
+        logits = output.heads[name]
+        p_bad = error_probability(logits)
+        classes = (1 + logits.argmax(2)) * (p_bad >= model.statistics.threshold(name))
+        verdicts[name] = [
+            [{"p_bad": p, "tag": head.classes[tag]} if is_seen else {} for p, tag, is_seen in zip(*row, strict=True)]
+            for row in zip(p_bad.tolist(), classes.tolist(), batch.text.seen(head.level).tolist(), strict=True)
+        ]
+    return verdicts
+
+
+def _confidence(evidence: Evidence, index: int, row: Row, side: str) -> list[Verdict]:
     """Each word's probability: the geometric mean over the views that saw it."""
     spans = getattr(row, side).spans
-    views = [word_logprobs(each[index], spans) for view, each in evidence.traces.items() if SCORED_SIDE[view] == side]
-    known = ([view[word] for view in views if view[word] is not None] for word in range(len(spans)))
-    return [math.exp(min(fmean(logprobs), 0)) if logprobs else None for logprobs in known]  # type: ignore[arg-type]
+    views = [word_logprobs(own[index], spans) for view, own in evidence.traces.items() if SCORED_SIDE[view] == side]
+    known = ([value for view in views if (value := view[word]) is not None] for word in range(len(spans)))
+    return [{"confidence": math.exp(min(fmean(logprobs), 0))} if logprobs else {} for logprobs in known]
 
 
 def _mean_confidence(features: dict[str, float]) -> float:
@@ -93,25 +130,13 @@ def _mean_confidence(features: dict[str, float]) -> float:
 
 def _share_ok(tags: dict[str, list[Verdict]]) -> float:
     """The score of a model with tag heads only: the share of tags that it expects to be OK."""
-    known = [p_bad for verdicts in tags.values() for p_bad, _ in verdicts if p_bad is not None]
+    known = [verdict["p_bad"] for verdicts in tags.values() for verdict in verdicts if verdict]
     return 1 - sum(known) / max(len(known), 1)
 
 
-def _verdicts(model: JointModel, output: Output) -> dict[str, list[list[Verdict]]]:
-    verdicts = {}
-    for head, tags in output.tags.items():
-        threshold = model.statistics.thresholds[TAG_HEADS.index(head)].item()
-        items: list[Verdict] = [
-            (p_bad, "BAD" if p_bad >= threshold else "OK") if seen else (None, None)
-            for p_bad, seen in zip(tags.logits.float().sigmoid().tolist(), tags.seen.tolist(), strict=True)
-        ]
-        remaining = iter(items)
-        verdicts[head] = [[next(remaining) for _ in range(count)] for count in tags.counts]
-    return verdicts
-
-
-def _words(text: str, spans: Sequence[Span], verdicts: Sequence[tuple]) -> list[Word]:
-    return [Word(text[start:end], start, end, *each) for (start, end), each in zip(spans, verdicts, strict=True)]
+def _words(row: Row, side: str, verdicts: Sequence[Verdict]) -> list[Word]:
+    text, spans = getattr(row.segment, side), getattr(row, side).given_spans
+    return [Word(text[start:end], start, end, **verdict) for (start, end), verdict in zip(spans, verdicts, strict=True)]
 
 
 def _text_flags(row: Row) -> set[str]:

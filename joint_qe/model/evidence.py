@@ -1,23 +1,24 @@
 """The NMT half of the model: from a batch, through the views' traces, to features."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
-from joint_qe.errors import JointQeError, located
+from joint_qe.errors import JointQeError
 from joint_qe.features.attention import attention_features
-from joint_qe.features.glass_box import GLASS_BOX, Feature, given, log_variance
+from joint_qe.features.glass_box import GLASS_BOX, Feature, log_variance, required
 from joint_qe.features.word_level import word_features, word_needs, word_width
-from joint_qe.nmt.backend import Backend
-from joint_qe.nmt.backends.loading import load_backend
+from joint_qe.model.collator import Batch, slot_count
+from joint_qe.nmt.backends.registry import open_tracer
+from joint_qe.nmt.logged import LoggedView
 from joint_qe.nmt.trace import Needs, Trace
-from joint_qe.nmt.views import LoggedView, NmtView, direction_of
-from joint_qe.options import DROPOUT_FEATURES, FEATURE_GROUPS, FEATURES, VIEWS, ViewOptions, split_names
-from joint_qe.text.batching import Batch
+from joint_qe.nmt.tracer import Reader, Tracer
+from joint_qe.options import DROPOUT_FEATURES, FEATURE_GROUPS, FEATURES, ViewOptions, split_names
 
 _LOGGED_FEATURES = ("tp", "sent_std")
 SCORED_SIDE = {"forward": "mt", "logged": "mt", "reverse": "src"}
@@ -29,12 +30,11 @@ class Evidence:
     Attributes:
         features: [rows, columns], as users see them.
         inputs: What the estimator reads, before scaling: `features` and `states` are [rows, width]; `mt` and
-            `src` are [words + rows, width], each row's words followed by its end. Unused ones are absent.
+            `src` are [rows, slots, width], with NaN for padding. Those that the options leave out are absent.
     """
 
     features: Tensor
     inputs: dict[str, Tensor]
-    flags: list[set[str]]
     traces: dict[str, list[Trace]]
 
 
@@ -76,22 +76,28 @@ def view_needs(options: ViewOptions) -> dict[str, Needs]:
 
 
 class EvidenceGatherer(nn.Module):
-    def __init__(self, options: ViewOptions, backends: Mapping[str, Backend]) -> None:
+    """
+    Attributes:
+        widths: The width of each of `Evidence.inputs`.
+    """
+
+    def __init__(self, options: ViewOptions, tracers: Sequence[Tracer]) -> None:
         super().__init__()
         self.options, self.columns, self._needs = options, feature_columns(options), view_needs(options)
         self._features = feature_table(options)
-        self.nmt_views = [NmtView(view, backends[view], options) for view in VIEWS if view in backends]
+        self.nmt_views = list(tracers)
         for view in self.nmt_views:
             self.add_module(f"{view.name}_view", view)
-        self._views: list[NmtView | LoggedView] = [*self.nmt_views, *[LoggedView()] * ("logged" in self._needs)]
+        self._views: list[Tracer | LoggedView] = [*self.nmt_views, *[LoggedView()] * ("logged" in self._needs)]
+        self.readers: dict[str, Reader] = {view.name: view.reader for view in self._views}
 
-        self.widths = dict.fromkeys(("features", "states", "mt", "src"), 0)
-        self.widths["features"] = 0 if options.late_features else len(self.columns)
+        widths = {"features": len(self.columns), "states": 0, "mt": 0, "src": 0}
         if options.hidden_states:
-            self.widths["states"] = sum(2 * view.transformer.architecture.decoder.width for view in self.nmt_views)
+            widths["states"] = sum(2 * view.state_width for view in self.nmt_views)
         if options.word_features:
             for name in self._needs:
-                self.widths[SCORED_SIDE[name]] += word_width(word_needs(name, options.passes))
+                widths[SCORED_SIDE[name]] += word_width(word_needs(name, options.passes))
+        self.widths = {name: width for name, width in widths.items() if width}
 
     @classmethod
     def from_pretrained(cls, options: ViewOptions) -> "EvidenceGatherer":
@@ -100,36 +106,29 @@ class EvidenceGatherer(nn.Module):
             raise JointQeError("hidden_states and nmt_mode need an NMT model in use; set nmt or reverse_nmt")
         if options.word_features and not view_needs(options):
             raise JointQeError("word_features needs a view; set nmt, reverse_nmt or logged")
-        backends = {}
-        for view, name in names.items():
-            with located(name):
-                backends[view] = load_backend(name, direction_of(view, options.lang))
-        return cls(options, backends)
+        return cls(options, [open_tracer(view, name, options) for view, name in names.items()])
 
     def forward(self, batch: Batch, device: torch.device) -> Evidence:
-        if self.training and self.options.late_features and not any(self.widths.values()):  # no loss would read it
-            return Evidence(torch.zeros(len(batch), 0, device=device), {}, [set() for _ in batch], {})
-        traces: dict[str, list[Trace]] = {view.name: view(batch, self._needs[view.name]) for view in self._views}
+        traces = {view.name: view(batch.views[view.name], self._needs[view.name]) for view in self._views}
         plain, compressed = [], []
         for column in self.columns:
             view, name = column.split(".")
             plain.append(torch.stack([self._features[name].compute(trace) for trace in traces[view]]).to(device))
             compressed.append(self._features[name].compress(plain[-1]))
 
-        inputs = {"features": torch.stack(compressed, 1)} if self.widths["features"] else {}
-        if self.widths["states"]:
-            states = [torch.stack([given(trace.states) for trace in traces[v.name]]) for v in self.nmt_views]
+        inputs = {"features": torch.stack(compressed, 1)} if compressed else {}
+        if "states" in self.widths:
+            states = [torch.stack([required(trace.states) for trace in traces[v.name]]) for v in self.nmt_views]
             inputs["states"] = torch.cat([p for s in states for p in (s[:, 0], log_variance(s[:, 1]))], 1)
         for side in ("mt", "src"):
-            if self.widths[side]:
-                by_view = [self._words(batch, v, traces[v]) for v in traces if SCORED_SIDE[v] == side]
-                inputs[side] = torch.cat([words.to(device) for words in by_view], 1)
-
-        flags = [{flag for each in traces.values() for flag in each[row].flags} for row in range(len(batch))]
+            if side in self.widths:
+                by_view = [self._words(batch, view, traces[view]) for view in traces if SCORED_SIDE[view] == side]
+                inputs[side] = torch.cat([words.to(device) for words in by_view], 2)
         features = torch.stack(plain, 1) if plain else torch.zeros(len(batch), 0, device=device)
-        return Evidence(features, inputs, flags, traces)
+        return Evidence(features, inputs, traces)
 
     def _words(self, batch: Batch, view: str, traces: list[Trace]) -> Tensor:
-        needs = word_needs(view, self.options.passes)
-        sides = [getattr(row, SCORED_SIDE[view]) for row in batch]
-        return torch.cat([word_features(t, side.spans, needs) for t, side in zip(traces, sides, strict=True)])
+        needs, words = word_needs(view, self.options.passes), batch.words[SCORED_SIDE[view]]
+        rows = [word_features(trace, spans, needs) for trace, spans in zip(traces, words, strict=True)]
+        slots = slot_count(words)
+        return torch.stack([F.pad(row, (0, 0, 0, slots - len(row)), value=torch.nan) for row in rows])

@@ -1,73 +1,45 @@
 """The one module that holds the NMT models and XLM-R."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self
 
 import torch
 from torch import Tensor, nn
 
-from joint_qe.features.scaler import Scaler
-from joint_qe.model.encoder import Encoder, Layout
-from joint_qe.model.estimator import Estimator, TagLogits
+from joint_qe.heads import score_heads
+from joint_qe.model.collator import Batch, Collator
+from joint_qe.model.encoder import Encoder
+from joint_qe.model.estimator import Estimator
 from joint_qe.model.evidence import Evidence, EvidenceGatherer
+from joint_qe.model.fusion import fusion_of
+from joint_qe.model.residual import Curves
+from joint_qe.model.runners.plain import Runner
+from joint_qe.model.statistics import Statistics
+from joint_qe.model.xlmr_half import XlmrHalf
 from joint_qe.nmt.cache import TraceCache
 from joint_qe.nmt.precision import autocast, resolve_precision
-from joint_qe.nmt.views import Runtime
+from joint_qe.nmt.tracer import Runtime
 from joint_qe.options import EstimatorOptions, RuntimeOptions
-from joint_qe.records import SENTENCE_HEADS, TAG_HEADS
-from joint_qe.text.batching import Batch
+from joint_qe.store.manifest import Reference
 
 _CPU_TOKEN_BUDGET = 2048
 _GPU_TOKEN_BUDGET = 32768
-_STATE_DEVIATION = 0.5
 
 
 @dataclass
 class Output:
-    """`scores` are [rows], on the labels' own scale. An untrained model has only its evidence."""
+    """`heads` is what `XlmrHalf.forward` gives. An untrained model has only its evidence."""
 
     evidence: Evidence
-    scores: dict[str, Tensor] = field(default_factory=dict)
-    tags: dict[str, TagLogits] = field(default_factory=dict)
-
-
-class Statistics(nn.Module):
-    """What is fitted to data and not trained: the scalers, and each tag head's threshold for BAD."""
-
-    thresholds: Tensor
-    is_fitted: Tensor
-
-    def __init__(self, widths: dict[str, int], encoder_width: int) -> None:
-        super().__init__()
-        self.encoder = Scaler(encoder_width)
-        self.inputs = nn.ModuleDict({name: Scaler(width) for name, width in widths.items() if width})
-        self.labels = nn.ModuleDict({head: Scaler(1) for head in SENTENCE_HEADS})
-        self.register_buffer("thresholds", torch.full((len(TAG_HEADS),), 0.5))
-        self.register_buffer("is_fitted", torch.tensor(False))
-
-    def input_scaler(self, name: str) -> Scaler:
-        return self.inputs[name]  # type: ignore[return-value]
-
-    def label_scaler(self, head: str) -> Scaler:
-        return self.labels[head]  # type: ignore[return-value]
-
-    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
-        """Follow the model to another device, but not into half precision."""
-
-        def move(tensor: Tensor) -> Tensor:
-            converted = fn(tensor)
-            return tensor.to(converted.device) if converted.element_size() < tensor.element_size() else converted
-
-        return super()._apply(move, recurse)
+    heads: dict[str, Tensor] = field(default_factory=dict)
 
 
 class UntrainedModel(nn.Module):
-    """The views alone. The joint model adds XLM-R and the estimator to it."""
+    """The views alone. The joint model adds the XLM-R half to it."""
 
     def __init__(self, gatherer: EvidenceGatherer) -> None:
         super().__init__()
-        self.gatherer = gatherer
+        self.gatherer, self.collator = gatherer, Collator(gatherer.readers)
         self.runtime, self.device = Runtime(), torch.device("cpu")
 
     def prepare(self, options: RuntimeOptions, device: torch.device) -> None:
@@ -81,37 +53,56 @@ class UntrainedModel(nn.Module):
         for view in self.gatherer.nmt_views:
             view.prepare(self.runtime)
 
-    def forward(self, batch: Batch) -> Output:
+    def gather(self, batch: Batch) -> Evidence:
         with autocast("fp32", self.device):  # features are fp32 even under a caller's autocast
-            return Output(self.gatherer(batch, self.device))
+            return self.gatherer(batch, self.device)
+
+    def forward(self, batch: Batch) -> Output:
+        return Output(self.gather(batch))
 
 
 class JointModel(UntrainedModel):
+    """
+    Attributes:
+        input_widths: The width of each of `Evidence.inputs` that the estimator reads.
+        references: Where `encoder`, `forward` and `reverse` came from, for those that a folder may refer to.
+    """
+
     def __init__(self, gatherer: EvidenceGatherer, encoder: Encoder, options: EstimatorOptions) -> None:
         super().__init__(gatherer)
         self.options, self.encoder = options, encoder
-        self.estimator = Estimator(options, encoder.width, gatherer.widths)
-        self.statistics = Statistics(gatherer.widths, encoder.width)
+        self.collator = Collator(gatherer.readers, encoder.pair_tokenizer)
+        self.references: dict[str, Reference] = {}
+        self.fuses_late = fusion_of(options).is_late
+        self.input_widths = {n: width for n, width in gatherer.widths.items() if n != "features" or not self.fuses_late}
 
-    def encode(self, batch: Batch) -> tuple[Tensor, list[Layout]]:
-        with autocast(self.runtime.precision, self.device):
-            return self.encoder(batch, self.options.top_layers)
+        self.estimator = Estimator(options, encoder.width, self.input_widths)
+        self.heads = self.estimator.specs
+        self.statistics = Statistics(self.input_widths, encoder.width, self.heads)
+        self.curves = {name: Curves(head, len(gatherer.columns)) for name, head in score_heads(self.heads).items()}
+        self.residual = nn.ModuleDict(self.curves)
+        self.runner = Runner(self.xlmr_half(), self.runtime.precision, self.device)
+
+    def xlmr_half(self) -> XlmrHalf:
+        return XlmrHalf(self.encoder, self.estimator, self.statistics, self.residual, self.options.top_layers)
+
+    def prepare(self, options: RuntimeOptions, device: torch.device) -> None:
+        super().prepare(options, device)
+        self.runner = Runner(self.xlmr_half(), self.runtime.precision, device)
+
+    def keep_references(self, known: Mapping[str, Reference]) -> None:
+        """Take each part's reference from `known`. A part that has none there must be stored."""
+        self.references = {part: known[part] for part in self.references if part in known}
+
+    @property
+    def awaits_refit(self) -> bool:
+        """Whether the model has features that change no score until its residual is fitted."""
+        return self.fuses_late and not any(curves.is_fitted for curves in self.curves.values())
 
     def forward(self, batch: Batch) -> Output:
-        evidence = super().forward(batch).evidence
-        states, layouts = self.encode(batch)
-        # XLM-R's states are mostly one constant vector. Left in, it keeps the tag heads at chance.
-        states = (states - self.statistics.encoder.mean) * (_STATE_DEVIATION / self.statistics.encoder.deviation)
-        for flags, layout in zip(evidence.flags, layouts, strict=True):
-            if layout.truncated:
-                flags.add("truncated")
-
-        # The estimator is small, and in bf16 its scores would have under three digits.
-        with autocast("fp32", self.device):
-            inputs = {name: self.statistics.inputs[name](values) for name, values in evidence.inputs.items()}
-            standardised, tags = self.estimator(states, layouts, inputs)
-        scores = {}
-        for head, values in standardised.items():
-            scaler = self.statistics.label_scaler(head)
-            scores[head] = values * scaler.deviation + scaler.mean
-        return Output(evidence, scores, tags)
+        if self.training and not self.input_widths:  # no loss would read the evidence
+            evidence = Evidence(torch.zeros(len(batch), 0, device=self.device), {}, {})
+        else:
+            evidence = self.gather(batch)
+        inputs = {name: evidence.inputs[name] for name in self.input_widths}
+        return Output(evidence, self.runner(batch.text.to(self.device), evidence.features, inputs))

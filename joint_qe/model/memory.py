@@ -8,8 +8,8 @@ import torch
 
 from joint_qe.errors import JointQeError
 from joint_qe.model.joint import JointModel
+from joint_qe.nmt.layers import layer_bytes
 from joint_qe.nmt.precision import DTYPES
-from joint_qe.nmt.views import NmtView
 
 
 @dataclass(frozen=True)
@@ -47,38 +47,19 @@ def expected_bytes(model: JointModel, rows: int, length: int, sharding: Sharding
         "optimizer": trainable * adam_and_master * share(1, sharding.offload_optimizer),
         "activations": (trainable * product if product < held else 0)
         + _encoder_activations(model, rows, length, product)
-        + sum(_nmt_activations(view, rows, length // 2, product) for view in model.gatherer.nmt_views),
+        + sum(view.activation_bytes(rows, length // 2, product) for view in model.gatherer.nmt_views),
     }
 
 
 def _encoder_activations(model: JointModel, rows: int, length: int, product: int) -> float:
     transformer = model.encoder.transformer
     config = transformer.config
-    layer = _layer_bytes(config.hidden_size, config.intermediate_size, config.num_attention_heads * length, product)
+    layer = layer_bytes(config.hidden_size, config.intermediate_size, config.num_attention_heads * length, product)
+    # Below the lowest adapter there is no backward pass.
+    layers = min(model.options.encoder_lora_layers or config.num_hidden_layers, config.num_hidden_layers)
     if transformer.is_gradient_checkpointing:
-        return rows * length * (config.num_hidden_layers * config.hidden_size * 4 + layer)
-    return rows * length * config.num_hidden_layers * layer
-
-
-def _nmt_activations(view: NmtView, rows: int, length: int, product: int) -> float:
-    tokens = rows * (view.options.passes + 1) * length
-    at_once = min(tokens, view.runtime.token_budget // 2)
-    total = 0.0
-    for stack, blocks in ((view.transformer.encoder, 1.0), (view.transformer.decoder, 1.5)):
-        shape = stack.shape
-        layer = blocks * _layer_bytes(shape.width, shape.inner_width, shape.heads * length, product)
-        if view.is_frozen:
-            total += at_once * layer / 2
-        elif stack.checkpoint_activations:
-            total += tokens * shape.layers * shape.width * 4 + at_once * layer
-        else:
-            total += tokens * shape.layers * layer
-    return total
-
-
-def _layer_bytes(width: int, inner_width: int, attention_weights: int, product: int) -> int:
-    """What a layer keeps of one token for the backward pass: two norms' inputs, and the products'."""
-    return 2 * width * 4 + (8 * width + 2 * inner_width) * product + 3 * attention_weights * 4
+        return rows * length * (layers * config.hidden_size * 4 + layer)
+    return rows * length * layers * layer
 
 
 @contextmanager

@@ -1,21 +1,30 @@
 """What a `Scorer` runs: a joint model, untrained views, a forest or an ensemble."""
 
 import hashlib
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 import torch
 
 from joint_qe.errors import JointQeError, first_line
-from joint_qe.model.decoder import estimate
+from joint_qe.model.decoder import estimate_rows
 from joint_qe.model.evidence import EvidenceGatherer, feature_columns
 from joint_qe.model.joint import JointModel, UntrainedModel
 from joint_qe.model.memory import explaining_memory
-from joint_qe.nmt.precision import DTYPES
-from joint_qe.options import RuntimeOptions, ViewOptions
+from joint_qe.model.runners.registry import scoring_runner
+from joint_qe.options import RuntimeOptions, ViewOptions, with_trait
 from joint_qe.records import Estimate
-from joint_qe.text.batching import Batch, Row
+from joint_qe.text.batching import Row
 
-_SHOWN_IF_CHANGED = ("dropout", "beam", "attention_layers", "attention_heads", "cdp_power")
+
+@dataclass(frozen=True)
+class Loading:
+    """How a saved model is to run. `view_changes` replace its own view options."""
+
+    runtime: RuntimeOptions
+    device: torch.device
+    view_changes: Mapping[str, Any]
 
 
 class Footprint(NamedTuple):
@@ -38,7 +47,7 @@ class Predictor(Protocol):
     def length(self, row: Row) -> int:
         """Rows of similar length make a batch with little padding."""
 
-    def __call__(self, batch: Batch) -> list[Estimate]: ...
+    def __call__(self, rows: Sequence[Row]) -> list[Estimate]: ...
 
 
 class NeuralPredictor:
@@ -48,22 +57,24 @@ class NeuralPredictor:
         self, model: UntrainedModel, runtime: RuntimeOptions, device: torch.device, weights_hash: str | None = None
     ) -> None:
         weights = model.state_dict().values()
-        self.footprint = Footprint(sum(each.nbytes for each in weights), sum(w.numel() for w in model.parameters()))
+        self.footprint = Footprint(sum(weight.nbytes for weight in weights), sum(w.numel() for w in model.parameters()))
         views, options = model.gatherer.nmt_views, model.gatherer.options
         if weights_hash is None:  # before any cast, so that it is the same in every precision
             hashes = " ".join(view.weights_hash for view in views)
             weights_hash = hashlib.sha256(hashes.encode()).hexdigest() if views else "none"
         model.requires_grad_(False).eval().prepare(runtime, device)
-        if isinstance(model, JointModel):
-            model.encoder.tune_for_scoring(DTYPES[model.runtime.precision], device)
         self.model, self.columns = model.to(device), model.gatherer.columns
+        if isinstance(model, JointModel):
+            precision = model.runtime.precision
+            model.runner = scoring_runner(precision, device)(model.xlmr_half(), precision, device)
+        signed = {name: getattr(options, name) for name in with_trait(ViewOptions, "signed")}
         self.settings: dict[str, object] = {
             "weights": weights_hash[:12],
             "lang": options.lang,
             "views": "+".join(dict.fromkeys(name.partition(".")[0] for name in self.columns)) or None,
             "passes": options.passes if views else 0,
             "seed": options.mask_seed,
-            **{n: getattr(options, n) for n in _SHOWN_IF_CHANGED if getattr(options, n) != getattr(ViewOptions, n)},
+            **{name: value for name, value in signed.items() if value != getattr(ViewOptions, name)},
             "precision": model.runtime.precision,
         }
 
@@ -74,13 +85,11 @@ class NeuralPredictor:
         return cls(UntrainedModel(EvidenceGatherer.from_pretrained(options)), runtime, device)
 
     def length(self, row: Row) -> int:
-        if isinstance(self.model, JointModel):
-            return self.model.encoder.length(row)
-        return len(row.src.text) + len(row.mt.text)
+        return self.model.collator.length(row)
 
-    def __call__(self, batch: Batch) -> list[Estimate]:
+    def __call__(self, rows: Sequence[Row]) -> list[Estimate]:
         with explaining_memory(f"a lower --batch-size, or a --token-budget under {self.model.runtime.token_budget}"):
-            return estimate(self.model, batch)
+            return estimate_rows(self.model, rows)
 
 
 def find_device(name: str | None) -> torch.device:

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.transformer import Transformer
+from joint_qe.records import split_pair
 from joint_qe.text.subwords import Subwords
 
 Direction = tuple[str, str]
@@ -44,6 +45,13 @@ class Codec(Protocol):
 class Backend:
     transformer: Transformer
     codec: Codec
+
+
+def direction_of(view: str, lang: str | None) -> Direction | None:
+    if lang is None:
+        return None
+    source, target = split_pair(lang)
+    return (target, source) if view == "reverse" else (source, target)
 
 
 def refuse_direction(direction: Direction, available: str) -> JointQeError:

@@ -200,3 +200,8 @@ def for_products(states: Tensor) -> Tensor:
     """Cast once to autocast's format, which would otherwise cast again for each projection."""
     kind = states.device.type
     return states.to(torch.get_autocast_dtype(kind)) if torch.is_autocast_enabled(kind) else states
+
+
+def layer_bytes(width: int, inner_width: int, attention_weights: int, value_bytes: int) -> int:
+    """What a Transformer layer keeps of one token for the backward pass: two norms' inputs, and the products'."""
+    return 2 * width * 4 + (8 * width + 2 * inner_width) * value_bytes + 3 * attention_weights * 4

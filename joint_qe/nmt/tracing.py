@@ -75,7 +75,7 @@ def trace_pairs(backend: Backend, pairs: Sequence[Pair], needs: Needs, settings:
     if needs.logprobs or needs.entropy or needs.attention or (needs.states and not settings.passes):
         _add_plain(backend.transformer, pairs, traces, needs, settings, budget)
     if settings.passes and (needs.pass_logprobs or needs.states or needs.samples):
-        _add_passes(backend, pairs, traces, needs, settings, budget)
+        _DropoutPasses(backend, pairs, traces, needs, settings).run(budget)
     return traces
 
 
@@ -98,62 +98,98 @@ def _add_plain(
                 traces[index].attention = weights[len(pair.start) - 1 :][: len(pair.target), : len(pair.source)]
 
 
-def _add_passes(
-    backend: Backend, pairs: Sequence[Pair], traces: list[Trace], needs: Needs, settings: Settings, budget: int
-) -> None:
-    """The encoder runs once for each source and pass, however many pairs have that source."""
-    model, passes = backend.transformer, settings.passes
-    by_source: dict[tuple[Ids, Ids], list[int]] = defaultdict(list)
-    for index, pair in enumerate(pairs):
-        by_source[pair.source, pair.start].append(index)
-    # A sequence is a pass and the pairs of one source. The sorts are stable, so passes arrive in order.
-    sequences = [(index, owners) for owners in by_source.values() for index in range(passes)]
-    lengths = [max(len(pairs[owner]) for owner in owners) for _, owners in sequences]
-    logprobs: list[list[Tensor]] = [[] for _ in pairs]
-    states: list[list[Tensor]] = [[] for _ in pairs]
-    samples: list[list[str]] = [[] for _ in pairs]
+@dataclass(frozen=True)
+class _SourcePass:
+    """One dropout pass over one source. Every pair with that source shares its encoding."""
 
-    def noise_of(group: list[int]) -> Noise:
-        return Noise(settings.seed, settings.update, torch.tensor([sequences[n][0] for n in group]), settings.rate)
-
-    for block in under_budget(lengths, budget * _DECODING_ROOM // settings.beam if needs.samples else budget):
-        encoded: list[Tensor] = []
-        for places in under_budget([lengths[n] for n in block], budget):
-            group = [block[place] for place in places]
-            sources = [pairs[sequences[n][1][0]].source for n in group]
-            memory = _encode(model, sources, noise_of(group))
-            by_sequence = memory.states.split([len(ids) for ids in sources])
-            encoded += by_sequence
-            for turn in range(max(len(sequences[n][1]) for n in group) if needs.pass_logprobs or needs.states else 0):
-                kept = [place for place, n in enumerate(group) if turn < len(sequences[n][1])]
-                if len(kept) < memory.layout.count:
-                    memory = model.memory_of([by_sequence[place] for place in kept])
-                owners = [sequences[group[place]][1][turn] for place in kept]
-                noise = noise_of([group[place] for place in kept])
-                forced = _force(model, [pairs[owner] for owner in owners], memory, noise, False)
-                for owner, (own_logprobs, _, own_states) in zip(owners, forced, strict=True):
-                    logprobs[owner].append(own_logprobs)
-                    states[owner] += [own_states] * needs.states
-                    if len(states[owner]) == passes:
-                        traces[owner].states = _across_passes(torch.stack(states[owner]))
-                        states[owner].clear()
-        if needs.samples:
-            firsts = [pairs[sequences[n][1][0]] for n in block]
-            texts = _sample(backend, firsts, model.memory_of(encoded), noise_of(block), settings)
-            for n, text in zip(block, texts, strict=True):
-                for owner in sequences[n][1]:
-                    samples[owner].append(text)
-    for trace, rows, texts in zip(traces, logprobs, samples, strict=True):
-        trace.pass_logprobs = torch.stack(rows) if rows else None
-        trace.samples = texts or None
+    pass_index: int
+    source: Ids
+    start: Ids
+    pair_indices: list[int]
+    length: int
 
 
-def _sample(backend: Backend, pairs: Sequence[Pair], memory: Memory, noise: Noise, settings: Settings) -> list[str]:
-    room, (ratio, extra) = backend.transformer.architecture.decoder.max_positions, settings.longest
-    limits = [min(ratio * len(pair.source) + extra, room - len(pair.start)) for pair in pairs]
-    outputs = translate(backend, memory, noise, [pair.start for pair in pairs], limits, settings.beam)
-    texts = {ids: backend.codec.decode_target(list(ids)) for ids in set(outputs)}
-    return [texts[ids] for ids in outputs]
+class _DropoutPasses:
+    """Fills in the parts of the traces that need dropout on."""
+
+    def __init__(
+        self, backend: Backend, pairs: Sequence[Pair], traces: list[Trace], needs: Needs, settings: Settings
+    ) -> None:
+        self._backend, self._model, self._needs, self._settings = backend, backend.transformer, needs, settings
+        self._pairs, self._traces = pairs, traces
+        self._logprobs: list[list[Tensor]] = [[] for _ in pairs]
+        self._states: list[list[Tensor]] = [[] for _ in pairs]
+        self._samples: list[list[str]] = [[] for _ in pairs]
+
+    def run(self, budget: int) -> None:
+        needs = self._needs
+        block_budget = budget * _DECODING_ROOM // self._settings.beam if needs.samples else budget
+        for block in _grouped(self._source_passes(), block_budget):
+            encodings: list[Tensor] = []
+            for group in _grouped(block, budget):
+                memory = _encode(self._model, [item.source for item in group], self._noise(group))
+                by_pass = memory.states.split([len(item.source) for item in group])
+                if needs.pass_logprobs or needs.states:
+                    self._force_decode(group, memory, by_pass)
+                encodings += by_pass
+            if needs.samples:
+                self._sample(block, self._model.memory_of(encodings))
+        for trace, logprobs, samples in zip(self._traces, self._logprobs, self._samples, strict=True):
+            trace.pass_logprobs = torch.stack(logprobs) if logprobs else None
+            trace.samples = samples or None
+
+    def _source_passes(self) -> list[_SourcePass]:
+        by_source: dict[tuple[Ids, Ids], list[int]] = defaultdict(list)
+        for index, pair in enumerate(self._pairs):
+            by_source[pair.source, pair.start].append(index)
+        return [
+            _SourcePass(pass_index, source, start, indices, max(len(self._pairs[index]) for index in indices))
+            for (source, start), indices in by_source.items()
+            for pass_index in range(self._settings.passes)
+        ]
+
+    def _noise(self, group: Sequence[_SourcePass]) -> Noise:
+        settings = self._settings
+        return Noise(settings.seed, settings.update, torch.tensor([item.pass_index for item in group]), settings.rate)
+
+    def _force_decode(self, group: Sequence[_SourcePass], memory: Memory, encodings: Sequence[Tensor]) -> None:
+        """Score the first translation of every source, then the second of those that have one, and so on."""
+        for rank in range(max(len(item.pair_indices) for item in group)):
+            places = [place for place, item in enumerate(group) if rank < len(item.pair_indices)]
+            if len(places) < memory.layout.count:
+                memory = self._model.memory_of([encodings[place] for place in places])
+            remaining = [group[place] for place in places]
+            indices = [item.pair_indices[rank] for item in remaining]
+            pairs = [self._pairs[index] for index in indices]
+            forced = _force(self._model, pairs, memory, self._noise(remaining), entropy=False)
+            for index, (logprobs, _, states) in zip(indices, forced, strict=True):
+                self._logprobs[index].append(logprobs)
+                if self._needs.states:
+                    self._keep_states(index, states)
+
+    def _keep_states(self, index: int, states: Tensor) -> None:
+        """States are large, so a pair's are reduced as soon as its last pass is in."""
+        self._states[index].append(states)
+        if len(self._states[index]) == self._settings.passes:
+            self._traces[index].states = _across_passes(torch.stack(self._states[index]))
+            self._states[index].clear()
+
+    def _sample(self, block: Sequence[_SourcePass], memory: Memory) -> None:
+        """Translate each source freely, once a pass."""
+        room, (ratio, extra) = self._model.architecture.decoder.max_positions, self._settings.longest
+        limits = [min(ratio * len(item.source) + extra, room - len(item.start)) for item in block]
+        starts = [item.start for item in block]
+        outputs = translate(self._backend, memory, self._noise(block), starts, limits, self._settings.beam)
+        texts = {ids: self._backend.codec.decode_target(list(ids)) for ids in set(outputs)}
+        for item, ids in zip(block, outputs, strict=True):
+            for index in item.pair_indices:
+                self._samples[index].append(texts[ids])
+
+
+def _grouped(items: Sequence[_SourcePass], budget: int) -> Iterator[list[_SourcePass]]:
+    """The sort by length is stable, so a pair's passes stay in order."""
+    for positions in under_budget([item.length for item in items], budget):
+        yield [items[position] for position in positions]
 
 
 def _across_passes(states: Tensor) -> Tensor:

@@ -11,8 +11,9 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from joint_qe.evaluation.significance import Standing, compare_systems, pearson, without_floors
-from joint_qe.formats.predictions import TAG_KEYS
+from joint_qe.evaluation.correlation import pearson
+from joint_qe.evaluation.significance import Standing, compare_systems, without_floors
+from joint_qe.heads import HEADS
 from joint_qe.records import Estimate, Labels
 from joint_qe.report import plots
 from joint_qe.report.marks import TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces
@@ -103,7 +104,8 @@ def _score_plots(labelled: Labelled, label: str | None) -> Iterator[plots.Plot]:
 
 def _tag_plots(labelled: Labelled) -> Iterator[plots.Plot]:
     series = {}
-    for head, key in TAG_KEYS.items():
+    for head in _TAG_NAMES:
+        key = HEADS[head].output
         pairs = [
             (item.p_bad, tag)
             for estimate, labels in labelled

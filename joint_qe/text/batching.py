@@ -55,9 +55,6 @@ class Row:
         return cls(segment, Side.of(segment.src, segment.src_spans), Side.of(segment.mt, segment.mt_spans))
 
 
-Batch = Sequence[Row]
-
-
 def under_budget(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
     """Group positions, shortest first, so that a group's size times its longest length fits the budget."""
     group: list[int] = []

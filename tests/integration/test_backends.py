@@ -12,9 +12,10 @@ from nltk.translate.meteor_score import single_meteor_score
 from joint_qe import JointQeError, Scorer, Segment
 from joint_qe.nmt import masks, vocabulary
 from joint_qe.nmt.backend import Backend
+from joint_qe.nmt.backends.encoder_decoder import EncoderDecoder
 from joint_qe.nmt.backends.loading import load_backend, restore_backend, save_backend
 from joint_qe.nmt.trace import Needs
-from joint_qe.nmt.views import NmtView, Runtime
+from joint_qe.nmt.tracer import Runtime
 from joint_qe.options import ViewOptions
 from joint_qe.text.words import split_words
 
@@ -41,9 +42,9 @@ def backend(family, nmt):
 
 
 def view_of(backend, budget=2048, **options):
-    view = NmtView("forward", backend, ViewOptions(lang="en-de", passes=PASSES, mask_seed=SEED, **options))
+    view = EncoderDecoder("forward", backend, ViewOptions(lang="en-de", passes=PASSES, mask_seed=SEED, **options))
     view.prepare(Runtime(token_budget=budget))
-    return view
+    return lambda rows, needs: view([view.reader(row) for row in rows], needs)
 
 
 def our_masks(family, pass_index):
@@ -256,8 +257,8 @@ def test_a_model_without_dropout_says_so_and_takes_a_rate(nmt, caplog):
     backend = Backend(loaded.transformer.with_weights(architecture, loaded.transformer.state_dict()), loaded.codec)
 
     def spread(**options):
-        view = NmtView("forward", backend, ViewOptions(lang="en-de", passes=3, **options))
-        return view(tiny.rows()[:1], Needs(pass_logprobs=True))[0].pass_logprobs.std(0).max()
+        view = EncoderDecoder("forward", backend, ViewOptions(lang="en-de", passes=3, **options))
+        return tiny.trace(view, tiny.PAIRS[:1], Needs(pass_logprobs=True))[0].pass_logprobs.std(0).max()
 
     assert spread(dropout=0.1) > 0.01
     assert not caplog.text

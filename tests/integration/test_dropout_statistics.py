@@ -5,9 +5,10 @@ import torch
 
 from joint_qe.features.glass_box import d_tp, d_var
 from joint_qe.nmt import masks
+from joint_qe.nmt.backends.encoder_decoder import EncoderDecoder
 from joint_qe.nmt.backends.loading import load_backend
 from joint_qe.nmt.trace import Needs
-from joint_qe.nmt.views import NmtView, Runtime
+from joint_qe.nmt.tracer import Runtime
 from joint_qe.options import ViewOptions
 
 import tiny
@@ -21,7 +22,7 @@ LIMIT = 4.5  # standard errors
 @pytest.fixture(scope="module", params=["fairseq_bpe", "marian", "m2m100", "mbart50", "fsmt", "t5"])
 def models(request, nmt):
     folder = nmt(request.param, layers=1)
-    view = NmtView("forward", load_backend(str(folder), None), ViewOptions(lang="en-de", passes=PASSES))
+    view = EncoderDecoder("forward", load_backend(str(folder), None), ViewOptions(lang="en-de", passes=PASSES))
     view.prepare(Runtime(token_budget=1 << 16))
     return view, load_stock(request.param, folder, layers=1)
 
@@ -39,7 +40,7 @@ def distance(view, stock_by_pass, is_on, monkeypatch):
     draw = masks.draw
     with monkeypatch.context() as patch:
         patch.setattr(masks, "draw", lambda keys, site, rate, *rest: draw(keys, site, rate * is_on(site), *rest))
-        (trace,) = view(tiny.rows([PAIR]), Needs(pass_logprobs=True))
+        (trace,) = tiny.trace(view, [PAIR], Needs(pass_logprobs=True))
     samples = trace.pass_logprobs.mean(1), stock_by_pass
     squares = [(sample - sample.mean()).square() for sample in samples]
     return max(

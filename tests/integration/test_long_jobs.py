@@ -12,6 +12,7 @@ from joint_qe.nmt.cache import TraceCache
 from joint_qe.nmt.transformer import Transformer
 
 import tiny
+from commands import run
 
 KILLED_AT_BATCH = """
 import itertools, os, signal, sys
@@ -39,8 +40,9 @@ def long_input(files):
 
 def test_a_killed_run_resumes_to_the_same_rows(cli, files, long_input, nmt, computed):
     score = ["score", "-i", long_input, "--lang", "en-de", "--nmt", nmt("t5", 1), "--passes", "1", "--no-cache"]
+    (files / "killed.py").write_text(KILLED_AT_BATCH)
     before = set(files.iterdir())
-    assert subprocess.run([sys.executable, "-c", KILLED_AT_BATCH, *score, "-o", "out.jsonl"]).returncode == -9
+    assert run(files / "killed.py", *score, "-o", "out.jsonl", check=False).returncode == -9
     assert {path.name for path in set(files.iterdir()) - before} == {".out.jsonl.partial", ".out.jsonl.partial-journal"}
 
     resume = [*score, "-o", "out.jsonl", "--resume"]

@@ -9,8 +9,8 @@ import pytest
 import torch
 
 from joint_qe import JointQeError, Scorer, Segment
-from joint_qe.checkpoints import export
-from joint_qe.nmt import views
+from joint_qe.exporting import export_checkpoint
+from joint_qe.nmt.backends import encoder_decoder
 from joint_qe.nmt.cache import TraceCache
 
 import tiny
@@ -51,7 +51,7 @@ def test_the_cache_changes_no_score_and_a_second_run_computes_nothing(nmt, tmp_p
 
     expected = score(False)
     assert score(tmp_path) == expected
-    monkeypatch.setattr(views, "trace_pairs", lambda *_: pytest.fail("computed"))
+    monkeypatch.setattr(encoder_decoder, "trace_pairs", lambda *_: pytest.fail("computed"))
     assert score(tmp_path) == expected
 
 
@@ -174,7 +174,7 @@ def test_bad_checkpoints_say_what_is_wrong_and_run_no_code(nmt, tmp_path):
     cases = {"code.pt": "will not be run", "newer.pt": "newer format", "cut.pt": "cut off", "none.pt": "no such file"}
     for name, message in {**cases, nmt("fairseq_bpe") / "en-de.pt": "not a joint-qe checkpoint"}.items():
         with pytest.raises(JointQeError, match=message):
-            export(tmp_path / name, tmp_path / "model")
+            export_checkpoint(tmp_path / name, tmp_path / "model")
     for name in ("code.pt", "cut.pt"):
         with pytest.raises(JointQeError, match=cases[name]):
             Scorer.untrained(nmt=tmp_path / name)

@@ -3,22 +3,26 @@
 import csv
 import json
 import shutil
-import subprocess
 import sys
 import time
 from contextlib import redirect_stdout
 from io import StringIO
+from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from scipy.stats import pearsonr
 
 from joint_qe import Estimate, Scorer, Segment
 from joint_qe.cli import main
 from joint_qe.datasets.prepared import read_split
-from joint_qe.model.refit import Refit, cross_refitted
+from joint_qe.heads import HEADS
+from joint_qe.model.residual import Curves
 from joint_qe.records import Example, Labels
+from joint_qe.refitting import cross_refitted
 
+import forking
 import tiny
 
 PLACES = [f"data/{name}/seed-{seed}" for seed in (1, 2) for name in ("no-features", "=b%7C")]
@@ -50,12 +54,12 @@ def table(folder, split="valid"):
 
 
 def test_killed_and_started_again_it_gives_the_same_table_and_reruns_nothing(command, unbroken, cli, tmp_path):
-    program = [sys.executable, "-m", "joint_qe", *command, "-o", tmp_path]
-    with subprocess.Popen(program, stderr=subprocess.DEVNULL) as process:
-        while not (tmp_path / PLACES[2] / "checkpoints/checkpoint_last.pt").exists():
-            assert process.poll() is None
-            time.sleep(0.01)
-        process.kill()
+    process = forking.start(Path(sys.executable).with_name("joint-qe"), [*command, "-o", tmp_path], streams=tmp_path)
+    while not (tmp_path / PLACES[2] / "checkpoints/checkpoint_last.pt").exists():
+        assert process.is_alive()
+        time.sleep(0.01)
+    process.kill()
+    process.join()
 
     def times():
         return {path: path.stat().st_mtime_ns for place in PLACES[:2] for path in (tmp_path / place).rglob("*")}
@@ -114,8 +118,15 @@ def estimates_of(outputs, features):
 
 
 def test_a_refit_by_hand():
-    refit = Refit("da", {"da": [0, 1], "x": [0, 2, 4]}, {"da": [0, 0.5], "x": [0, 1, 0]}, intercept=0.1)
-    assert refit(estimates_of([0.5, 3], [3, -9])) == pytest.approx([0.5 + 0.25 + 0.5 + 0.1, 3 + 0.5 + 0.1])
+    curves = Curves(HEADS["da"], features=1).eval()
+    scores, features = torch.tensor([0.5, 3]), torch.tensor([[3.0], [-9]])
+    curves.knots.copy_(torch.tensor([[0, 1, 1, 1, 1, 1], [0, 2, 4, 4, 4, 4]]))
+    curves.values.copy_(torch.tensor([[0, 0.5, 0.5, 0.5, 0.5, 0.5], [0, 1, 0, 0, 0, 0]]))
+    curves.intercept.fill_(0.1)
+    assert curves(scores, features).tolist() == [0.5, 3]
+    curves.is_fitted.fill_(True)
+    assert curves(scores, features).tolist() == pytest.approx([0.5 + 0.25 + 0.5 + 0.1, 3 + 0.5 + 0.1])
+    assert curves.train()(scores, features).tolist() == [0.5, 3]
 
 
 def test_a_refit_learns_a_bend_and_a_feature_and_cross_validation_is_not_flattered():
@@ -123,8 +134,9 @@ def test_a_refit_learns_a_bend_and_a_feature_and_cross_validation_is_not_flatter
     outputs, features, noise = rng.normal(size=(3, 600))
     labels = np.maximum(outputs, 0) + 0.5 * features + 2
     estimates = estimates_of(outputs, features)
-    refit = Refit.fit("da", estimates[:400], labels[:400])
-    assert np.median(np.abs(refit(estimates[400:]) - labels[400:])) < 0.03
+    curves, inputs = Curves(HEADS["da"], features=1).eval(), [torch.tensor(outputs), torch.tensor(features)[:, None]]
+    curves.fit(*(values[:400] for values in inputs), torch.tensor(labels[:400]))
+    assert np.median(np.abs(curves(*inputs).numpy() - labels)[400:]) < 0.03
 
     def first(labels):
         return cross_refitted(estimates, [Example(Segment("a", "b"), Labels(da=da)) for da in labels])[0].da
@@ -147,7 +159,7 @@ def test_refit_and_train_save_what_ablate_measured(command, unbroken, toy_data, 
         scores = [each.score for each in scorer.score(each.segment for each in test)]
         assert (scores == pytest.approx(measured["estimates"], abs=1e-3)) == is_refitted
         assert ("|refit:" in scorer.signature) == is_refitted
-        assert json.loads((folder / "joint_qe.json").read_text())["format_version"] == 1 + is_refitted
+        assert scorer.signature.partition("|refit:")[0] == Scorer.load(original, precision="fp32").signature
     gold = [each.labels.da for each in test]
     assert measured["metrics"]["da"]["pearson"] == pytest.approx(pearsonr(scores, gold).statistic, abs=1e-3)
 

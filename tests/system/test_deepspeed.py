@@ -1,13 +1,15 @@
 """The real DeepSpeed under the stock fairseq-train, on two CPU processes."""
 
 import json
+import signal
+from itertools import chain, repeat
 from pathlib import Path
 
 import pytest
 import torch
 
 from joint_qe import Scorer
-from joint_qe.checkpoints import export
+from joint_qe.exporting import export_checkpoint
 
 import tiny
 from commands import assert_same_weights, logged, run, training_flags, weights
@@ -29,7 +31,7 @@ def train(tmp_path_factory, xlmr, nmt):
         del row[("da", "src_tags", "pe", "hter")[index % 4]]
     data = tiny.prepare(folder, {"train": rows, "valid": tiny.labelled_rows(11, 1)})
 
-    def launch(name, *flags, processes=2, mode="full", kill_at=None, check=True):
+    def launch(name, *flags, processes=2, mode="full", kill_at=None, check=True, cold=False):
         trains = ["--translation-weight", 0.5, "--nmt-lr", 1e-3] if mode != "frozen" else []
         done = run(
             KILLED_TRAIN if kill_at else "fairseq-train",
@@ -44,6 +46,7 @@ def train(tmp_path_factory, xlmr, nmt):
             processes=processes,
             env={"KILL_AT": kill_at or ""},
             check=check and not kill_at,
+            cold=cold,
         )
         done.folder = folder / name
         return done
@@ -67,7 +70,7 @@ def test_the_reference_run_clips_and_has_uneven_batches(plain):
 
 @pytest.mark.parametrize("config", ["zero1", "zero2", "zero3", "zero2-offload"])
 def test_each_stage_matches_one_plain_process(train, plain, config, tmp_path):
-    done = train(config, "--deepspeed", config)
+    done = train(config, "--deepspeed", config, cold=config == "zero2")  # one goes through torchrun itself
     assert_same_weights(done.folder, plain.folder, tolerance=1e-5)
     for name in ("loss", "pearson", "mt_mcc"):
         ours, expected = ([epoch[name] for epoch in logged(each, "valid")] for each in (done, plain))
@@ -76,7 +79,7 @@ def test_each_stage_matches_one_plain_process(train, plain, config, tmp_path):
 
     scores = []
     for each in (done, plain):
-        export(each.folder / "checkpoint_best.pt", tmp_path / each.folder.name)
+        export_checkpoint(each.folder / "checkpoint_best.pt", tmp_path / each.folder.name)
         scores.append([e.score for e in Scorer.load(tmp_path / each.folder.name, precision="fp32").score(tiny.PAIRS)])
     assert scores[0] == pytest.approx(scores[1], abs=1e-3)
 
@@ -90,7 +93,7 @@ def test_a_run_killed_mid_epoch_and_during_saves_resumes_to_the_same_weights(tra
     flags = ["--deepspeed", "zero3-offload", "--recompute-activations"]
     # An epoch is three updates, so the checkpoints of updates 4 and 8 are in the middle of one.
     for moment in ("update:5", "shard:6", "copy:8"):
-        assert "SIGKILL" in train("killed", *flags, kill_at=moment).stderr
+        assert train("killed", *flags, kill_at=moment).returncode == -signal.SIGKILL
     done = train("killed", *flags)
     assert "Loaded checkpoint" in done.stdout + done.stderr
     assert_same_weights(done.folder, plain.folder, tolerance=1e-5)
@@ -116,9 +119,32 @@ def test_lora_on_one_process_with_offload_matches_a_plain_run(train):
     assert_same_weights(offloaded.folder, train("lora", processes=1, mode="lora").folder, tolerance=1e-5)
 
 
-def test_the_gpu_check_runs_on_a_cpu_when_told_to(cli):
-    status, out, _ = cli("check-gpu", "--device", "cpu", "--size", "tiny", "--configs", "zero3", "model.passes=2")
-    config, peak, speed = out.splitlines()[-1].split()
-    assert (status, config) == (0, "zero3")
-    assert float(peak) > 0
-    assert float(speed) > 0
+def test_the_gpu_check_trains_with_the_config_and_notices_a_device_that_is_wrong(cli, monkeypatch):
+    from fairseq_plugins.diagnostics import gpu_check
+    from joint_qe.model.runners.plain import Runner
+
+    measurements, measure = [], gpu_check.measure
+
+    def measure_once(*args, **kwargs):
+        measurements[:] = measurements or [measure(*args, **kwargs)]
+        return measurements[0]
+
+    monkeypatch.setattr(gpu_check, "measure", measure_once)
+    command = ["check-gpu", "--device", "cpu", "--size", "tiny", "model.passes=2", "--configs"]
+    status, out, _ = cli(*command, "zero3")
+    (measured,) = measurements
+    assert (status, measured.stage) == (0, 3)
+    assert out.splitlines()[1] == "fp32 against the CPU in fp32: largest difference 0.0e+00, ok"
+    assert out.split()[-3:] == ["zero3", f"{measured.peak_bytes / 1e9:.2f}", f"{8 / measured.seconds_an_update:.1f}"]
+    assert measured.peak_bytes > measured.state_bytes > 0
+
+    # Now every scoring run but the first is a little off, and the run that was measured is not the one asked for.
+    errors, call = chain([0.0], repeat(0.01)), Runner.__call__
+
+    def off(*args):
+        outputs = call(*args)
+        return outputs | {"da": outputs["da"] + next(errors)}
+
+    monkeypatch.setattr(Runner, "__call__", off)
+    status, _, error = cli(*command, "zero2")
+    assert (status, error.splitlines()[-1]) == (1, "joint-qe: error: these failed: fp32 scoring, zero2")

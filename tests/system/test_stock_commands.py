@@ -9,8 +9,8 @@ from scipy.stats import pearsonr
 from sklearn.metrics import matthews_corrcoef
 
 from joint_qe import Scorer
-from joint_qe.checkpoints import export
 from joint_qe.datasets.prepared import read_split
+from joint_qe.exporting import export_checkpoint
 
 import tiny
 from commands import PLUGIN, ROOT, assert_same_weights, logged, printed, run, training_flags, weights
@@ -32,7 +32,7 @@ def trained(tmp_path_factory, toy_data):
     shutil.rmtree(xlmr)
     shutil.rmtree(engine)
     checkpoint = folder / "unbroken" / "checkpoint_best.pt"
-    export(checkpoint, folder / "exported")
+    export_checkpoint(checkpoint, folder / "exported")
     scorer = Scorer.load((folder / "exported").rename(folder / "moved"), precision="fp32", cache=False)
     return SimpleNamespace(folder=folder, log=log, checkpoint=checkpoint, scorer=scorer)
 
@@ -63,7 +63,32 @@ def test_validation_gives_the_corpus_pearson_and_the_thresholds(trained, toy_dat
     assert validated["pearson"] == pytest.approx(pearson, abs=1e-4)
 
 
-def test_generate_the_cli_and_the_api_agree(trained, toy_data, tmp_path, cli):
+@pytest.fixture(scope="module")
+def late(tmp_path_factory, toy_data, xlmr, nmt):
+    """Residual fusion, fitted by two processes, of which one runs out of validation rows first."""
+    folder = tmp_path_factory.mktemp("late")
+    flags = [*training_flags(toy_data, xlmr, nmt("t5", 1), folder), "--fusion", "residual", "--batch-size", 8]
+    flags += ["--max-update", 5, "--ddp-backend", "legacy_ddp", "--distributed-backend", "gloo"]
+    run("fairseq-train", *flags, processes=2)
+    export_checkpoint(folder / "checkpoint_best.pt", folder / "moved")
+    scorer = Scorer.load(folder / "moved", precision="fp32")
+    return SimpleNamespace(folder=folder, checkpoint=folder / "checkpoint_best.pt", scorer=scorer)
+
+
+def test_the_residual_that_two_processes_fit_is_the_refit_commands(late, toy_data, cli, tmp_path):
+    assert cli("refit", toy_data, late.folder / "moved", "-o", tmp_path / "refitted", "--precision", "fp32")[0] == 0
+    export_checkpoint(late.checkpoint, tmp_path / "bare", with_refit=False)
+    ours, refitted, bare = (
+        [estimate.score for estimate in Scorer.load(folder, precision="fp32").score(tiny.parallel(5))]
+        for folder in (late.folder / "moved", tmp_path / "refitted", tmp_path / "bare")
+    )
+    assert ours == pytest.approx(refitted, abs=1e-3)
+    assert ours != pytest.approx(bare, abs=1e-2)
+
+
+@pytest.mark.parametrize("model", ["trained", "late"])
+def test_generate_the_cli_and_the_api_agree(model, request, toy_data, tmp_path, cli):
+    trained = request.getfixturevalue(model)
     expected = trained.scorer.score(example.segment for example in read_split(toy_data, "test"))
     flags = ["--path", trained.checkpoint, "--batch-size", 4, "--estimates-out", tmp_path / "rows.jsonl"]
     done = run("fairseq-generate", toy_data, *PLUGIN, *flags)
@@ -87,7 +112,7 @@ def test_interactive_reads_tab_separated_and_json_lines(trained, toy_data):
     pairs = [*tiny.PAIRS[:2], ("the cat", "")]
     lines = ["\t".join(pair) for pair in pairs[:2]] + [json.dumps({"src": "the cat", "mt": ""})]
     flags = ["--path", trained.checkpoint, "--buffer-size", 2, "--batch-size", 2]
-    done = run("fairseq-interactive", toy_data, *PLUGIN, *flags, input="\n".join(lines))
+    done = run("fairseq-interactive", toy_data, *PLUGIN, *flags, input="\n".join(lines), cold=True)
     expected = [estimate.score for estimate in trained.scorer.score(pairs)]
     assert [float(score) for score, _ in printed(done, "H")] == pytest.approx(expected, abs=1e-4)
 

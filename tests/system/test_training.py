@@ -8,11 +8,12 @@ import torch
 from scipy.stats import pearsonr
 
 from joint_qe import Scorer
-from joint_qe.checkpoints import read_checkpoint
 from joint_qe.datasets.prepared import read_split
-from joint_qe.nmt import views
+from joint_qe.nmt.backends import encoder_decoder
+from joint_qe.store.checkpoints import read_checkpoint
 
 import tiny
+from commands import assert_same_weights
 
 
 @pytest.fixture
@@ -29,9 +30,9 @@ def train(cli, xlmr, tmp_path):
 @pytest.fixture
 def traced(monkeypatch):
     """Every pair that an NMT model traces."""
-    seen, trace_pairs = [], views.trace_pairs
+    seen, trace_pairs = [], encoder_decoder.trace_pairs
     monkeypatch.setattr(
-        views, "trace_pairs", lambda b, pairs, *rest: seen.extend(pairs) or trace_pairs(b, pairs, *rest)
+        encoder_decoder, "trace_pairs", lambda b, pairs, *rest: seen.extend(pairs) or trace_pairs(b, pairs, *rest)
     )
     return seen
 
@@ -119,6 +120,12 @@ def test_with_no_epochs_the_rate_decays_over_the_updates(train, toy_data):
     assert read_checkpoint(run / "checkpoints" / "checkpoint_last.pt")["cfg"]["lr_scheduler"]["total_num_update"] == 4
 
 
+def test_collating_in_a_worker_trains_the_same_weights(train, toy_data, nmt):
+    settings = [f"model.nmt={nmt('fairseq_bpe', 1)}", "model.features=tp", "model.word_features=true"]
+    runs = [train(toy_data, *settings, f"dataset.num_workers={count}", name=str(count)) for count in (0, 1)]
+    assert_same_weights(*(run / "checkpoints" for run in runs), tolerance=0)
+
+
 def test_only_labelled_heads_are_built(train, tmp_path):
     rows = [{name: row[name] for name in ("src", "mt", "hter")} for row in tiny.labelled_rows(20)]
     run = train(tiny.prepare(tmp_path, {"train": rows, "valid": rows}), "task.precision=fp16")
@@ -169,7 +176,7 @@ def test_a_refit_with_too_few_rows_is_left_out_with_a_warning(train, tmp_path, m
     data = tiny.prepare(tmp_path, {"train": tiny.labelled_rows(4), "valid": tiny.labelled_rows(19)})
     run = train(data, "export.refit=true", "optimization.max_update=1")
     assert "has no refit, which needs 20 valid rows" in warnings[0]
-    assert "refit" not in json.loads((run / "model/joint_qe.json").read_text())
+    assert "|refit:" not in Scorer.load(run / "model").signature
 
 
 def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, tmp_path, monkeypatch, traced):
@@ -189,13 +196,18 @@ def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, 
         return [each.score for each in Scorer.load(folder, seed=seed, precision="fp32").score(pairs[100:])]
 
     warnings = []
-    monkeypatch.setattr("joint_qe.folders.logger.warning", lambda message, folder: warnings.append(message % folder))
+    monkeypatch.setattr("joint_qe.kinds.logger.warning", lambda message, folder: warnings.append(message % folder))
     assert pearsonr(scores(run / "model"), gold[100:]).statistic > 0.95
     assert not warnings
-    assert json.loads((run / "model/joint_qe.json").read_text())["format_version"] == 3
-    assert cli("export", run / "checkpoints/checkpoint_best.pt", "-o", tmp_path / "bare")[0] == 0
-    assert scores(tmp_path / "bare", seed=2) == scores(tmp_path / "bare")
-    assert warnings[0].startswith(f"{tmp_path / 'bare'} has no refit")
+    assert cli("export", run / "checkpoints/checkpoint_best.pt", "-o", tmp_path / "exported")[0] == 0
+    assert scores(tmp_path / "exported") == scores(run / "model")
+    # The residual that validation fitted is the one that the refit command makes.
+    assert cli("refit", data, run / "model", "-o", tmp_path / "refitted", "--precision", "fp32")[0] == 0
+    assert scores(tmp_path / "refitted") == pytest.approx(scores(run / "model"), abs=1e-4)
+    bare = train(data, *late, "export.refit=false") / "model"
+    assert scores(bare, seed=2) == scores(bare)
+    assert warnings[0].startswith(f"{bare} has no refit")
+    run = train(data, *late)
     assert scores(run / "model", seed=2) != scores(run / "model")
 
     tuned = train(data, f"model.init_model={run / 'model'}", "model.encoder=FacebookAI/xlm-roberta-base", name="tuned")
@@ -206,8 +218,9 @@ def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, 
 def test_late_features_need_a_frozen_model_and_features(train, toy_data, nmt, setting):
     run = train(toy_data, f"model.nmt={nmt('t5')}", "model.features=tp", "model.late_features=true", setting)
     manifest = json.loads((run / "model/joint_qe.json").read_text())
-    assert manifest["format_version"] == 1
-    assert "late_features" not in manifest["view_options"]
+    assert manifest["estimator_options"]["fusion"] == "bottleneck"
+    settings = [f"model.nmt={nmt('t5')}", "model.features=tp", "model.fusion=residual", setting]
+    assert "residual fusion needs features, and frozen NMT models" in train(toy_data, *settings, name="asked")
 
 
 def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):
@@ -230,11 +243,13 @@ def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):
         ("model.logged=true", "has no logged probabilities"),
         ("criterion.translation_weight=1", "needs an NMT model that trains"),
         ("export.refit=3", "give true or false"),
+        ("model.fusion=early", "choose from bottleneck, wide, residual"),
+        ("model.encoder_lora_layers=1", "set encoder_lora_rank too"),
         ("common.fp16=true", "use --precision"),
         ("task.deepspeed=zero4", "one of zero1, "),
     ],
 )
-def test_bad_settings_get_one_line_with_the_mend(train, toy_data, override, message):
+def test_bad_settings_get_one_line_with_the_fix(train, toy_data, override, message):
     assert message in train(toy_data, override).splitlines()[-1]
 
 

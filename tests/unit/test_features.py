@@ -1,13 +1,15 @@
 import math
 
+import numpy as np
 import pytest
 import torch
 
+from joint_qe.evaluation.correlation import pearson
 from joint_qe.evaluation.running import (
     best_pooled_thresholds,
     best_threshold,
-    correlation_sums,
-    pearson_from_sums,
+    row_table,
+    table_rows,
     tag_histogram,
 )
 from joint_qe.features.attention import attention_features
@@ -15,7 +17,7 @@ from joint_qe.features.glass_box import GLASS_BOX
 from joint_qe.features.meteor import mean_pairwise_meteor
 from joint_qe.features.scaler import Scaler, moments
 from joint_qe.features.word_level import word_features, word_needs
-from joint_qe.model.joint import Statistics
+from joint_qe.model.statistics import Statistics
 from joint_qe.nmt.trace import Trace
 
 NAN = math.nan
@@ -83,18 +85,21 @@ def test_the_scaler_drifts_by_its_share():
 
 
 def test_statistics_stay_in_fp32():
-    statistics = Statistics({"features": 1}, encoder_width=1)
+    statistics = Statistics({"features": 1}, encoder_width=1, heads={})
     statistics.inputs["features"].mean.fill_(1.0001)
     assert statistics.half().inputs["features"].mean.item() == pytest.approx(1.0001, abs=1e-6)
 
 
-def test_pearson_from_sums_equals_scipys():
-    from scipy.stats import pearsonr
+def test_row_tables_add_up_to_the_labelled_rows_in_order():
+    first = row_table(torch.tensor([3, 0]), 4, torch.tensor([0.0, 1.0]), torch.tensor([[30.0], [0.0]]))
+    second = row_table(torch.tensor([1, 2, 9]), 4, torch.tensor([NAN, 2.0, 5.0]), torch.tensor([[10.0], [20], [90]]))
+    for total in (first + second, 2 * (first + second)):
+        assert [part.tolist() for part in table_rows(total)] == [[1, 2, 0], [[0], [20], [30]]]
 
-    x, y = torch.randn(2, 30, generator=torch.Generator().manual_seed(0))
-    sums = correlation_sums(x[:7], y[:7]) + correlation_sums(x[7:], y[7:]) + correlation_sums(x[:1], y[:1] * NAN)
-    assert pearson_from_sums(sums) == pytest.approx(pearsonr(x, y).statistic, abs=1e-6)
-    assert pearson_from_sums(correlation_sums(torch.full([30], 0.37), y)) is None
+
+@pytest.mark.parametrize(("x", "expected"), [([1, 2, 3], 0.5), ([7, 7, 7], 0), ([1], 0), ([], 0)])
+def test_pearson_by_hand_and_where_it_is_undefined(x, expected):
+    assert pearson(np.array(x, float), np.array([1.0, 3, 2][: len(x)])) == pytest.approx(expected)
 
 
 def test_the_best_threshold_has_scikit_learns_best_mcc():

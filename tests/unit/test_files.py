@@ -7,17 +7,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint_qe import JointQeError
+from joint_qe.formats.delimited import write_table
 from joint_qe.formats.files import read_lines, writing_file, writing_folder
-from joint_qe.formats.readers import Reading, read_labelled, read_table
+from joint_qe.formats.format import Reading
+from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.parallel import read_labelled
+from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import parse_row, row_of
-from joint_qe.formats.writers import json_line, write_table
 
 CELLS = st.text(st.characters(codec="utf-8", exclude_characters="\x00\r"), min_size=1).filter(str.strip)
 
 
 def table(tmp_path, name, content, **reading):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(read_table(tmp_path / name, Reading(**reading)))
+    return list(read_examples(tmp_path / name, Reading(**reading)))
 
 
 def texts(examples):

@@ -18,6 +18,10 @@ class Splitter:
     def __init__(self, lang: str, content: bytes, is_bpe: bool) -> None:
         self.lang, self.content, self.is_bpe = lang, content, is_bpe
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A data-loader worker gets the file's content, and builds its own tokenisers."""
+        return Splitter, (self.lang, self.content, self.is_bpe)
+
     @cached_property
     def _models(self) -> tuple[Any, ...]:
         if not self.is_bpe:

@@ -7,16 +7,10 @@ import regex
 
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.backend import Direction, Frame, refuse_direction
+from joint_qe.text.languages import match_language
 from joint_qe.text.subwords import PlainTextTokenizer, Subwords
 from joint_qe.text.words import lay_subwords
 
-# NLLB and the multilingual Marian models use three-letter codes. Any other language takes the model's own.
-_CODE_TABLE = """af:afr ar:arb,ara bg:bul bn:ben ca:cat cs:ces cy:cym da:dan de:deu el:ell en:eng es:spa
-    et:est eu:eus fa:pes fi:fin fr:fra ga:gle gl:glg gu:guj ha:hau he:heb hi:hin hr:hrv hu:hun id:ind is:isl
-    it:ita ja:jpn kk:kaz km:khm ko:kor lt:lit lv:lvs,lav mk:mkd mr:mar ms:zsm mt:mlt nb:nob ne:npi nl:nld
-    pl:pol ps:pbt pt:por ro:ron ru:rus si:sin sk:slk sl:slv sq:als,sqi sr:srp sv:swe sw:swh ta:tam te:tel
-    th:tha tr:tur uk:ukr ur:urd vi:vie zh:zho_Hans,cmn_Hans"""
-_LONG_CODES = dict(pair.split(":") for pair in _CODE_TABLE.split())
 _LANGUAGE_TOKEN = regex.compile(r"[a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}")
 
 
@@ -107,12 +101,8 @@ class HuggingFaceCodec:
         return {}
 
     def _language_id(self, lang: str) -> int:
-        for spelling in (lang, *_LONG_CODES.get(lang, "").split(",")):
-            codes = [code for code in self._languages if code == spelling] or [
-                code for code in self._languages if code.partition("_")[0] == spelling
-            ]
-            if len(codes) == 1:
-                return self._languages[codes[0]]
+        if code := match_language(lang, self._languages):
+            return self._languages[code]
         raise JointQeError(f"it has no language {lang!r}; give --lang two of {', '.join(sorted(self._languages))}")
 
     def _check_own_direction(self, direction: Direction) -> None:

@@ -67,7 +67,6 @@ def load_backend(name: str, direction: Direction | None) -> Backend:
 
 def save_backend(backend: Backend, folder: Path) -> dict[str, Any]:
     """Write the codec's files, and return the settings for `restore_backend`. Weights are saved apart."""
-    folder.mkdir()
     return {
         "architecture": asdict(backend.transformer.architecture),
         "codec": backend.codec.kind,

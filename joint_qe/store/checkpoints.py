@@ -1,19 +1,24 @@
-"""Reads fairseq's checkpoints with torch alone, and never runs pickled code."""
+"""Reads fairseq's checkpoints with torch alone, and never runs pickled code.
+
+Our checkpoints carry a model folder's files, packed as tensors, so they need nothing else to open.
+"""
 
 import argparse
 import collections
 import pickle
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from joint_qe.bundle import FORMAT_VERSION, save_model
 from joint_qe.errors import JointQeError
 from joint_qe.formats.versions import check_version
 
+FORMAT_VERSION = 2
+"""Version 1 packs a folder of version 4 or lower, whose manifest and weights are migrated as any folder's are."""
 STATE_KEY = "joint_qe"
 """Where our packed files are in a checkpoint's task state, and the prefix of our weights."""
 
@@ -46,7 +51,23 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     return state
 
 
-def export(checkpoint: Path, folder: Path) -> None:
-    state = read_checkpoint(checkpoint)
-    weights = {name.removeprefix(f"{STATE_KEY}."): weight for name, weight in state["model"].items()}
-    save_model(state["task_state"][STATE_KEY], weights, folder)
+def pack(folder: Path) -> dict[str, Any]:
+    """A folder's files, in a form that `torch.load` reads without running code."""
+    contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = {name: torch.tensor(bytearray(content), dtype=torch.uint8) for name, content in contents.items()}
+    return {"format_version": FORMAT_VERSION, "files": files}
+
+
+@contextmanager
+def unpacked(packed: Mapping[str, Any]) -> Iterator[Path]:
+    """A temporary folder with the files that `pack` was given."""
+    check_version("the checkpoint", packed["format_version"], FORMAT_VERSION)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        for name, content in packed["files"].items():
+            path = (folder / name).resolve()
+            if not path.is_relative_to(folder):
+                raise JointQeError(f"the checkpoint names the file {name!r} outside its folder; do not use it")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.numpy().tobytes())
+        yield folder

@@ -1,0 +1,142 @@
+"""TSV and CSV tables."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice, tee
+from pathlib import Path
+from typing import Any, TextIO
+
+from joint_qe.errors import JointQeError
+from joint_qe.formats.files import read_lines, shown
+from joint_qe.formats.format import Format, Reading, Rows, Writing, spelling
+from joint_qe.heads import score_heads, tag_heads
+from joint_qe.records import Estimate, output_of
+
+_TITLE_LINES = 20
+_FORMULA = re.compile(r"""[\s"]*[=+\-@]""")
+_CELL_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+
+
+def _read(kind: str, path: str | Path, reading: Reading) -> Rows:
+    lines = read_lines(path, reading.encoding)
+    opening = list(islice(lines, _TITLE_LINES))
+    skipped, delimiter, headers = _find_header(path, opening, kind, reading)
+    places = {name: headers.index(header) for name, header in reading.match(headers).items()}
+    spellings = [spelling(header) for header in headers]
+    for place in places.values():
+        if spellings.count(spellings[place]) > 1:
+            raise JointQeError(f"{shown(path)}, line {skipped}: two columns are named {headers[place]!r}; rename one")
+
+    for number, cells, raw in _split(path, chain(opening[skipped:], lines), kind, delimiter, skipped):
+        # A TSV line with a tab is a row even when empty, as `paste` makes of two blank lines.
+        if not any(cell.strip() for cell in cells) and (kind == "csv" or len(cells) <= max(places.values())):
+            continue
+        if len(cells) <= max(places["src"], places["mt"]) or any(cell.strip() for cell in cells[len(headers) :]):
+            hint = "a TSV cell cannot hold a tab or a line break" if kind == "tsv" else "put text in quotes"
+            raise JointQeError(f"{shown(path)}, line {number}: {len(cells)} cells for {len(headers)} columns; {hint}")
+        row = {name: cells[place] for name, place in places.items() if place < len(cells)}
+        yield number, row | {"raw": raw, "header": opening[skipped - 1]}
+
+
+def _find_header(path: str | Path, opening: list[str], kind: str, reading: Reading) -> tuple[int, str, list[str]]:
+    """The header's line number, the delimiter and the headers. A title above them is passed over."""
+    for number, line in enumerate(opening, 1):
+        if kind == "tsv" and reading.required <= reading.match(line.split("\t")).keys():
+            return number, "\t", line.split("\t")
+        if found := _as_csv_header(line, reading):
+            delimiter, headers = found
+            if kind == "tsv":
+                cause = "quoted cells" if delimiter == "\t" else f"{delimiter!r} between its cells"
+                raise JointQeError(f"{shown(path)}, line {number}: it has {cause}; give --input-format csv")
+            return number, delimiter, headers
+    wanted = " and ".join(reading.columns.get(name, name) for name in sorted(reading.required, reverse=True))
+    raise JointQeError(
+        f"{shown(path)}, line 1: found no {kind.upper()} header with the columns {wanted}; "
+        "add one, or name yours, as in --column src=English --column mt=German"
+    )
+
+
+def _as_csv_header(line: str, reading: Reading) -> tuple[str, list[str]] | None:
+    """The first delimiter that gives the required columns, and the headers that it gives."""
+    for delimiter in ",;\t":
+        try:
+            headers = next(csv.reader([line], delimiter=delimiter))
+        except csv.Error:
+            continue
+        if reading.required <= reading.match(headers).keys():
+            return delimiter, headers
+    return None
+
+
+def _split(
+    path: str | Path, lines: Iterator[str], kind: str, delimiter: str, skipped: int
+) -> Iterator[tuple[int, list[str], str]]:
+    """Each row's first line number, its cells and its own text."""
+    if kind == "tsv":  # quotes are text here: MT data is full of ones that never close
+        yield from ((number, line.split("\t"), line) for number, line in enumerate(lines, skipped + 1))
+        return
+    parsed, kept = tee(lines)
+    reader = csv.reader((f"{line}\n" for line in parsed), delimiter=delimiter, strict=True)
+    start = skipped + 1
+    try:
+        for cells in reader:
+            following = skipped + reader.line_num + 1
+            yield start, cells, "\n".join(islice(kept, following - start))
+            start = following
+    except csv.Error as error:
+        raise JointQeError(
+            f"{shown(path)}, line {start}: broken CSV ({error}); put each cell in quotes and double any "
+            "quote inside it, and keep a cell under 100,000 characters"
+        ) from None
+
+
+def start_table(stream: TextIO, path: str | None, kind: str) -> None:
+    if kind == "csv" and path not in (None, "-"):
+        stream.write("\ufeff")  # without it, Excel does not read the file as UTF-8
+
+
+def write_table(stream: TextIO, rows: Iterable[Sequence[str | float]], kind: str) -> None:
+    """A spreadsheet would run a cell that looks like a formula, so such text gets an apostrophe."""
+    writer = csv.writer(stream)
+    for row in rows:
+        cells = [
+            (f"'{cell}" if _FORMULA.match(cell) else cell) if isinstance(cell, str) else f"{cell:.7g}" for cell in row
+        ]
+        if kind == "csv":
+            writer.writerow(cells)
+        else:
+            stream.write("\t".join(_CELL_BREAKS.sub(" ", cell) for cell in cells) + "\n")
+
+
+def _write(kind: str, stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
+    start_table(stream, writing.path, kind)
+    for count, estimate in enumerate(estimates):
+        cells = _cells(estimate)
+        write_table(stream, [list(cells.values())] if count else [list(cells), list(cells.values())], kind)
+
+
+def _cells(estimate: Estimate) -> dict[str, Any]:
+    """All that the estimate says of the whole segment."""
+    low, high = estimate.interval or (None, None)
+    cells: dict[str, Any] = {"id": str(estimate.id), "system": estimate.system or "", "score": estimate.score}
+    cells |= {head.output: output_of(estimate, name) for name, head in score_heads().items()}
+    for name, head in tag_heads().items():
+        if head.level == "sentence" and (verdicts := output_of(estimate, name)):
+            cells[head.output] = verdicts[0]["tag"]
+    cells |= {"calibrated": estimate.calibrated, "low": low, "high": high, "decision": estimate.decision}
+    cells |= {"flags": " ".join(estimate.flags), "src": estimate.src, "mt": estimate.mt}
+    return {name: value for name, value in cells.items() if value is not None}
+
+
+TSV, CSV = (
+    Format(
+        suffixes=(f".{kind}",),
+        read=partial(_read, kind),
+        write=partial(_write, kind),
+        needs_words=False,
+        keeps_lines=True,
+    )
+    for kind in ("tsv", "csv")
+)

@@ -1,0 +1,101 @@
+"""What a file format provides, and what it is told about the job."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TextIO
+
+from joint_qe.formats.files import DEFAULT_ENCODING
+from joint_qe.heads import HEADS
+from joint_qe.options import WmtOptions
+from joint_qe.records import Estimate
+
+Rows = Iterator[tuple[int, dict[str, Any]]]
+"""Each row's line number, and its values by field. A row needs `src` and `mt`, and may have any of `columns()`."""
+
+_COLUMNS = {
+    "src": ("src", "source", "original"),
+    "mt": ("mt", "target", "translation"),
+    "id": ("id", "segid", "index"),
+    "system": ("system",),
+    "lang": ("lang",),
+    "tokens": ("tokens",),
+    "logprobs": ("logprobs",),
+    "src_spans": ("src_spans",),
+    "mt_spans": ("mt_spans",),
+    "da": ("da", "z_mean"),
+    "da_raw": ("da_raw", "mean"),
+    "hter": ("hter",),
+    "mt_tags": ("mt_tags", "tags"),
+    "gap_tags": ("gap_tags",),
+    "src_tags": ("src_tags", "source_tags"),
+    "pe": ("pe", "post_edit", "postedit"),
+}
+
+
+def columns() -> dict[str, tuple[str, ...]]:
+    """Each field, and the headers, keys and file endings that stand for it, in order of preference."""
+    return _COLUMNS | {head.label: (head.label,) for head in HEADS.values() if head.label not in _COLUMNS}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file. `columns` gives a field another header or key than those in `columns()`."""
+
+    encoding: str = DEFAULT_ENCODING
+    format: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    pretokenized: bool = False
+    labelled: bool = False
+
+    def match(self, headers: Iterable[str]) -> dict[str, str]:
+        """The header for each field that the file has."""
+        by_spelling = {spelling(header): header for header in headers}
+        wanted = {**columns(), **{name: (spelling(header),) for name, header in self.columns.items()}}
+        found = {name: [by_spelling[s] for s in names if s in by_spelling] for name, names in wanted.items()}
+        return {name: candidates[0] for name, candidates in found.items() if candidates}
+
+    @property
+    def required(self) -> set[str]:
+        return {"src", "mt", *self.columns}
+
+
+def spelling(header: str) -> str:
+    return re.sub(r"[\s_-]+", "_", header.strip().casefold())
+
+
+@dataclass(frozen=True)
+class Writing:
+    """
+    Attributes:
+        path: The output's name, or None for standard output.
+        source: The file that the rows came from, for a format that writes findings back into a copy of it.
+        systems: How many estimates in a row belong to one source line.
+        footprint: The model's bytes on disk, its parameters and the size of its ensemble.
+    """
+
+    path: str | None = None
+    source: str | None = None
+    systems: int = 1
+    lang: str | None = None
+    footprint: Sequence[int] = ()
+    wmt: WmtOptions = field(default_factory=WmtOptions)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """A format may be only read, or only written.
+
+    Attributes:
+        suffixes: The file name endings that choose it, in lower case, such as `.tsv`.
+        write: Gets the estimates in input order, as they come. The caller makes the output atomic.
+        needs_words: Whether `write` uses words and gaps. If not, a long run's journal leaves them out.
+        keeps_lines: Whether `read` gives each row's own text as `raw`, and any `header`. `filter` needs that.
+    """
+
+    suffixes: tuple[str, ...] = ()
+    read: Callable[[str | Path, Reading], Rows] | None = None
+    write: Callable[[TextIO, Iterable[Estimate], Writing], None] | None = None
+    needs_words: bool = True
+    keeps_lines: bool = False

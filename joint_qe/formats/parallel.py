@@ -1,0 +1,44 @@
+"""Line-aligned files, with a file for each field."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from joint_qe.errors import JointQeError, located
+from joint_qe.formats.files import read_parallel, shown
+from joint_qe.formats.format import Reading, columns
+from joint_qe.formats.registry import read_examples
+from joint_qe.formats.rows import parse_row
+from joint_qe.records import Example
+
+
+def read_labelled(path: str, reading: Reading) -> Iterator[Example]:
+    """A table, or the common prefix of line-aligned files whose endings name their fields."""
+    found = {
+        name: [file for ending in endings if Path(file := f"{path}.{ending}").is_file()]
+        for name, endings in columns().items()
+    }
+    files = {name: paths[0] for name, paths in found.items() if paths}
+    if Path(path).is_file() or not files:
+        return read_examples(path, reading)
+    if not {"src", "mt"} <= files.keys():
+        raise JointQeError(f"{path}: a set of files needs both {path}.src and {path}.mt; add the missing one")
+    return (example for (example,) in read_systems(files, [files["mt"]], reading))
+
+
+def read_systems(
+    files: Mapping[str, str | Path], translations: Sequence[str | Path], reading: Reading
+) -> Iterator[list[Example]]:
+    """For each line of the files, one example for each file of translations."""
+    shared = {name: path for name, path in files.items() if name != "mt"}
+    names = [Path(path).name for path in translations]
+    systems = names if len(set(names)) == len(names) else [str(path) for path in translations]
+    systems = [name if systems.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(systems, 1)]
+    places = [" and ".join(map(shown, [*shared.values(), path])) for path in translations]
+    for index, lines in enumerate(read_parallel([*shared.values(), *translations], reading.encoding)):
+        row = dict(zip(shared, lines, strict=False))
+        examples = []
+        for system, place, mt in zip(systems, places, lines[len(shared) :], strict=True):
+            with located(f"{place}, line {index + 1}"):
+                values = {"id": index, "system": system, "mt": mt, **row}
+                examples.append(parse_row(values, reading.pretokenized, reading.labelled))
+        yield examples

@@ -1,0 +1,43 @@
+"""The table of model kinds: how each is built from its folder."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from joint_qe.classical.ensemble import load_ensemble
+from joint_qe.classical.forest import load_forest
+from joint_qe.errors import JointQeError
+from joint_qe.model.predictor import Loading, NeuralPredictor, Predictor
+from joint_qe.model.saving import load_model
+from joint_qe.store.folders import MANIFEST, read_manifest
+from joint_qe.store.manifest import Manifest
+
+logger = logging.getLogger(__name__)
+
+
+def load_predictor(folder: Path, loading: Loading) -> Predictor:
+    kind = read_manifest(folder, Manifest).kind
+    if kind not in KINDS:
+        raise JointQeError(f"{folder} is a newer kind of model, {kind!r}; upgrade joint-qe")
+    predictor = KINDS[kind](folder, loading)
+    stored = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    # A WMT submission declares all that its model needs on disk. An ensemble has its members' manifests inside.
+    referenced = sum(read_manifest(path.parent, Manifest).referenced_bytes for path in folder.rglob(MANIFEST))
+    predictor.footprint = predictor.footprint._replace(disk_bytes=stored + referenced)
+    return predictor
+
+
+def _load_joint(folder: Path, loading: Loading) -> Predictor:
+    model, manifest = load_model(folder, **loading.view_changes)
+    if model.awaits_refit:
+        logger.warning("%s has no refit, so its scores leave out its late features; run joint-qe refit", folder)
+    predictor = NeuralPredictor(model, loading.runtime, loading.device, manifest.weights_hash)
+    predictor.settings |= {"refit": manifest.refit_hash} if manifest.refit_hash else {}
+    return predictor
+
+
+KINDS: dict[str, Callable[[Path, Loading], Predictor]] = {
+    "joint": _load_joint,
+    "forest": load_forest,
+    "ensemble": lambda folder, loading: load_ensemble(folder, lambda member: load_predictor(member, loading)),
+}

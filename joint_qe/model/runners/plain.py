@@ -1,0 +1,27 @@
+"""PyTorch as it comes. It is the one runner that can train."""
+
+import torch
+from torch import Tensor
+
+from joint_qe.model.collator import EncoderInputs
+from joint_qe.model.xlmr_half import XlmrHalf
+from joint_qe.nmt.precision import autocast
+
+
+class Runner:
+    """Runs the XLM-R half. Other runners subclass this one, and may rewrite the half's layers as they are made."""
+
+    def __init__(self, half: XlmrHalf, precision: str, device: torch.device) -> None:
+        self.half, self.precision, self.device = half, precision, device
+
+    @classmethod
+    def suits(cls, precision: str, device: torch.device) -> bool:
+        return True
+
+    def __call__(self, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        """As `XlmrHalf.forward`."""
+        with autocast(self.precision, self.device):
+            states = self.half.encode(text)
+        # The estimator is small, and in bf16 its scores would have under three digits.
+        with autocast("fp32", self.device):
+            return self.half.estimate(states, text, features, inputs)

@@ -1,0 +1,50 @@
+"""The part of the joint model that takes only tensors, so that it can be exported or compiled."""
+
+from torch import Tensor, nn
+
+from joint_qe.model.collator import EncoderInputs
+from joint_qe.model.encoder import Encoder
+from joint_qe.model.estimator import Estimator
+from joint_qe.model.statistics import Statistics
+
+_STATE_DEVIATION = 0.5
+
+
+class XlmrHalf(nn.Module):
+    """It shares the joint model's modules. It must not loop over rows, read a tensor's value, or pick a kernel."""
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        estimator: Estimator,
+        statistics: Statistics,
+        residual: nn.ModuleDict,
+        top_layers: int | None,
+    ) -> None:
+        super().__init__()
+        self.encoder, self.estimator, self.statistics, self.residual = encoder, estimator, statistics, residual
+        self._top_layers = top_layers
+
+    def forward(self, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        """For each head, [rows] scores on its label's scale, or [rows, slots, classes - 1] log-odds.
+
+        Args:
+            features, inputs: As in `Evidence`.
+        """
+        return self.estimate(self.encode(text), text, features, inputs)
+
+    def encode(self, text: EncoderInputs) -> Tensor:
+        return self.encoder(text.ids, self._top_layers)
+
+    def estimate(
+        self, states: Tensor, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]
+    ) -> dict[str, Tensor]:
+        statistics = self.statistics
+        # XLM-R's states are mostly one constant vector. Left in, it keeps the tag heads at chance.
+        states = (states - statistics.encoder.mean) * (_STATE_DEVIATION / statistics.encoder.deviation)
+        scaled = {name: scaler(inputs[name]) for name, scaler in statistics.inputs.items()}
+        outputs: dict[str, Tensor] = self.estimator(states, text, scaled)
+        for head, curves in self.residual.items():
+            scaler = statistics.label_scaler(head)
+            outputs[head] = curves(outputs[head] * scaler.deviation + scaler.mean, features)
+        return outputs

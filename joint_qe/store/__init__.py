@@ -1,0 +1,1 @@
+"""Model folders and checkpoints as files. Nothing here knows how a model works."""

@@ -1,0 +1,96 @@
+"""A model folder of any kind: a manifest, safetensors and plain files, and nothing that runs code when it opens."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import safetensors.torch
+from pydantic import ValidationError
+from torch import Tensor
+
+from joint_qe.errors import JointQeError, first_line
+from joint_qe.formats.files import writing_folder
+from joint_qe.formats.versions import read_versioned
+from joint_qe.store.manifest import FEATURES, FORMAT_VERSION, Manifest
+from joint_qe.store.migrations import migrate_manifest, migrate_weights
+from joint_qe.store.weights import Weights, hash_weights
+
+MANIFEST = "joint_qe.json"
+WEIGHTS = "model.safetensors"
+VOCABULARIES = "vocabularies.json"
+_OWN_FILES = ("encoder", "forward", "reverse", "members", VOCABULARIES)
+
+ManifestT = TypeVar("ManifestT", bound=Manifest)
+
+
+def writing_model(folder: Path) -> AbstractContextManager[Path]:
+    """A scratch folder, which replaces any earlier model whole once it is complete."""
+    return writing_folder(folder, MANIFEST, own=_OWN_FILES)
+
+
+def copy_files(folder: Path, target: Path) -> None:
+    """Copy a model's files, but for its manifest and its weights."""
+    shutil.copytree(folder, target, dirs_exist_ok=True, ignore=lambda at, _: [MANIFEST, WEIGHTS] * (Path(at) == folder))
+
+
+def write_manifest(folder: Path, manifest: Manifest, weights: Mapping[str, Tensor]) -> None:
+    """Finish a folder with its weights and its manifest. A manifest without a hash gets that of these weights."""
+    weights = {name: weight.detach().cpu().contiguous() for name, weight in weights.items()}
+    names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
+    sizes = {name: (folder / name).stat().st_size for name in names if name not in (MANIFEST, WEIGHTS)}
+    whole = manifest.model_copy(
+        update={"file_sizes": sizes, "weights_hash": manifest.weights_hash or hash_weights(weights)}
+    )
+    (folder / MANIFEST).write_text(json.dumps(whole.model_dump(), indent=2) + "\n")
+    safetensors.torch.save_file(weights, folder / WEIGHTS)
+    (folder / WEIGHTS).chmod((folder / MANIFEST).stat().st_mode)  # safetensors makes it private
+
+
+def read_manifest(folder: Path, kind: type[ManifestT]) -> ManifestT:
+    """`kind` is the manifest's class. `Manifest` itself reads a folder of any kind."""
+    saved = _saved_manifest(folder)
+    with reporting_damage(folder):
+        manifest = migrate_manifest(saved)
+        if lacking := sorted(set(manifest.get("requires", ())) - FEATURES):
+            raise JointQeError(f"{folder} needs {', '.join(lacking)}, which this release lacks; upgrade joint-qe")
+        return kind.model_validate(manifest)
+
+
+def read_weights(folder: Path, manifest: Manifest) -> Weights:
+    with reporting_damage(folder):
+        for name, size in manifest.file_sizes.items():
+            if (folder / name).stat().st_size != size:
+                raise ValueError(f"{name} should have {size:,} bytes")
+        weights = safetensors.torch.load_file(folder / WEIGHTS)
+        saved = _saved_manifest(folder)
+        if saved["format_version"] < FORMAT_VERSION and "view_options" in saved:
+            migrate_weights(weights, count_columns(saved["view_options"]["features"]), saved.get("refit"))
+        return weights
+
+
+def count_columns(features: str) -> int:
+    """A saved model spells out its features."""
+    return 0 if features == "none" else len(features.split(","))
+
+
+@contextmanager
+def reporting_damage(folder: object) -> Iterator[None]:
+    """Any fault in using a folder's content is damage to that folder."""
+    try:
+        yield
+    except JointQeError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
+        cause = first_line(error)
+        if isinstance(error, ValidationError):
+            fault = error.errors()[0]
+            cause = f"{'.'.join(map(str, fault['loc']))} in {MANIFEST}: {fault['msg']}"
+        raise JointQeError(f"{folder} is cut off or damaged ({cause}); copy it again, or export it again") from None
+
+
+def _saved_manifest(folder: Path) -> dict[str, Any]:
+    hint = "give the folder that joint-qe train or joint-qe export wrote, such as RUN/model"
+    return read_versioned(folder / MANIFEST, "joint-qe model folder", FORMAT_VERSION, hint)

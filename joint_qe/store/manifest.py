@@ -1,0 +1,62 @@
+"""`joint_qe.json`, which says what a model folder holds. Each kind of model adds its own fields in a subclass."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from joint_qe.options import ViewOptions, checked
+from joint_qe.version import __version__
+
+FORMAT_VERSION = 5
+"""It rises only when the layout changes. A new feature in the same layout gets a name in `FEATURES`."""
+FEATURES = frozenset({"references", "encoder_lora"})
+
+
+class Reference(BaseModel):
+    """A pretrained model that a folder needs and does not hold.
+
+    Attributes:
+        repo, revision: A Hugging Face repository and its commit, or a local folder's path and None.
+        sha256: The checksum of each file that is used.
+        size: Those files' bytes together.
+    """
+
+    repo: str
+    revision: str | None
+    sha256: dict[str, str]
+    size: int
+
+
+class SavedView(BaseModel):
+    """An NMT view is restored from its subfolder by `settings`, unless it has a `reference`."""
+
+    tracer: str
+    settings: dict[str, Any]
+    reference: Reference | None = None
+
+
+class Manifest(BaseModel):
+    """
+    Attributes:
+        requires: The features that a reader must have, so that an older release can name what it lacks.
+        referenced_bytes: The size of the pretrained models that the folder refers to.
+        weights_hash: What the signature shows. A refit or a self-contained copy keeps it.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    format_version: int = FORMAT_VERSION
+    kind: str
+    joint_qe_version: str = __version__
+    requires: list[str] = []
+    file_sizes: dict[str, int] = {}
+    referenced_bytes: int = 0
+    weights_hash: str = ""
+
+
+class ViewsManifest(Manifest):
+    """For the kinds of model that run NMT views."""
+
+    mask_version: int
+    view_options: Annotated[ViewOptions, AfterValidator(checked)]
+    views: dict[str, SavedView]
