@@ -25,8 +25,9 @@ _REFIT = "export.refit"
 
 def checked_settings(config: str, overrides: Sequence[str]) -> dict[str, Any]:
     """The keys that the config and the overrides set, without the defaults beneath them."""
-    resolve_config(Path(), config, Path(), overrides)
-    return _composed(config) | _overridden(overrides)
+    composed, overridden = _composed(config), _overridden(overrides)
+    _resolved(config, composed | {"task.data": "."}, overridden)
+    return composed | overridden
 
 
 def _composed(config: str) -> dict[str, Any]:
@@ -54,7 +55,11 @@ def resolve_config(data: Path, config: str, run: Path, overrides: Sequence[str])
         "task.data": str(data.resolve()),
         "checkpoint.save_dir": str(run.resolve() / "checkpoints"),
     }
-    settings = _composed(config) | places | (overridden := _overridden(overrides))
+    return _resolved(config, _composed(config) | places, _overridden(overrides))
+
+
+def _resolved(config: str, composed: dict[str, Any], overridden: dict[str, Any]) -> DictConfig:
+    settings = composed | overridden
     if not isinstance(refit := settings.pop(_REFIT, None), bool | None):
         raise JointQeError(f"{_REFIT} cannot be {refit!r}; give true or false")
     if settings.get("common.cpu") or not torch.cuda.is_available():

@@ -16,7 +16,7 @@ from omegaconf import DictConfig
 from fairseq_plugins import fitting
 from joint_qe.errors import JointQeError
 from joint_qe.model.memory import Sharding, expected_bytes, explaining_memory
-from joint_qe.model.saving import packed_references
+from joint_qe.model.saving import follow_checkpoint
 from joint_qe.store.checkpoints import STATE_KEY, read_checkpoint
 
 SHARDS_KEY = "deepspeed"
@@ -89,8 +89,7 @@ class JointQeTrainer(Trainer):
     def load_checkpoint(self, filename: str, reset_optimizer: bool = False, *args: Any, **kwargs: Any) -> Any:
         if Path(filename).is_file():
             state = read_checkpoint(Path(filename))
-            # The weights will be the checkpoint's, even if the pretrained models have had new commits since.
-            self.task.joint.keep_references(packed_references(state["task_state"][STATE_KEY]))
+            follow_checkpoint(self.task.joint, state["task_state"][STATE_KEY])
             optimizer_state = state.get("last_optimizer_state")
             if optimizer_state and not reset_optimizer:
                 shards = optimizer_state.get(SHARDS_KEY, {"stage": 0, "processes": 1})

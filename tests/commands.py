@@ -26,12 +26,10 @@ def commands(page, language):
 
 
 def run(command, *args, processes=1, check=True, cold=False, **kwargs):
-    """`command` is an installed script's name, or a path. A cold run starts a new Python, or torchrun."""
+    """`command` is an installed script's name, or a path. A cold run starts a new Python, as a user's would."""
     script = Path(sys.executable).parent / command
     if cold:
-        launcher = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-        words = [sys.executable, *[*launcher, f"--nproc-per-node={processes}"] * (processes > 1), script, *args]
-        environment = {**os.environ, **forking.ENVIRONMENT, **kwargs.pop("env", {})}
+        words, environment = [sys.executable, script, *args], {**os.environ, **forking.ENVIRONMENT}
         done = subprocess.run(map(str, words), capture_output=True, text=True, env=environment, timeout=600, **kwargs)
     else:
         done = forking.run(script, args, processes, **kwargs)

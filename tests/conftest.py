@@ -1,3 +1,4 @@
+import gc
 import os
 from collections import Counter
 from functools import cache
@@ -7,6 +8,8 @@ from hypothesis import settings
 
 os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TRANSFORMERS_VERBOSITY="error")
 
+gc.set_threshold(50_000)  # imports and hydra make objects by the million
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
@@ -15,6 +18,11 @@ def pytest_collection_modifyitems(items):
     """Whole files go to two workers in this order. DeepSpeed's few tests take longest, and must not come last."""
     sizes = Counter(item.path for item in items)
     items.sort(key=lambda item: (item.path.name != "test_deepspeed.py", -sizes[item.path]))
+
+
+def pytest_collection_finish():
+    """The libraries' millions of objects would make each full garbage collection take half a second."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

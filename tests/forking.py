@@ -3,6 +3,8 @@
 Importing those takes longer than most of the commands that the tests run.
 """
 
+import atexit
+import gc
 import os
 import runpy
 import socket
@@ -18,7 +20,7 @@ ENVIRONMENT = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
 # Our plugin is left out, so that each command loads it through --user-dir.
 LIBRARIES = [
     "fairseq",
-    "deepspeed",
+    "deepspeed.runtime.zero.muon.muon_optimizer",
     "peft",
     "sacremoses",
     "sklearn.linear_model",
@@ -79,8 +81,8 @@ def _ranks(processes):
 
 
 def _run_script(words, environment, cwd, streams):
-    import atexit
-
+    gc.set_threshold(50_000)
+    gc.freeze()  # a collection would copy every page of the server's that it looks at
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(cwd)

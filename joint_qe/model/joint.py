@@ -1,6 +1,5 @@
 """The one module that holds the NMT models and XLM-R."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import torch
@@ -84,15 +83,11 @@ class JointModel(UntrainedModel):
         self.runner = Runner(self.xlmr_half(), self.runtime.precision, self.device)
 
     def xlmr_half(self) -> XlmrHalf:
-        return XlmrHalf(self.encoder, self.estimator, self.statistics, self.residual, self.options.top_layers)
+        return XlmrHalf(self.encoder, self.estimator, self.statistics, self.residual, self.options)
 
     def prepare(self, options: RuntimeOptions, device: torch.device) -> None:
         super().prepare(options, device)
         self.runner = Runner(self.xlmr_half(), self.runtime.precision, device)
-
-    def keep_references(self, known: Mapping[str, Reference]) -> None:
-        """Take each part's reference from `known`. A part that has none there must be stored."""
-        self.references = {part: known[part] for part in self.references if part in known}
 
     @property
     def awaits_refit(self) -> bool:

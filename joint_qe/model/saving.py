@@ -91,9 +91,13 @@ def restore_packed(packed: Mapping[str, Any]) -> JointModel:
     return model
 
 
-def packed_references(packed: Mapping[str, Any]) -> dict[str, Reference]:
+def follow_checkpoint(model: JointModel, packed: Mapping[str, Any]) -> None:
+    """Before a new model takes a checkpoint's weights, give it the settings that belong with those weights."""
     with unpacked(packed) as folder:
-        return read_joint_manifest(folder).references
+        manifest = read_joint_manifest(folder)
+    # The pretrained models may have had new commits since. A part that the checkpoint does not pin must be stored.
+    model.references = {part: saved for part, saved in manifest.references.items() if part in model.references}
+    model.options.top_layers = model.options.top_layers or manifest.estimator_options.top_layers
 
 
 def save_model(

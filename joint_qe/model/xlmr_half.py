@@ -6,6 +6,7 @@ from joint_qe.model.collator import EncoderInputs
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.estimator import Estimator
 from joint_qe.model.statistics import Statistics
+from joint_qe.options import EstimatorOptions
 
 _STATE_DEVIATION = 0.5
 
@@ -19,11 +20,11 @@ class XlmrHalf(nn.Module):
         estimator: Estimator,
         statistics: Statistics,
         residual: nn.ModuleDict,
-        top_layers: int | None,
+        options: EstimatorOptions,
     ) -> None:
         super().__init__()
         self.encoder, self.estimator, self.statistics, self.residual = encoder, estimator, statistics, residual
-        self._top_layers = top_layers
+        self._options = options
 
     def forward(self, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         """For each head, [rows] scores on its label's scale, or [rows, slots, classes - 1] log-odds.
@@ -34,7 +35,7 @@ class XlmrHalf(nn.Module):
         return self.estimate(self.encode(text), text, features, inputs)
 
     def encode(self, text: EncoderInputs) -> Tensor:
-        return self.encoder(text.ids, self._top_layers)
+        return self.encoder(text.ids, self._options.top_layers)
 
     def estimate(
         self, states: Tensor, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]

@@ -67,7 +67,8 @@ def read_weights(folder: Path, manifest: Manifest) -> Weights:
         weights = safetensors.torch.load_file(folder / WEIGHTS)
         saved = _saved_manifest(folder)
         if saved["format_version"] < FORMAT_VERSION and "view_options" in saved:
-            migrate_weights(weights, count_columns(saved["view_options"]["features"]), saved.get("refit"))
+            features = migrate_manifest(saved)["view_options"]["features"]
+            migrate_weights(weights, count_columns(features), saved.get("refit"))
         return weights
 
 

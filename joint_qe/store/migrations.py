@@ -13,6 +13,7 @@ from joint_qe.store.weights import Weights
 _SCORE_HEADS = ("da", "hter")
 _TAG_HEADS = ("mt", "gap", "src")
 _KNOTS = 6
+_FIRST_FEATURES = ("tp", "softmax_ent", "sent_std", "d_tp", "d_var", "d_combo", "d_lex_sim")
 
 
 def migrate_manifest(saved: Mapping[str, Any]) -> dict[str, Any]:
@@ -26,13 +27,29 @@ def migrate_manifest(saved: Mapping[str, Any]) -> dict[str, Any]:
         backends, manifest["view_options"] = manifest.pop("backends"), dict(manifest["view_options"])
         manifest["views"] = {view: {"tracer": "encoder_decoder", "settings": own} for view, own in backends.items()}
         is_late = manifest["view_options"].pop("late_features", False)
+        manifest["view_options"]["features"] = _spelled_out(manifest["view_options"])
     if kind == "joint":
-        options = manifest["estimator_options"]
+        options = {"top_layers": 1} | manifest["estimator_options"]  # the earliest read the last layer alone
         manifest["estimator_options"] = options | {"fusion": "residual" if is_late else "bottleneck"}
         heads = [head.strip() for head in options["heads"].split(",")]
         manifest["heads"] = {head: ["OK", "BAD"] if head in _TAG_HEADS else [] for head in heads}
         manifest["refit_hash"] = manifest.pop("refit", {}).get("hash")
     return manifest
+
+
+def _spelled_out(options: Mapping[str, Any]) -> str:
+    """The earliest folders kept the option as it was typed, when `all` meant seven features."""
+    wanted = {item.strip() for item in options["features"].split(",")}
+    if all("." in item for item in wanted):
+        return options["features"]
+    offered = {"forward": options["nmt"], "reverse": options["reverse_nmt"], "logged": options["logged"]}
+    columns = [
+        f"{view}.{name}"
+        for view in filter(offered.get, offered)
+        for name in (("tp", "sent_std") if view == "logged" else _FIRST_FEATURES)
+        if (options["passes"] or not name.startswith("d_")) and wanted & {"all", name, f"{view}.{name}"}
+    ]
+    return ",".join(columns) or "none"
 
 
 def migrate_weights(weights: Weights, columns: int, refit: Mapping[str, Any] | None = None, prefix: str = "") -> None:
@@ -45,6 +62,10 @@ def migrate_weights(weights: Weights, columns: int, refit: Mapping[str, Any] | N
     thresholds = weights.pop(f"{prefix}statistics.thresholds", None)
     if thresholds is None:
         return
+    # The earliest had no scaler for XLM-R's states. This one leaves them as they are.
+    width = weights[f"{prefix}estimator.shared.0.0.weight"].size(1)
+    weights.setdefault(f"{prefix}statistics.encoder.mean", torch.zeros(width))
+    weights.setdefault(f"{prefix}statistics.encoder.variance", torch.full((width,), 0.25))
     heads = {match[1] for name in weights if (match := re.search(r"estimator\.heads\.(\w+)\.", name))}
     for head, threshold in zip(_TAG_HEADS, thresholds, strict=True):
         if head in heads:

@@ -171,8 +171,8 @@ def test_traces_do_not_depend_on_batch_mates_or_the_budget(backend):
 
 
 def test_a_restored_backend_gives_the_same_traces(backend, tmp_path):
-    saved = json.loads(json.dumps(save_backend(backend, tmp_path / "saved")))
-    restored = restore_backend(tmp_path / "saved", saved)
+    saved = json.loads(json.dumps(save_backend(backend, tmp_path)))
+    restored = restore_backend(tmp_path, saved)
     restored.transformer.load_state_dict(backend.transformer.state_dict(), assign=True)
     for before, after in zip(*(view_of(b)(tiny.rows(), EVERYTHING) for b in (backend, restored)), strict=True):
         torch.testing.assert_close(after.tensors(), before.tensors(), atol=0, rtol=0)

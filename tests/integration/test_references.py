@@ -5,12 +5,14 @@ import json
 import shutil
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import safetensors.torch
 import torch
 from huggingface_hub import constants
 
 from joint_qe import JointQeError, Scorer
+from joint_qe.classical.ensemble import Blend, save_ensemble
 from joint_qe.cli import main
 
 import tiny
@@ -90,17 +92,20 @@ def test_generate_with_pefts_adapters_gives_the_folders_scores_and_needs_no_hub(
 
 @pytest.mark.parametrize("source", ["model", "checkpoints/checkpoint_best.pt"])
 def test_a_self_contained_copy_has_the_same_scores_and_signature_without_the_hub(trained, hub, cli, tmp_path, source):
-    declared = Scorer.load(trained.model).footprint.disk_bytes
     assert cli("export", trained.run / source, "--self-contained", "-o", tmp_path / "whole")[0] == 0
     shutil.rmtree(hub)
     assert scored(tmp_path / "whole") == trained.rows
-    assert declared == pytest.approx(Scorer.load(tmp_path / "whole").footprint.disk_bytes, rel=0.3)
     with pytest.raises(JointQeError, match=f"needs tiny/xlmr at revision {COMMIT}.*export --self-contained"):
         Scorer.load(trained.model)
 
 
-def test_an_ensembles_members_become_self_contained_too(trained, hub, toy_data, cli, tmp_path):
-    assert cli("ensemble", toy_data, trained.model, trained.model, "-o", tmp_path / "blend")[0] == 0
+def test_the_declared_size_on_disk_counts_what_the_folder_refers_to(trained, hub):
+    files = [*trained.model.iterdir(), *hub.glob("*/snapshots/*/*")]
+    assert Scorer.load(trained.model).footprint.disk_bytes == sum(path.stat().st_size for path in files)
+
+
+def test_an_ensembles_members_become_self_contained_too(trained, hub, cli, tmp_path):
+    save_ensemble(tmp_path / "blend", [trained.model] * 2, {"da": Blend(np.array([0.25, 0.5]), 1.0, 0.0, [])})
     expected = scored(tmp_path / "blend")
     assert "add --self-contained" in cli("export", tmp_path / "blend", "-o", tmp_path / "blend")[2]
     assert cli("export", tmp_path / "blend", "--self-contained", "-o", tmp_path / "blend")[0] == 0

@@ -24,7 +24,7 @@ from joint_qe.options import LossOptions
 import tiny
 
 NEW_HEADS = {
-    "size": ScoreHead(label="word_count", output="size", loss="absolute_error", bounds=(0, 100)),
+    "wrong": ScoreHead(label="share_wrong", output="wrong", loss="absolute_error", higher_is_better=False),
     "severity": TagHead(label="severities", output="severity", level="mt", classes=("fine", "minor", "major")),
     "verdict": TagHead(label="ruling", output="verdict", level="sentence", classes=("good", "needs work")),
 }
@@ -43,7 +43,7 @@ def test_new_heads_are_read_trained_saved_written_and_evaluated(cli, xlmr, tmp_p
         {
             "src": row["src"],
             "mt": row["mt"],
-            "word_count": len(row["mt_tags"]),
+            "share_wrong": row["hter"],
             "severities": [SEVERITIES.get(word, "fine") for word in row["mt"].split()],
             "ruling": "needs work" if any(row["mt_tags"]) else "good",
         }
@@ -69,14 +69,14 @@ def test_new_heads_are_read_trained_saved_written_and_evaluated(cli, xlmr, tmp_p
             cli("score", "-i", data / "valid.jsonl", "--model", tmp_path / "run/model", "-o", tmp_path / name)[0] == 0
         )
         metrics = json.loads(cli("evaluate", data / "valid.jsonl", "-p", tmp_path / name, "--format", "json")[1])
-        assert min(metrics["size"]["pearson"], metrics["verdict"]["mcc"]) > 0.7
+        assert min(metrics["wrong"]["pearson"], metrics["verdict"]["mcc"]) > 0.7
     scored = tiny.read_jsonl(tmp_path / "out.jsonl")
     tags = [item["tag"] for row in scored for item in row["severity"]]
     expected = [tag for row in rows[200:] for tag in row["severities"]]
     assert set(tags) == {"fine", "minor", "major"}
     assert sum(tag == label for tag, label in zip(tags, expected, strict=True)) > 0.95 * len(tags)
     assert [Estimate.from_dict(row).to_dict() for row in scored] == scored
-    assert all(row["score"] == row["size"] for row in scored)
+    assert all(row["score"] == 1 - row["wrong"] for row in scored)
 
 
 @pytest.mark.usefixtures("new_heads")

@@ -1,6 +1,6 @@
 """Writes fixtures/COMMIT.tar.xz: what the code of each commit stored, and the output that it gave.
 
-.venv/bin/python tests/released/make_fixtures.py
+.venv/bin/python tests/released/make_fixtures.py [STEP ...]
 
 It needs the git history, and an environment with the entry points of 73d1a70. For a new format, add a step and
 commit only its archive: the others are evidence, and stay as they are.
@@ -102,8 +102,26 @@ def prepared():
     return ["data", "rows.jsonl"]
 
 
+def earliest():
+    """Version 1 as it first was: no scaler for XLM-R, only its last layer, and `all` for the features."""
+    folder = keep("earliest", train("run-0", "model.nmt=fairseq_bpe", "model.passes=0"))
+    # The defaults of layer_decay and score_weight have changed since.
+    settings = ["model.reverse_nmt=t5", "model.features=tp,d_var", "optimizer.layer_decay=1"]
+    train("run-00", *settings, "checkpoint.save_interval_updates=118")
+    Path("early/checkpoints").mkdir(parents=True)
+    shutil.copy("run-00/config.yaml", "early")
+    checkpoint = shutil.copy("run-00/checkpoints/checkpoint_15_118.pt", "early/checkpoints/checkpoint_last.pt")
+    shutil.copytree("early", "early-resumed")
+    train("early-resumed", *settings)
+    return [
+        *[*folder, "early", record_checkpoint("early", checkpoint)],
+        write("early.settings.json", [*SETTINGS, *settings, "criterion.score_weight=1"]),
+        record_checkpoint("early-resumed", "early-resumed/checkpoints/checkpoint_last.pt"),
+    ]
+
+
 def version_1():
-    """With a checkpoint and a calibration. Folders from before this commit stopped opening before the release."""
+    """Version 1 as it was released, with a checkpoint and a calibration."""
     # No d_lex_sim, which compares words: 73617ab changed where they are split. Later fixtures have it.
     features = "tp,softmax_ent,sent_std,d_tp,d_var,d_combo"
     settings = ["model.nmt=fairseq_bpe", "model.reverse_nmt=t5", f"model.features={features}"]
@@ -161,6 +179,7 @@ def forest_and_ensemble():
 
 STEPS = {
     "6f001df": prepared,
+    "6f001df-models": earliest,
     "f77c8e3": version_1,
     "54cd9b8": version_2,
     "ec932cc": version_3,
@@ -169,16 +188,16 @@ STEPS = {
 }
 
 
-def run_step(commit, code):
+def run_step(step, code):
     import fairseq_plugins
     import joint_qe
 
     for module in (joint_qe, import_module("joint_qe.configs"), fairseq_plugins):
         assert Path(module.__file__).is_relative_to(code), module
-    paths = [Path(path) for path in STEPS[commit]()]
+    paths = [Path(path) for path in STEPS[step]()]
     files = sorted(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
     places = tempfile.gettempdir(), sys.prefix, Path.home()
-    with tarfile.open(HERE / "fixtures" / f"{commit}.tar.xz", "w:xz") as archive:
+    with tarfile.open(HERE / "fixtures" / f"{step}.tar.xz", "w:xz") as archive:
         for file in files:
             content = file.read_bytes()
             assert not any(f"{place}/".encode() in content for place in places), file
@@ -187,19 +206,21 @@ def run_step(commit, code):
             archive.addfile(member, io.BytesIO(content))
 
 
-def main():
+def main(steps):
     (HERE / "fixtures").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        for commit in STEPS:
-            code = Path(scratch, commit)
-            source = subprocess.check_output(["git", "archive", commit], cwd=HERE.parents[1])
+        for step in [step for step in STEPS if step not in steps]:
+            shutil.unpack_archive(HERE / "fixtures" / f"{step}.tar.xz", scratch, filter="data")
+        for step in steps:
+            code = Path(scratch, step)
+            source = subprocess.check_output(["git", "archive", step[:7]], cwd=HERE.parents[1])
             with tarfile.open(fileobj=io.BytesIO(source)) as archive:
                 archive.extractall(code, filter="data")
             shutil.copytree(code / "configs", code / "joint_qe/configs")  # or the installed ones would be found
             environment = os.environ | {"PYTHONPATH": f"{code}:{code}/tests", "HF_HUB_OFFLINE": "1"}
-            command = [sys.executable, HERE / "make_fixtures.py", commit, code]
+            command = [sys.executable, HERE / "make_fixtures.py", "--in-old-code", step, code]
             subprocess.run(command, cwd=scratch, env=environment, check=True)
 
 
 if __name__ == "__main__":
-    run_step(sys.argv[1], Path(sys.argv[2])) if sys.argv[1:] else main()
+    run_step(sys.argv[2], Path(sys.argv[3])) if "--in-old-code" in sys.argv else main(sys.argv[1:] or STEPS)

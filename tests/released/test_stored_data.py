@@ -11,7 +11,7 @@ from joint_qe import Scorer, Segment
 pytestmark = pytest.mark.usefixtures("stored")
 
 EXACT = ["--precision", "fp32", "--no-cache"]
-FORMAT_VERSIONS = {"version-1": 1, "version-2": 2, "version-3": 3, "version-4": 4, "forest": 1, "ensemble": 1}
+FORMAT_VERSIONS = {"earliest": 1, "forest": 1, "ensemble": 1} | {f"version-{number}": number for number in range(1, 5)}
 QUICK = ["optimization.max_update=2", "task.precision=fp32", "task.no_cache=true", "common.cpu=true"]
 
 
@@ -38,6 +38,8 @@ def assert_rows(rows, name, tolerance=1e-5):
 
 
 def assert_signature(signature, name):
+    if name.startswith("earl"):  # the language joined the signature later, but before there were calibrations
+        signature = signature.replace("|lang:en-de", "")
     assert signature.split("|")[1:] == read_json(f"{name}.expected.json")["signature"].split("|")[1:]
 
 
@@ -96,7 +98,8 @@ def test_a_calibration_applies_to_its_model_and_to_no_other(score, cli):
 
 @pytest.mark.usefixtures("_no_pretrained_models")
 @pytest.mark.parametrize(
-    ("name", "checkpoint"), [("stopped", "stopped/checkpoints/checkpoint_last.pt"), ("late", "late.pt")]
+    ("name", "checkpoint"),
+    [(run, f"{run}/checkpoints/checkpoint_last.pt") for run in ("early", "stopped")] + [("late", "late.pt")],
 )
 def test_a_checkpoint_exports_the_same_model(run, score, name, checkpoint):
     run("export", checkpoint, "-o", "exported")
@@ -105,12 +108,13 @@ def test_a_checkpoint_exports_the_same_model(run, score, name, checkpoint):
     assert_signature(signature, name)
 
 
-def test_a_stopped_run_goes_on_to_the_same_scores(run, score):
-    run("train", "data", "-o", "stopped", *read_json("stopped.settings.json"))
-    assert Path("stopped/model/joint_qe.json").exists()
-    run("export", "stopped/checkpoints/checkpoint_last.pt", "-o", "last")
+@pytest.mark.parametrize(("name", "resumed"), [("early", "early-resumed"), ("stopped", "resumed")])
+def test_a_stopped_run_goes_on_to_the_same_scores(run, score, name, resumed):
+    run("train", "data", "-o", name, *read_json(f"{name}.settings.json"))
+    assert Path(name, "model/joint_qe.json").exists()
+    run("export", f"{name}/checkpoints/checkpoint_last.pt", "-o", "last")
     # Four updates of Adam magnify rounding, which differs between processors.
-    assert_rows(score("last")[0], "resumed", tolerance=1e-4)
+    assert_rows(score("last")[0], resumed, tolerance=1e-4)
 
 
 def test_a_prepared_folder_trains_and_evaluates(run):

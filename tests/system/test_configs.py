@@ -1,5 +1,7 @@
 """Every shipped config, on tiny models."""
 
+from functools import cache
+
 import pytest
 
 from fairseq_plugins.configuring import checked_settings
@@ -12,6 +14,11 @@ CONFIGS = sorted(str(path.relative_to(ROOT / "configs").with_suffix("")) for pat
 NEEDED = {"fine-tune": "init_model", "paper": "nmt", "thesis-da": "nmt", "thesis-post-editing": "nmt"}
 
 
+@cache
+def settings_of(config):
+    return checked_settings(config, [f"model.{NEEDED[config]}=any"] if config in NEEDED else [])
+
+
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     rows = [row | {"tokens": ["x", "y"], "logprobs": [-row["hter"], -1]} for row in tiny.labelled_rows(8)]
@@ -20,12 +27,12 @@ def data(tmp_path_factory):
 
 @pytest.mark.parametrize("config", CONFIGS)
 def test_every_shipped_config_trains_exports_and_scores(cli, data, xlmr, nmt, saved_model, tmp_path, config):
-    needed = NEEDED.get(config)
-    own = checked_settings(config, [f"model.{needed}=any"] if needed else [])
+    own = settings_of(config)
     tiny_ones = {"model.nmt": nmt("t5", 1), "model.reverse_nmt": nmt("t5", 1), "model.init_model": saved_model}
     settings = {key: value for key, value in tiny_ones.items() if own.get(key)}
     settings |= {"model.lang": "en-de", "task.precision": "fp32", "optimization.max_update": 3}
-    settings |= {"lr_scheduler.warmup_updates": 1} | ({} if config == "fine-tune" else {"model.encoder": xlmr})
+    settings |= {"dataset.batch_size": 3, "lr_scheduler.warmup_updates": 1}  # one epoch, and so one checkpoint
+    settings |= {} if config == "fine-tune" else {"model.encoder": xlmr}
     if own.get("model.beam"):  # 30 beam searches a row would be slow
         settings["model.passes"] = 2
     status, _, error = cli(
@@ -44,7 +51,7 @@ def test_every_shipped_config_trains_exports_and_scores(cli, data, xlmr, nmt, sa
 
 @pytest.mark.parametrize("config", [each for each in CONFIGS if each.startswith("ablations/")])
 def test_an_ablation_differs_from_the_bottleneck_in_a_few_keys(config):
-    base, own = (checked_settings(name, []) for name in ("ablations/bottleneck", config))
+    base, own = settings_of("ablations/bottleneck"), settings_of(config)
     changed = {key for key in own if own[key] != base.get(key, "unset")}
     assert bool(changed) == (config not in ("ablations/bottleneck", "ablations/without-d_lex_sim"))
     assert len(changed) <= 4

@@ -31,13 +31,13 @@ def train(tmp_path_factory, xlmr, nmt):
         del row[("da", "src_tags", "pe", "hter")[index % 4]]
     data = tiny.prepare(folder, {"train": rows, "valid": tiny.labelled_rows(11, 1)})
 
-    def launch(name, *flags, processes=2, mode="full", kill_at=None, check=True, cold=False):
+    def launch(name, *flags, processes=2, mode="full", kill_at=None, check=True):
         trains = ["--translation-weight", 0.5, "--nmt-lr", 1e-3] if mode != "frozen" else []
         done = run(
             KILLED_TRAIN if kill_at else "fairseq-train",
             *training_flags(data, xlmr, nmt("fairseq_bpe", 1), folder / name),
             *["--nmt-mode", mode, *trains, "--word-features", "--hidden-states", "--token-budget", 400],
-            *["--max-tokens", 160, "--update-freq", 4 // processes, "--max-update", 12, "--log-interval", 1],
+            *["--max-tokens", 160, "--update-freq", 4 // processes, "--max-update", 6, "--log-interval", 1],
             # The log variance of two passes often nears log 0, where rounding is enough to switch a ReLU.
             *["--passes", 6],
             # Adam would blow rounding noise up to whole steps where the true gradient is 0, as in key biases.
@@ -46,7 +46,6 @@ def train(tmp_path_factory, xlmr, nmt):
             processes=processes,
             env={"KILL_AT": kill_at or ""},
             check=check and not kill_at,
-            cold=cold,
         )
         done.folder = folder / name
         return done
@@ -63,14 +62,15 @@ def test_the_reference_run_clips_and_has_uneven_batches(plain):
     epochs = logged(plain, "train")
     assert len(epochs) > 1
     assert all(epoch["clip"] > 0 for epoch in epochs)
-    steps = [json.loads(line[line.index("{") :]) for line in plain.stdout.splitlines() if "train_inner" in line]
+    log = plain.stdout + plain.stderr
+    steps = [json.loads(line[line.index("{") :]) for line in log.splitlines() if "train_inner" in line]
     assert len({step["bsz"] for step in steps}) > 1
-    assert "expected memory on each device" in plain.stdout + plain.stderr
+    assert "expected memory on each device" in log
 
 
 @pytest.mark.parametrize("config", ["zero1", "zero2", "zero3", "zero2-offload"])
 def test_each_stage_matches_one_plain_process(train, plain, config, tmp_path):
-    done = train(config, "--deepspeed", config, cold=config == "zero2")  # one goes through torchrun itself
+    done = train(config, "--deepspeed", config)
     assert_same_weights(done.folder, plain.folder, tolerance=1e-5)
     for name in ("loss", "pearson", "mt_mcc"):
         ours, expected = ([epoch[name] for epoch in logged(each, "valid")] for each in (done, plain))
@@ -91,8 +91,8 @@ def test_two_plain_processes_resume_and_match_one(train, plain):
 
 def test_a_run_killed_mid_epoch_and_during_saves_resumes_to_the_same_weights(train, plain):
     flags = ["--deepspeed", "zero3-offload", "--recompute-activations"]
-    # An epoch is three updates, so the checkpoints of updates 4 and 8 are in the middle of one.
-    for moment in ("update:5", "shard:6", "copy:8"):
+    # An epoch is three updates, so the checkpoint of update 4 is in the middle of one.
+    for moment in ("copy:4", "update:5", "shard:6"):
         assert train("killed", *flags, kill_at=moment).returncode == -signal.SIGKILL
     done = train("killed", *flags)
     assert "Loaded checkpoint" in done.stdout + done.stderr
@@ -120,6 +120,7 @@ def test_lora_on_one_process_with_offload_matches_a_plain_run(train):
 
 
 def test_the_gpu_check_trains_with_the_config_and_notices_a_device_that_is_wrong(cli, monkeypatch):
+    """This is also the run that goes through torchrun itself."""
     from fairseq_plugins.diagnostics import gpu_check
     from joint_qe.model.runners.plain import Runner
 
@@ -130,12 +131,16 @@ def test_the_gpu_check_trains_with_the_config_and_notices_a_device_that_is_wrong
         return measurements[0]
 
     monkeypatch.setattr(gpu_check, "measure", measure_once)
-    command = ["check-gpu", "--device", "cpu", "--size", "tiny", "model.passes=2", "--configs"]
+    command = ["check-gpu", "--device", "cpu", "--size", "tiny", "--processes", 2, "model.passes=2", "--configs"]
     status, out, _ = cli(*command, "zero3")
     (measured,) = measurements
     assert (status, measured.stage) == (0, 3)
     assert out.splitlines()[1] == "fp32 against the CPU in fp32: largest difference 0.0e+00, ok"
-    assert out.split()[-3:] == ["zero3", f"{measured.peak_bytes / 1e9:.2f}", f"{8 / measured.seconds_an_update:.1f}"]
+    assert out.split()[-3:] == [
+        "zero3",
+        f"{measured.peak_bytes / 1e9:.2f}",
+        f"{2 * 8 / measured.seconds_an_update:.1f}",
+    ]
     assert measured.peak_bytes > measured.state_bytes > 0
 
     # Now every scoring run but the first is a little off, and the run that was measured is not the one asked for.

@@ -28,6 +28,7 @@ def desk(tmp_path_factory):
         archive.writestr("deu.txt", "".join(lines))
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
+        patch.setattr(train_engine, "stock", run)  # the same commands, without a new Python for each
         train_engine.main(["deu-eng.zip", "-o", "engine", *SMALL])
         for program, *words in commands(ROOT / "docs/tutorial.md", "sh"):
             if program == "joint-qe":
