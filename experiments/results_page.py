@@ -84,7 +84,7 @@ def commands(results: Sequence[Result], split: str) -> str:
         settings = ["--set", *each["overrides"]] if each["overrides"] else []
         command = shlex.join(["joint-qe", "ablate", f"data/{each['data']}", "--configs", each["config"], *settings])
         seeds.setdefault(command, []).append(each["seed"])
-    ending = "-o results" + " --split test" * (split == "test")
+    ending = "-o experiments/results" + " --split test" * (split == "test")
     return "".join(f"{command} --seeds {' '.join(map(str, own))} {ending}\n" for command, own in seeds.items())
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Optional
 
 import torch
+from fairseq import metrics
 from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks import FairseqTask, register_task
 from omegaconf import II, MISSING
@@ -66,6 +67,7 @@ class JointQeTask(FairseqTask):
         self._packed: dict[str, Any] | None = None
         self._examples: dict[str, list[Example]] = {}
         self._estimates: dict[int, Estimate] = {}
+        self._valid_splits: list[str] = []  # known in training, where the large training split is loaded too
         self._validations = count()
         self._line_numbers = count()
 
@@ -84,7 +86,8 @@ class JointQeTask(FairseqTask):
 
     @property
     def most_valid_rows(self) -> int:
-        return max(len(self.examples(split)) for split in self.cfg.valid_subset.split(","))
+        """It is the same in every process, whichever split a process's batch is from."""
+        return max(len(self.dataset(split)) for split in self._valid_splits or self.datasets)
 
     def load_dataset(self, split: str, **kwargs: Any) -> None:
         shuffle = split == self.cfg.train_subset
@@ -118,7 +121,9 @@ class JointQeTask(FairseqTask):
         fitting.follow_drift(self.joint, sum_logs(logging_outputs), self.cfg.scaler_drift)
 
     def begin_valid_epoch(self, epoch: int, model: Any) -> None:
-        """The residual is fitted on the validation rows, so it must not count when checkpoints are compared on them."""
+        self._valid_splits = self.cfg.valid_subset.split(",")
+        metrics.reset_meters("valid")  # a checkpoint keeps them, and the rows may have changed since
+        # The residual is fitted on the validation rows, so it must not count when checkpoints are compared on them.
         for curves in self.joint.curves.values():
             curves.reset()
 

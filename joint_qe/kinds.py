@@ -22,7 +22,8 @@ def load_predictor(folder: Path, loading: Loading) -> Predictor:
     predictor = KINDS[kind](folder, loading)
     stored = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     # A WMT submission declares all that its model needs on disk. An ensemble has its members' manifests inside.
-    referenced = sum(read_manifest(path.parent, Manifest).referenced_bytes for path in folder.rglob(MANIFEST))
+    folders = [folder, *(path.parent for path in folder.glob(f"members/**/{MANIFEST}"))]
+    referenced = sum(read_manifest(model, Manifest).referenced_bytes for model in folders)
     predictor.footprint = predictor.footprint._replace(disk_bytes=stored + referenced)
     return predictor
 

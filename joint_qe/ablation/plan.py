@@ -48,7 +48,7 @@ def plan_runs(
     for key, *values in grid:
         if not values or "=" in key:
             raise JointQeError(f"--grid {key}: give a key and then its values, as in --grid model.passes 4 10")
-    for key in [each[0] for each in grid] + [each.partition("=")[0] for each in overrides]:
+    for key in [axis[0] for axis in grid] + [setting.partition("=")[0] for setting in overrides]:
         if hint := _OUR_KEYS.get(key.lstrip("+")):
             raise JointQeError(f"ablate sets {key} for each run; {hint}")
     points = list(product(*([f"{key}={value}" for value in values] for key, *values in grid)))

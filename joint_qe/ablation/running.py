@@ -95,7 +95,7 @@ class Job:
         }
 
     def _check_same(self, earlier: Result) -> None:
-        was, now = ({"rows": each["rows_hash"], **each["settings"]} for each in (earlier, self._identity))
+        was, now = ({"rows": run["rows_hash"], **run["settings"]} for run in (earlier, self._identity))
         for key in was | now:
             if was.get(key) != now.get(key):
                 change = "other rows" if key == "rows" else f"{key}={was.get(key)}, not {now.get(key)}"

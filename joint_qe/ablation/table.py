@@ -66,7 +66,7 @@ def _line(data: str, variant: str, forms: dict[str, Outcomes], baseline: dict[st
     label = trained[0]["label"] or ""
     figures = {"hter": "pearson", "target": "mcc", "mt_words": "mcc", "gaps": "mcc", "src_words": "mcc"}
     others = {
-        f"{name} {figure}": fmean(each["metrics"][name][figure] or 0.0 for each in trained)
+        f"{name} {figure}": fmean(outcome["metrics"][name][figure] or 0.0 for outcome in trained)
         for name, figure in figures.items()
         if name != label and name in trained[0]["metrics"]
     }
@@ -85,7 +85,7 @@ def _correlation(ours: Outcomes, baseline: Outcomes, label: str) -> Correlation:
             tests.append(
                 williams_from_correlations(figure(own), figure(baseline[seed]), between, len(own["estimates"]))
             )
-    mean, low, high = (fmean(figure(each, name) for each in ours.values()) for name in ("pearson", "low", "high"))
+    mean, low, high = (fmean(figure(outcome, name) for outcome in ours.values()) for name in ("pearson", "low", "high"))
     deviation = stdev(map(figure, ours.values())) if len(ours) > 1 else None
     return Correlation(mean, low, high, deviation, max((p for p in tests if p is not None), default=None))
 
@@ -100,15 +100,19 @@ def markdown(lines: Sequence[Line]) -> str:
     rows.append(["---"] * len(rows[0]))
     for line in lines:
         cells = [_as_text(line.data), _as_text(line.variant), str(line.seeds), line.label]
-        for each in map(line.correlations.get, FORMS):
-            cells += [_interval(each), "" if each.p is None else f"{each.p:.2g}"] if each else ["", ""]
+        for correlation in map(line.correlations.get, FORMS):
+            cells += (
+                [_interval(correlation), "" if correlation.p is None else f"{correlation.p:.2g}"]
+                if correlation
+                else ["", ""]
+            )
         rows.append(cells + [f"{line.others[name]:.3f}" if name in line.others else "" for name in others])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def _interval(each: Correlation) -> str:
-    spread = "" if each.deviation is None else f" ±{each.deviation:.3f}"
-    return f"{each.pearson:.3f}{spread} ({each.low:.3f} to {each.high:.3f})"
+def _interval(correlation: Correlation) -> str:
+    spread = "" if correlation.deviation is None else f" ±{correlation.deviation:.3f}"
+    return f"{correlation.pearson:.3f}{spread} ({correlation.low:.3f} to {correlation.high:.3f})"
 
 
 def _as_text(name: str) -> str:

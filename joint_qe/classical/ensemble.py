@@ -89,14 +89,16 @@ class EnsemblePredictor:
 
     def _blend(self, row: Row, estimates: Sequence[Estimate]) -> Estimate:
         """Words and gaps come from the first member that tags them."""
-        tagged = (each for each in estimates if _has_tags(each))
+        tagged = (estimate for estimate in estimates if _has_tags(estimate))
         merged = replace(
             next(tagged, estimates[0]),
-            flags=sorted({flag for each in estimates for flag in each.flags}),
-            features={f"{n}.{name}": v for n, each in enumerate(estimates, 1) for name, v in each.features.items()},
+            flags=sorted({flag for estimate in estimates for flag in estimate.flags}),
+            features={
+                f"{n}.{name}": v for n, estimate in enumerate(estimates, 1) for name, v in estimate.features.items()
+            },
         )
         values = {
-            label: float(weights @ [*(opinion(each, label) for each in estimates), 1])
+            label: float(weights @ [*(opinion(estimate, label) for estimate in estimates), 1])
             for label, weights in self._weights.items()
         }
         return rescored(merged, row, values)

@@ -66,8 +66,8 @@ class Quest:
 
     def stored(self) -> tuple[list[list[str]], dict[str, np.ndarray]]:
         sides = {"source": self._source, "target": self._target}
-        arrays = {f"{side}.{name}": array for side, each in sides.items() for name, array in each.arrays.items()}
-        return [each.words for each in sides.values()], arrays | {"translations": self._translations}
+        arrays = {f"{side}.{name}": array for side, ngrams in sides.items() for name, array in ngrams.arrays.items()}
+        return [ngrams.words for ngrams in sides.values()], arrays | {"translations": self._translations}
 
     @classmethod
     def restore(cls, words: list[list[str]], arrays: Mapping[str, np.ndarray]) -> "Quest":
@@ -79,7 +79,7 @@ class Quest:
 
 def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The arrays named `prefix.NAME`, by NAME."""
-    return {name.removeprefix(f"{prefix}."): each for name, each in arrays.items() if name.startswith(f"{prefix}.")}
+    return {name.removeprefix(f"{prefix}."): array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
 
 
 def _mean(values: Sequence[float] | np.ndarray) -> float:

@@ -39,7 +39,7 @@ class TextFeatures:
 
     def save(self, folder: Path) -> dict[str, np.ndarray]:
         """Write the words, and return the arrays for the weights' file."""
-        parts = {name: each.stored() for name, each in {"quest": self.quest, **self.spaces}.items() if each}
+        parts = {name: family.stored() for name, family in {"quest": self.quest, **self.spaces}.items() if family}
         (folder / VOCABULARIES).write_text(json.dumps({name: words for name, (words, _) in parts.items()}))
         arrays = {f"{name}.{key}": array for name, (_, own) in parts.items() for key, array in own.items()}
         if self.subwords and self.subwords.rotation is not None:

@@ -53,14 +53,14 @@ class FeatureMaker:
         progress: bool,
     ) -> None:
         self._views, self._train, self._progress = views, train, progress
-        sources = [words_of(each.segment.src) for each in train]
-        barred = [words_of(each.segment.src) for each in held_out]
+        sources = [words_of(example.segment.src) for example in train]
+        barred = [words_of(example.segment.src) for example in held_out]
         self._is_folded = "quest" in families and resources.corpus is None
         if resources.corpus is None:
-            edits = [words_of(each.labels.pe or "") for each in train]
-            translations = [words_of(each.segment.mt) for each in train]
+            edits = [words_of(example.labels.pe or "") for example in train]
+            translations = [words_of(example.segment.mt) for example in train]
             self._corpus, unedited = (
-                _without(zip(sources, each, strict=True), barred) for each in (edits, translations)
+                _without(zip(sources, targets, strict=True), barred) for targets in (edits, translations)
             )
         else:
             self._corpus = unedited = _without(resources.corpus, barred + sources)
@@ -90,7 +90,7 @@ class FeatureMaker:
 
     def table(self, examples: Sequence[Example], batch_size: int = DEFAULT_BATCH_SIZE) -> np.ndarray:
         """The features as the saved forest computes them."""
-        rows = [Row.of(each.segment) for each in examples]
+        rows = [Row.of(example.segment) for example in examples]
         order = sorted(range(len(rows)), key=lambda index: self._views.length(rows[index]))
         table = np.zeros((len(rows), len(self.columns)))
         for start in self._shown(range(0, len(rows), batch_size), "features", "batch"):

@@ -23,7 +23,7 @@ class Trees:
 
     @classmethod
     def of(cls, forest: Any) -> "Trees":
-        trees = [each.tree_ for each in forest.estimators_]
+        trees = [estimator.tree_ for estimator in forest.estimators_]
         roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
         children = []
         for root, tree in zip(roots, trees, strict=True):

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
     from joint_qe.ablation import table
     from joint_qe.ablation.running import Job
 
-    jobs, results = [Job(each, args.output) for each in runs], []
+    jobs, results = [Job(run, args.output) for run in runs], []
     with logging_training():
         for number, job in enumerate(jobs, 1):
             print(f"run {number} of {len(jobs)}: {job.folder}{' is done' * job.is_done}", file=sys.stderr)

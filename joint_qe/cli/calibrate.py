@@ -44,8 +44,8 @@ def run(args: argparse.Namespace) -> None:
     label = next((name for name in wanted if any(getattr(e.labels, name) is not None for e in examples)), None)
     if label is None:
         raise JointQeError(f"{args.gold} has no {' or '.join(wanted)}; name your column, as in --column da=Rating")
-    examples = [each for each in examples if getattr(each.labels, label) is not None]
-    labels = [getattr(each.labels, label) for each in examples]
+    examples = [example for example in examples if getattr(example.labels, label) is not None]
+    labels = [getattr(example.labels, label) for example in examples]
     with located(args.gold):
         options = settled(replace(options, label=label), labels)
 

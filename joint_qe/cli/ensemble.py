@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
         if output.is_relative_to(member.resolve()) or member.resolve().is_relative_to(output):
             raise JointQeError(f"{args.output} overlaps the member {member}; choose another output")
     # An empty translation scores the floor whatever the members say.
-    examples = [each for each in read_split(args.data, "valid") if each.segment.mt.strip()]
+    examples = [example for example in read_split(args.data, "valid") if example.segment.mt.strip()]
     labelled = {label: rows for label, rows in labelled_rows(examples, _FEWEST_ROWS).items() if label in QUALITY_LABELS}
     if not labelled:
         raise JointQeError(f"{args.data}/valid.jsonl has under {_FEWEST_ROWS} rows with da or hter; label more rows")

@@ -28,7 +28,7 @@ from joint_qe.formats.delimited import start_table, write_table
 from joint_qe.formats.files import writing_file
 from joint_qe.formats.journal import Journal, journal_beside
 from joint_qe.formats.jsonl import json_line
-from joint_qe.formats.registry import FORMATS, format_of
+from joint_qe.formats.registry import FORMATS, format_of, input_formats
 from joint_qe.records import Estimate
 
 
@@ -79,8 +79,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_flags(args: argparse.Namespace) -> None:
-    kind = args.input_format or format_of(args.input, "jsonl")
-    if len(args.mt or ()) > 1 or (FORMATS[kind].read and not FORMATS[kind].keeps_lines):
+    kind = args.input_format or format_of(args.input, "jsonl", input_formats())
+    if len(args.mt or ()) > 1 or not FORMATS[kind].keeps_lines:
         raise JointQeError("filter takes one -t file, or a table; joint-qe rerank chooses among several translations")
     if (args.input or args.src) and len(args.output) != (1 if args.input else 2):
         raise JointQeError("give -o two files for -s and -t, as in -o kept.src kept.mt, or one for -i")

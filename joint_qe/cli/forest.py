@@ -87,19 +87,21 @@ def run(args: argparse.Namespace) -> None:
             raise JointQeError("there is no feature to train on; give --nmt, --reverse-nmt, --logged or --corpus")
         weights = model.state_dict()
         views = NeuralPredictor(model, runtime, find_device(args.device))
-        others = [each for rows in held_out.values() for each in rows]
+        others = [example for rows in held_out.values() for example in rows]
         maker = FeatureMaker(views, families, train, others, resources, options.forest_seed, not args.quiet)
-        table, labels = maker.training_table(args.batch_size), np.array([each.labels.of(label) for each in train])
+        table, labels = maker.training_table(args.batch_size), np.array([example.labels.of(label) for example in train])
         if not args.quiet:
             print("searching for the forest's settings", file=sys.stderr)
-        forest = search_forest(table, labels, [each.segment.src for each in train], options.trees, options.forest_seed)
+        forest = search_forest(
+            table, labels, [example.segment.src for example in train], options.trees, options.forest_seed
+        )
         save_forest(folder, views, weights, maker.text, forest, label)
 
     width = max(map(len, maker.columns)) + 2
     for importance, column in sorted(zip(forest.feature_importances_, maker.columns, strict=True), reverse=True):
         print(f"{column.ljust(width)}{importance:.3f}")
-    if valid := [each for each in held_out.get("valid", ()) if each.labels.of(label) is not None]:
-        gold = np.array([each.labels.of(label) for each in valid])
+    if valid := [example for example in held_out.get("valid", ()) if example.labels.of(label) is not None]:
+        gold = np.array([example.labels.of(label) for example in valid])
         correlation = pearson(forest.predict(maker.table(valid, args.batch_size)), gold)
         print(f"\nPearson with {label} on valid: {correlation:.4f}")
 
@@ -107,8 +109,8 @@ def run(args: argparse.Namespace) -> None:
 def _labelled(rows: list[Example], label: str | None, data: Path) -> tuple[str, list[Example]]:
     heads = [label] if label else QUALITY_LABELS
     for head in heads:
-        kept = [each for each in rows if each.labels.of(head) is not None]
-        if len({each.segment.src for each in kept}) >= _FEWEST_ROWS:
+        kept = [example for example in rows if example.labels.of(head) is not None]
+        if len({example.segment.src for example in kept}) >= _FEWEST_ROWS:
             return head, kept
     raise JointQeError(
         f"{data}/train.jsonl has under {_FEWEST_ROWS} sources with {' or '.join(heads)}; label more rows"
@@ -118,13 +120,13 @@ def _labelled(rows: list[Example], label: str | None, data: Path) -> tuple[str, 
 def _features(args: argparse.Namespace, train: list[Example]) -> tuple[list[str], ViewOptions]:
     """The text features' families, and the views' options with the rest of --features."""
     items = [item.strip() for item in (args.features or FOREST_FEATURES).split(",")]
-    if not (args.features or args.corpus or any(each.labels.pe for each in train)):
+    if not (args.features or args.corpus or any(example.labels.pe for example in train)):
         items.remove("quest")
     families = [family for item in items for family in TEXT_FEATURES.get(item, ())]
     for flag, users in _USERS.items():
         if getattr(args, flag) and not users & set(families):
             raise JointQeError(f"no feature uses --{flag}; add bleu2vec.words to --features, or drop it")
-    langs = {each.segment.lang for each in train}
+    langs = {example.segment.lang for example in train}
     options = replace(
         pick(ViewOptions, args),
         lang=args.lang or (langs.pop() if len(langs) == 1 else None),

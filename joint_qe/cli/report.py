@@ -35,11 +35,11 @@ def run(args: argparse.Namespace) -> None:
     for path, rows in by_file.items():
         if not rows:
             raise JointQeError(f"{shown(path)} has no rows; give what score -o FILE.jsonl writes")
-    systems = [system for rows in by_file.values() for system in {each.system for each in rows}]
+    systems = [system for rows in by_file.values() for system in {estimate.system for estimate in rows}]
     estimates = [
-        each if systems.count(each.system) == 1 else replace(each, system=f"{path}: {each.system}")
+        estimate if systems.count(estimate.system) == 1 else replace(estimate, system=f"{path}: {estimate.system}")
         for path, rows in by_file.items()
-        for each in rows
+        for estimate in rows
     ]
     labels = _labels(args, estimates) if args.gold else [Labels()] * len(estimates)
 
@@ -55,9 +55,9 @@ def _labels(args: argparse.Namespace, estimates: Sequence[Estimate]) -> list[Lab
     for example in read_labelled(args.gold, reading_from(args, labelled=True)):
         by_text[example.segment.src, example.segment.mt].append(example.labels)
     labels = []
-    for each in estimates:
-        waiting = by_text.get((each.src, each.mt), [Labels()])
+    for estimate in estimates:
+        waiting = by_text.get((estimate.src, estimate.mt), [Labels()])
         labels.append(waiting.pop(0) if len(waiting) > 1 else waiting[0])
-    if all(replace(each, pe=None) == Labels() for each in labels):
+    if all(replace(known, pe=None) == Labels() for known in labels):
         raise JointQeError(f"{args.gold} labels none of the scored rows; check its columns, and score that file itself")
     return labels

@@ -34,7 +34,7 @@ def add_option(
     group: argparse._ActionsContainer, options_class: type, name: str, flag: str | None = None, shown_default: str = ""
 ) -> None:
     """A flag from a field of `options.py`. It is None unless given, so a saved model's value can stand."""
-    (field,) = (each for each in fields(options_class) if each.name == name)
+    (field,) = (item for item in fields(options_class) if item.name == name)
     settings: dict[str, Any] = {"help": field.metadata["help"], "dest": name}
     if field.type is bool:
         settings["action"] = "store_true"
@@ -87,26 +87,26 @@ def build_scorer(args: argparse.Namespace, first: Segment | None, features: str 
 
 def running_settings(args: argparse.Namespace) -> dict[str, Any]:
     """`add_running_arguments`' flags as a `Scorer` takes them."""
-    given = {
+    flags = {
         "device": args.device,
         "precision": args.precision,
         "cache": False if args.no_cache else args.cache_dir,
         "token_budget": args.token_budget,
     }
-    return {name: value for name, value in given.items() if value is not None}
+    return {name: value for name, value in flags.items() if value is not None}
 
 
 def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str | None) -> "Scorer":
     from joint_qe.scorer import Scorer
 
-    given = {"lang": args.lang, "passes": args.passes, "seed": args.mask_seed}
-    settings = running_settings(args) | {name: value for name, value in given.items() if value is not None}
+    flags = {"lang": args.lang, "passes": args.passes, "seed": args.mask_seed}
+    settings = running_settings(args) | {name: value for name, value in flags.items() if value is not None}
     shaping = {n: value for n in ("dropout", *_FEATURE_OPTIONS) if (value := getattr(args, n, None)) is not None}
     if args.model:
-        given_too = [name for name in ("nmt", "reverse_nmt", "features") if getattr(args, name, None)] + [*shaping]
-        if given_too:
-            flags = " and ".join(f"--{name.replace('_', '-')}" for name in given_too)
-            raise JointQeError(f"a trained model has its own views and features; drop {flags}")
+        clashing = [name for name in ("nmt", "reverse_nmt", "features") if getattr(args, name, None)] + [*shaping]
+        if clashing:
+            named_flags = " and ".join(f"--{name.replace('_', '-')}" for name in clashing)
+            raise JointQeError(f"a trained model has its own views and features; drop {named_flags}")
         return Scorer.load(args.model, **settings)
 
     named = bool(args.nmt or args.reverse_nmt)
@@ -141,7 +141,7 @@ def run_scorer(
         estimates = shared_out(partial(scorer.stream, batch_size=args.batch_size, on_progress=advance), segments)
         # A row that is done passes over its segment. Only the writer has those rows' estimates.
         earlier = zip(islice(segments, done), journal.replay() if journal else repeat(_NOT_HELD), strict=False)
-        for estimate in chain((each for _, each in earlier), journal.record(estimates) if journal else estimates):
+        for estimate in chain((kept for _, kept in earlier), journal.record(estimates) if journal else estimates):
             flags.update(estimate.flags)
             yield estimate
     for flag, rows in flags.items() if is_writer() else ():

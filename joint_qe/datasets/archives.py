@@ -22,7 +22,7 @@ class Archive:
                 with urllib.request.urlopen(place, timeout=60) as response:
                     content = response.read()
             with tarfile.open(fileobj=io.BytesIO(content)) as archive:
-                members = ((PurePosixPath(each.name), archive.extractfile(each)) for each in archive)
+                members = ((PurePosixPath(member.name), archive.extractfile(member)) for member in archive)
                 self._files = {path: file.read() for path, file in members if file and path.name[0] != "."}
         except (OSError, EOFError, tarfile.TarError, zlib.error, LZMAError) as error:
             cause = getattr(error, "strerror", None) or type(error).__name__

@@ -25,7 +25,7 @@ def read_wmt18(root: Path, lang: str, engine: str, split: str) -> Iterator[Examp
         examples = _archived(Archive(archives[0], "get it again"), prefix)
     else:
         raise JointQeError(f"{root} has neither {prefix}.src nor {lang}.tar.xz; check --from, --lang and --engine")
-    return (replace(each, segment=replace(each.segment, lang=lang, system=engine)) for each in examples)
+    return (replace(example, segment=replace(example.segment, lang=lang, system=engine)) for example in examples)
 
 
 def _archived(archive: Archive, prefix: str) -> Iterator[Example]:

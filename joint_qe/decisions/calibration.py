@@ -49,12 +49,12 @@ class Calibration:
         cls, estimates: Sequence[Estimate], labels: Sequence[float], options: CalibrationOptions, signature: str
     ) -> "Calibration":
         options = settled(options, labels)
-        scores, gold = np.array([each.score for each in estimates]), np.array(labels)
+        scores, gold = np.array([estimate.score for estimate in estimates]), np.array(labels)
         # The curve's own rows would flatter it, so the interval comes from the other half.
         fitted, held_out = np.array_split(np.random.default_rng(0).permutation(len(gold)), 2)
         corners = _rising_curve(scores[fitted], gold[fitted], rising=options.label != "hter")
         errors = np.sort(np.abs(np.interp(scores[held_out], *corners) - gold[held_out]))
-        eligible = np.array([not each.flags for each in estimates])
+        eligible = np.array([not estimate.flags for estimate in estimates])
         threshold = _lowest_safe_score(scores[eligible], is_bad(gold[eligible], options), options)
         bounds = _RANGES.get(options.label)
         return cls(
@@ -88,8 +88,8 @@ class Calibration:
 
     def check_scorer(self, path: object, signature: str) -> None:
         ours, theirs = (
-            [part for part in each.split("|") if not part.startswith(_LEFT_OUT_OF_SIGNATURE)]
-            for each in (self.signature, signature)
+            [part for part in whole.split("|") if not part.startswith(_LEFT_OUT_OF_SIGNATURE)]
+            for whole in (self.signature, signature)
         )
         if ours != theirs:
             raise JointQeError(

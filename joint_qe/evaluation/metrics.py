@@ -52,11 +52,11 @@ def evaluate(
 
 def feature_correlations(predictions: Sequence[Prediction], examples: Sequence[Example]) -> dict[str, Metrics]:
     """Each feature's own Pearson correlation with each sentence label."""
-    names = [name for name in predictions[0].features if all(name in each.features for each in predictions)]
+    names = [name for name in predictions[0].features if all(name in prediction.features for prediction in predictions)]
     if not names:
         raise JointQeError("the predictions have no features; give the JSONL of a scorer with a view")
     labels = _sentence_labels(examples)
-    columns = {name: np.array([each.features[name] for each in predictions]) for name in names}
+    columns = {name: np.array([prediction.features[name] for prediction in predictions]) for name in names}
     return {
         name: {head: float(pearson(column[rows], gold)) for head, (rows, gold) in labels.items()}
         for name, column in columns.items()
@@ -72,9 +72,9 @@ def _sentence_labels(examples: Sequence[Example]) -> dict[str, tuple[list[int], 
 
 def _predicted(predictions: Sequence[Prediction], is_empty: Sequence[bool], head: str) -> tuple[np.ndarray, bool]:
     """The estimates of a label, and whether they are on its scale. A bare score is not, and rises where HTER falls."""
-    if all(head in each.scores for each in predictions):
-        return np.array([each.scores[head] for each in predictions]), True
-    scores = without_floors([each.scores["score"] for each in predictions], is_empty)
+    if all(head in prediction.scores for prediction in predictions):
+        return np.array([prediction.scores[head] for prediction in predictions]), True
+    scores = without_floors([prediction.scores["score"] for prediction in predictions], is_empty)
     return np.array(scores) * (1 if score_heads()[head].higher_is_better else -1), False
 
 

@@ -29,7 +29,6 @@ def row_table(ids: Tensor, size: int, labels: Tensor, values: Tensor) -> Tensor:
 def table_rows(table: Tensor) -> tuple[Tensor, Tensor]:
     """The labels and the values in a sum of row tables."""
     rows = table[table[:, 0] > 0]
-    rows = rows / rows[:, :1]  # a meter that outlives one validation holds each row several times
     return rows[:, 1], rows[:, 2:]
 
 

@@ -48,7 +48,7 @@ def bootstrap_interval(statistic: Callable[..., np.ndarray], *columns: np.ndarra
 
 def compare_systems(scores: Mapping[str, Sequence[float]]) -> list[Standing]:
     """Best first. Each system has a score for the same segments, so the differences are paired."""
-    columns = sorted(((name, np.array(each)) for name, each in scores.items()), key=lambda item: -item[1].mean())
+    columns = sorted(((name, np.array(column)) for name, column in scores.items()), key=lambda item: -item[1].mean())
     best = columns[0][1]
     return [
         Standing(

@@ -47,4 +47,4 @@ def word_logprobs(trace: Trace, words: Sequence[Span]) -> list[float | None]:
     if trace.logprobs is None and trace.pass_logprobs is None:
         return [None] * len(words)
     logprobs = (required(trace.pass_logprobs).mean(0) if trace.logprobs is None else trace.logprobs).tolist()
-    return [sum(logprobs[n] for n in each) if each else None for each in subwords_of_words(words, trace.spans)]
+    return [sum(logprobs[n] for n in members) if members else None for members in subwords_of_words(words, trace.spans)]

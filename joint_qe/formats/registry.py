@@ -30,14 +30,14 @@ def output_formats() -> list[str]:
     return [name for name, kind in FORMATS.items() if kind.write]
 
 
-def format_of(path: str | Path | None, default: str) -> str:
-    """The format that a file's name calls for."""
+def format_of(path: str | Path | None, default: str, among: Iterable[str] | None = None) -> str:
+    """The format that a file's name calls for. By default, it is one of those that can be written."""
     name = str(path or "").lower()
-    return next((key for key, kind in FORMATS.items() if name.endswith(kind.suffixes)), default)
+    return next((key for key in among or output_formats() if name.endswith(FORMATS[key].suffixes)), default)
 
 
 def read_examples(path: str | Path, reading: Reading) -> Iterator[Example]:
-    name = reading.format or format_of(path, "jsonl" if str(path) == STDIN else "text")
+    name = reading.format or format_of(path, "jsonl" if str(path) == STDIN else "text", input_formats())
     if (read := FORMATS[name].read) is None:
         *others, last = (suffix for key in input_formats() for suffix in FORMATS[key].suffixes)
         raise JointQeError(f"{path}: its name does not end in {', '.join(others)} or {last}; give --input-format")
@@ -50,6 +50,6 @@ def read_examples(path: str | Path, reading: Reading) -> Iterator[Example]:
 
 
 def write_estimates(stream: TextIO, estimates: Iterable[Estimate], name: str, writing: Writing | None = None) -> None:
-    if (write := FORMATS[name].write) is None:
-        raise JointQeError(f"{name} files cannot be written; choose an output in {', '.join(output_formats())}")
+    write = FORMATS[name].write
+    assert write is not None, "the name must be one of output_formats()"
     write(stream, estimates, writing or Writing())

@@ -30,10 +30,10 @@ def trace_through(
         return hashlib.sha256(f"{model_key} {part} {settings.behind(part)} {text}".encode()).digest()
 
     keys = {pair: {part: key(pair, part) for part in needs.parts} for pair in pairs}
-    stored = cache.read([each for by_part in keys.values() for each in by_part.values()])
+    stored = cache.read([digest for by_part in keys.values() for digest in by_part.values()])
     lacking: dict[Needs, list[Pair]] = defaultdict(list)
     for pair, by_part in keys.items():
-        lacking[Needs(**{part: each not in stored for part, each in by_part.items()})].append(pair)
+        lacking[Needs(**{part: digest not in stored for part, digest in by_part.items()})].append(pair)
     lacking.pop(Needs(), None)
 
     computed = {
@@ -46,8 +46,8 @@ def trace_through(
     stored |= computed
     traces = [Trace() for _ in pairs]
     for pair, trace in zip(pairs, traces, strict=True):
-        for part, each in keys[pair].items():
-            content = stored[each]
+        for part, digest in keys[pair].items():
+            content = stored[digest]
             value = json.loads(content) if part == "samples" else safetensors.torch.load(content)[""].to(device)
             setattr(trace, part, value)
     return traces

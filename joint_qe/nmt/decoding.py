@@ -96,10 +96,10 @@ def _beam(backend: Backend, decoder: _Decoder, inputs: Sequence[Ids], limits: Se
                 if ids[-1] == backend.codec.eos or len(ids) >= limits[owner]:
                     ended[owner].append((total / len(ids), ids[:-1] if ids[-1] == backend.codec.eos else ids))
             if len(ended[owner]) < beam:
-                going = [each for each in candidates if each[1][-1] != backend.codec.eos][:beam]
+                going = [candidate for candidate in candidates if candidate[1][-1] != backend.codec.eos][:beam]
                 searches[owner] = [(total, ids) for total, ids, _ in going]
                 parents += [place for _, _, place in going]
         if not searches:
             return [max(hypotheses)[1] for hypotheses in ended]
-        decoder.keep(parents, same_sources=sizes == {owner: len(each) for owner, each in searches.items()})
+        decoder.keep(parents, same_sources=sizes == {owner: len(hypotheses) for owner, hypotheses in searches.items()})
         inputs = [ids[-1:] for hypotheses in searches.values() for _, ids in hypotheses]

@@ -142,7 +142,7 @@ class Transformer(nn.Module):
     def new_caches(self, memory: Memory, capacity: int) -> list[LayerCache]:
         """For free decoding of up to `capacity` positions."""
         attentions: list[Any] = [layer.encoder_attn for layer in self.decoder.layers]
-        return [LayerCache(each.keys_values(memory.states, memory.layout), capacity) for each in attentions]
+        return [LayerCache(attention.keys_values(memory.states, memory.layout), capacity) for attention in attentions]
 
     def decode(self, ids: Tensor, layout: Packed, memory: Memory, caches: list[LayerCache] | None = None) -> Tensor:
         """The [tokens, width] states that the output table multiplies."""

@@ -26,17 +26,19 @@ Labelled = Sequence[tuple[Estimate, Labels]]
 
 def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) -> str:
     """`labels` has one for each estimate, which may be empty."""
-    systems = list(dict.fromkeys(each.system or "" for each in estimates))
-    lifted = without_floors([each.score for each in estimates], ["empty" in each.flags for each in estimates])
-    counted = [replace(each, score=score) for each, score in zip(estimates, lifted, strict=True)]
+    systems = list(dict.fromkeys(estimate.system or "" for estimate in estimates))
+    lifted = without_floors(
+        [estimate.score for estimate in estimates], ["empty" in estimate.flags for estimate in estimates]
+    )
+    counted = [replace(estimate, score=score) for estimate, score in zip(estimates, lifted, strict=True)]
     labelled = list(zip(counted, labels, strict=True))
-    label = next((name for name in _LABEL_NAMES if any(getattr(each, name) is not None for each in labels)), None)
+    label = next((name for name in _LABEL_NAMES if any(getattr(known, name) is not None for known in labels)), None)
     scores = {s: [e.score for e in estimates if (e.system or "") == s and "empty" not in e.flags] for s in systems}
     standings, shared = _standings(counted) if len(systems) > 1 else ([], 0)
     tagged = any(map(is_tagged, estimates))
     has_confidence = any(word.confidence is not None for e in estimates for word in e.mt_words + e.src_words)
 
-    rows = [_row(each, own, label) for each, own in zip(estimates, labels, strict=True)]
+    rows = [_row(estimate, own, label) for estimate, own in zip(estimates, labels, strict=True)]
 
     folder = files(__package__)
     script = (folder / "report.js").read_text("utf-8")
@@ -49,8 +51,8 @@ def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) 
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         count=len(estimates),
         mean=np.mean(lifted),
-        decisions=Counter(each.decision for each in estimates if each.decision),
-        flags=Counter(flag for each in estimates for flag in each.flags),
+        decisions=Counter(estimate.decision for estimate in estimates if estimate.decision),
+        flags=Counter(flag for estimate in estimates for flag in estimate.flags),
         systems=systems,
         standings=standings,
         shared=shared,
@@ -64,7 +66,7 @@ def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) 
 def _row(estimate: Estimate, labels: Labels, label: str | None) -> dict[str, Any]:
     names = ("id", "system", "score", "hter", "calibrated", "interval", "decision", "flags")
     row = {name: getattr(estimate, name) for name in names} | {"label": getattr(labels, label) if label else None}
-    row |= {side: [_piece(each) for each in pieces(estimate, side)] for side in ("src", "mt")}
+    row |= {side: [_piece(piece) for piece in pieces(estimate, side)] for side in ("src", "mt")}
     return {name: value for name, value in row.items() if value is not None}
 
 
@@ -79,9 +81,9 @@ def _standings(estimates: Sequence[Estimate]) -> tuple[list[Standing], int]:
     """The systems on the sources that all of them translated, and how many those are."""
     by_system: dict[str, dict[tuple[str, int], float]] = defaultdict(dict)
     seen: Counter[tuple[str | None, str]] = Counter()
-    for each in estimates:
-        seen[each.system, each.src] += 1
-        by_system[each.system or ""][each.src, seen[each.system, each.src]] = each.score
+    for estimate in estimates:
+        seen[estimate.system, estimate.src] += 1
+        by_system[estimate.system or ""][estimate.src, seen[estimate.system, estimate.src]] = estimate.score
     shared = sorted(set.intersection(*map(set, by_system.values())))
     if len(shared) < 2:
         return [], 0
@@ -91,11 +93,11 @@ def _standings(estimates: Sequence[Estimate]) -> tuple[list[Standing], int]:
 def _score_plots(labelled: Labelled, label: str | None) -> Iterator[plots.Plot]:
     if label is None:
         return
-    known = [(each, getattr(labels, label)) for each, labels in labelled if getattr(labels, label) is not None]
-    scores, gold = np.array([(each.score, value) for each, value in known]).T
+    known = [(estimate, getattr(labels, label)) for estimate, labels in labelled if getattr(labels, label) is not None]
+    scores, gold = np.array([(estimate.score, value) for estimate, value in known]).T
     name = _LABEL_NAMES[label]
     yield plots.scatter(scores, gold, name, f"Pearson {pearson(scores, gold):.3f} on {len(known):,} labelled rows.")
-    own = [getattr(each, label, None) for each, _ in known]
+    own = [getattr(estimate, label, None) for estimate, _ in known]
     on_scale = None not in own
     axis_labels = (f"estimated {name}" if on_scale else "score", f"labelled {name}")
     series = {name: (np.array(own) if on_scale else scores, gold)}

@@ -47,12 +47,12 @@ def _drawing(plot: Plot, x_label: str, y_label: str) -> Iterator[Any]:
 
 def distribution(scores: Mapping[str, Sequence[float]]) -> Plot:
     plot = Plot("Scores", "How many segments have each score. Higher is better. Empty rows are left out.")
-    edges = np.histogram_bin_edges([score for each in scores.values() for score in each], 24)
+    edges = np.histogram_bin_edges([score for column in scores.values() for score in column], 24)
     with _drawing(plot, "score", "segments") as axes:
         axes.yaxis.get_major_locator().set_params(integer=True)
         steps = [
-            axes.stairs(np.histogram(each, edges)[0], edges, fill=len(scores) == 1, linewidth=1.5, **_look(index))
-            for index, each in enumerate(scores.values())
+            axes.stairs(np.histogram(column, edges)[0], edges, fill=len(scores) == 1, linewidth=1.5, **_look(index))
+            for index, column in enumerate(scores.values())
         ]
         if len(scores) > 1:
             axes.legend(steps, [name[-24:] for name in scores], frameon=False)

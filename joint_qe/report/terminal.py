@@ -15,16 +15,22 @@ _YELLOW, _RED = "33", "1;31"
 def showing_words(stream: TextIO, estimates: Iterable[Estimate], with_systems: bool) -> Iterator[Estimate]:
     """Print each estimate, and pass it on. Brackets carry the marks, so they survive without colour."""
     in_colour = stream.isatty() and not os.environ.get("NO_COLOR")
-    for count, each in enumerate(estimates):
+    for count, estimate in enumerate(estimates):
         if not count:
-            legend = f"{TAGGED_LEGEND} [+] is an omission." if is_tagged(each) else UNTRAINED_LEGEND
+            legend = f"{TAGGED_LEGEND} [+] is an omission." if is_tagged(estimate) else UNTRAINED_LEGEND
             stream.write(f"{legend}\n")
-        calibrated = each.calibrated is not None and f"calibrated {each.calibrated:.3g}"
-        parts = [f"#{each.id}", with_systems and each.system, f"{each.score:.2f}", calibrated, each.decision]
-        stream.write("\n" + _inert("  ".join(part for part in [*parts, *each.flags] if part)) + "\n")
+        calibrated = estimate.calibrated is not None and f"calibrated {estimate.calibrated:.3g}"
+        parts = [
+            f"#{estimate.id}",
+            with_systems and estimate.system,
+            f"{estimate.score:.2f}",
+            calibrated,
+            estimate.decision,
+        ]
+        stream.write("\n" + _inert("  ".join(part for part in [*parts, *estimate.flags] if part)) + "\n")
         for side in ("src", "mt"):
-            stream.write(f"  {side:<4}{''.join(_shown(piece, in_colour) for piece in pieces(each, side))}\n")
-        yield each
+            stream.write(f"  {side:<4}{''.join(_shown(piece, in_colour) for piece in pieces(estimate, side))}\n")
+        yield estimate
 
 
 def _inert(text: str) -> str:

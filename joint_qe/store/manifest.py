@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from joint_qe.options import ViewOptions, checked
 from joint_qe.version import __version__
@@ -23,7 +23,7 @@ class Reference(BaseModel):
 
     repo: str
     revision: str | None
-    sha256: dict[str, str]
+    sha256: dict[str, str] = Field(min_length=1)
     size: int
 
 

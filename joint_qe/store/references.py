@@ -11,16 +11,16 @@ _TOKENIZER_FILES = ("*.json", "*.model", "*.spm", "merges.txt")
 
 
 def refer_to(name: str) -> Reference | None:
-    """Pin a model that transformers has just loaded. None for any other, such as a fairseq checkpoint."""
+    """Pin a model that transformers has just loaded. None if it has no such weights, as with a fairseq one."""
     from huggingface_hub import hf_hub_download
 
     is_local = Path(name).exists()
     # The cache keeps each commit's files in a folder named after it.
     folder = Path(name) if is_local else Path(hf_hub_download(name, _CONFIG, local_files_only=True)).parent
-    if not (folder / _CONFIG).is_file():
+    weights = list(folder.glob("model*.safetensors")) or list(folder.glob("pytorch_model*.bin"))
+    if not weights:
         return None
-    files = [path for pattern in _TOKENIZER_FILES for path in folder.glob(pattern)]
-    files += list(folder.glob("model*.safetensors")) or list(folder.glob("pytorch_model*.bin"))
+    files = weights + [path for pattern in _TOKENIZER_FILES for path in folder.glob(pattern)]
     return Reference(
         repo=str(folder.resolve()) if is_local else name,
         revision=None if is_local else folder.name,

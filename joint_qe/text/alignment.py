@@ -41,8 +41,8 @@ def align(pairs: Sequence[tuple[Words, Words]]) -> list[Links]:
     weights = _train(folded, diagonal=True)[1]
     ends = np.cumsum([(len(source) + 1) * len(target) for source, target in pairs])
     best = (
-        each.reshape(len(target), len(source) + 1).argmax(1).tolist()
-        for (source, target), each in zip(pairs, np.split(weights, ends), strict=False)
+        table.reshape(len(target), len(source) + 1).argmax(1).tolist()
+        for (source, target), table in zip(pairs, np.split(weights, ends), strict=False)
     )
     return [[(source - 1, target) for target, source in enumerate(row) if source] for row in best]
 

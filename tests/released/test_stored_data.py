@@ -8,6 +8,8 @@ import pytest
 
 from joint_qe import Scorer, Segment
 
+import commands
+
 pytestmark = pytest.mark.usefixtures("stored")
 
 EXACT = ["--precision", "fp32", "--no-cache"]
@@ -77,6 +79,24 @@ def test_a_model_folder_scores_as_it_did(score, name):
     assert_rows(rows, name)
     assert_signature(signature, name)
     assert {"empty", "truncated"} <= {flag for row in rows for flag in row["flags"]}
+
+
+@pytest.mark.parametrize("name", ["version-3", "ensemble"])
+def test_a_folder_written_again_in_todays_format_scores_as_it_did(run, score, name):
+    run("export", name, "--self-contained", "-o", "copy")
+    assert read_json("copy/joint_qe.json")["format_version"] > 4
+    rows, signature = score("copy")
+    assert_rows(rows, name)
+    assert_signature(signature, name)
+
+
+@pytest.mark.usefixtures("_no_pretrained_models")
+def test_fairseq_generate_reads_an_old_checkpoint(run):
+    done = commands.run("fairseq-generate", "data", *commands.PLUGIN, "--path", "late.pt", "--no-cache")
+    run("export", "late.pt", "-o", "exported")
+    expected = [float(line) for line in run("score", "-i", "data/test.jsonl", "--model", "exported", *EXACT)[0].split()]
+    assert [float(score) for score, _ in commands.printed(done, "H")] == pytest.approx(expected, abs=1e-4)
+    assert "leave out its late features" in done.stdout + done.stderr
 
 
 def test_the_python_interface_gives_the_same_rows():

@@ -58,9 +58,11 @@ def test_validation_gives_the_corpus_pearson_and_the_thresholds(trained, toy_dat
     assert (best["pearson"], best["src_mcc"]) == pytest.approx((pearson, mcc), abs=1e-4)
     assert pearson > 0.8
 
-    flags = ["--path", trained.checkpoint, "--batch-size", 3, "--log-format", "json"]
-    (validated,) = logged(run("fairseq-validate", toy_data, *PLUGIN, *flags), "valid")
-    assert validated["pearson"] == pytest.approx(pearson, abs=1e-4)
+    flags = ["--path", trained.checkpoint, "--batch-size", 30, "--log-format", "json", "--valid-subset", "valid,train"]
+    done, train = run("fairseq-validate", toy_data, *PLUGIN, *flags), read_split(toy_data, "train")
+    on_train = pearsonr([e.da for e in trained.scorer.score(e.segment for e in train)], [e.labels.da for e in train])
+    validated = [logged(done, split)[0]["pearson"] for split in ("valid", "train")]
+    assert validated == pytest.approx([pearson, on_train.statistic], abs=1e-4)
 
 
 @pytest.fixture(scope="module")

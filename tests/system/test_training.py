@@ -126,6 +126,13 @@ def test_collating_in_a_worker_trains_the_same_weights(train, toy_data, nmt):
     assert_same_weights(*(run / "checkpoints" for run in runs), tolerance=0)
 
 
+def test_a_run_goes_on_after_more_validation_rows_are_added(train, tmp_path):
+    for updates, valid in ((2, 5), (3, 9)):
+        data = tiny.prepare(tmp_path, {"train": tiny.labelled_rows(8), "valid": tiny.labelled_rows(valid, 1)})
+        run = train(data, f"optimization.max_update={updates}")
+    assert read_checkpoint(run / "checkpoints/checkpoint_last.pt")["optimizer_history"][-1]["num_updates"] == 3
+
+
 def test_only_labelled_heads_are_built(train, tmp_path):
     rows = [{name: row[name] for name in ("src", "mt", "hter")} for row in tiny.labelled_rows(20)]
     run = train(tiny.prepare(tmp_path, {"train": rows, "valid": rows}), "task.precision=fp16")
