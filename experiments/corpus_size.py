@@ -148,7 +148,8 @@ def bleu_inside(model_folder: Path, sources: list[str], references: list[list[st
     """Of the NMT model that a joint model holds, by our own beam search with dropout off."""
     model, _ = load_model(model_folder, passes=1, dropout=0.0, beam=5)
     model.prepare(RuntimeOptions(precision="fp32", no_cache=True), torch.device("cpu"))
-    rows, (view,) = [Row.of(Segment(source, "")) for source in sources], model.gatherer.nmt_views
+    (view,) = model.gatherer.nmt_views
+    rows = [view.reader(Row.of(Segment(source, ""))) for source in sources]
     return bleu([text for trace in view(rows, Needs(samples=True)) for text in trace.samples or ()], references)
 
 

@@ -93,7 +93,8 @@ def _from_saved(folder: Path, views: ViewOptions, options: EstimatorOptions) -> 
     for asked, kept in ((views, saved.gatherer.options), (options, saved.options)):
         for name, value in vars(asked).items():
             if name not in tuned_views | tuned and value not in (getattr(type(asked), name), getattr(kept, name)):
-                raise JointQeError(f"{folder} has its own {name}, {getattr(kept, name)}; drop model.{name}")
+                keys = "model.fusion and model.late_features" if name == "fusion" else f"model.{name}"
+                raise JointQeError(f"{folder} has its own {name}, {getattr(kept, name)}; drop {keys}")
     model = JointModel(saved.gatherer, saved.encoder, replace(saved.options, **tuned))
     model.references = saved.references
     model.statistics.load_state_dict(saved.statistics.state_dict(), strict=False)

@@ -68,6 +68,8 @@ class JointQeTrainer(Trainer):
         super().begin_epoch(epoch)
 
     def train_step(self, samples: list[dict[str, Any]], raise_oom: bool = False) -> Any:
+        for curves in self.task.joint.curves.values():
+            curves.reset()  # a residual holds only for the weights that it was fitted to
         with explaining_memory(self._levers()):
             return self._update(samples)
 

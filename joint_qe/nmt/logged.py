@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
 
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.trace import Needs, Trace
@@ -15,10 +14,13 @@ from joint_qe.text.words import lay_subwords
 
 @dataclass(frozen=True)
 class LoggedRow:
-    """`logprobs` is None for a row that lacks them, which is a fault only if the view is then used."""
+    """`logprobs` is None for a row that lacks them, which is a fault only if the view is then used.
+
+    They are not a tensor yet, since each tensor that leaves a data-loader worker takes a file descriptor.
+    """
 
     id: int | str | None
-    logprobs: Tensor | None
+    logprobs: Sequence[float] | None
     spans: list[Span | None]
 
 
@@ -29,8 +31,7 @@ class LoggedView:
     def reader(row: Row) -> LoggedRow:
         segment = row.segment
         logprobs = segment.logprobs or ([0.0] if row.mt.is_empty else None)
-        values = None if logprobs is None else torch.tensor(logprobs, dtype=torch.float32)
-        return LoggedRow(segment.id, values, lay_subwords(row.mt.text, segment.tokens or []))
+        return LoggedRow(segment.id, logprobs, lay_subwords(row.mt.text, segment.tokens or []))
 
     def __call__(self, rows: Sequence[LoggedRow], needs: Needs) -> list[Trace]:
         for row in rows:
@@ -39,4 +40,4 @@ class LoggedView:
                     f"row {row.id} has no logged probabilities, and the model needs its logged view; "
                     "give --logprobs and --logprob-tokens, or tokens and logprobs in each row"
                 )
-        return [Trace(logprobs=row.logprobs, spans=row.spans) for row in rows]
+        return [Trace(logprobs=torch.tensor(row.logprobs, dtype=torch.float32), spans=row.spans) for row in rows]

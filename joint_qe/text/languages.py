@@ -21,12 +21,21 @@ def match_language(lang: str, codes: Collection[str]) -> str | None:
         language = Language.get(code).prefer_macrolanguage()
         return language.update_dict({"language": _STANDS_FOR.get(code[:3], language.language)}).maximize()
 
+    def implies_script(code: str) -> bool:
+        return bool(Language.get(code).script or Language.get(code).territory)
+
+    def is_eligible(code: str) -> bool:
+        full = in_full(code)
+        is_other_script = implies_script(lang) and implies_script(code) and full.script != wanted.script
+        return full.language == wanted.language and not is_other_script
+
     def fit(code: str) -> tuple[bool, ...]:
-        """After the script and the territory, the code that says more wins, such as `arb` over `ara`."""
+        """After the script and the territory, `arb` beats the vaguer `ara`, and `ron` beats the retired `mol`."""
         stated, full = Language.get(code), in_full(code)
-        is_specific = stated.language != full.language
-        return full.script == wanted.script, full.territory == wanted.territory, is_specific, bool(stated.script)
+        is_specific, is_current = stated.language != full.language, code[:3] == stated.to_alpha3()
+        is_same = full.script == wanted.script, full.territory == wanted.territory
+        return *is_same, is_specific, is_current, bool(stated.script)
 
     wanted = in_full(lang)
-    same = [code for code in sorted(codes) if tag_is_valid(code) and in_full(code).language == wanted.language]
+    same = [code for code in sorted(codes) if tag_is_valid(code) and is_eligible(code)]
     return max(same, key=fit, default=None)

@@ -152,7 +152,9 @@ def test_ablate_finds_its_runs_done_and_prints_their_table(run):
 
 
 def test_refitting_a_folder_on_the_same_rows_gives_its_stored_refit(run, score):
+    Path("version-3/notes.txt").write_text("mine")
     run("refit", "data", "version-3", "-o", "refitted", *EXACT)
+    Path("refitted/notes.txt").write_text("mine to change")
     assert_rows(score("refitted")[0], "version-3", tolerance=1e-4)
 
 

@@ -217,6 +217,11 @@ def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, 
     run = train(data, *late)
     assert scores(run / "model", seed=2) != scores(run / "model")
 
+    start = f"checkpoint.finetune_from_model={run}/checkpoints/checkpoint_best.pt"
+    unvalidated = train(data, *late, start, "dataset.disable_validation=true", name="unvalidated")
+    refits = {Scorer.load(folder / "model").signature.split("|refit:")[1] for folder in (run, unvalidated)}
+    assert len(refits) == 2
+
     tuned = train(data, f"model.init_model={run / 'model'}", "model.encoder=FacebookAI/xlm-roberta-base", name="tuned")
     assert pearsonr(scores(tuned / "model"), gold[100:]).statistic > 0.95
 
