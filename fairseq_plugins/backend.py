@@ -10,7 +10,7 @@ from fairseq.data import Dictionary
 from fairseq.models.transformer import TransformerModelBase
 from torch import Tensor
 
-from joint_qe.errors import JointQeError, first_line
+from joint_qe.errors import JointQeError, first_line, located
 from joint_qe.nmt.backend import Backend, Direction
 from joint_qe.nmt.backends.fairseq_codec import FairseqCodec, Splitter
 from joint_qe.nmt.layers import StackShape
@@ -134,5 +134,8 @@ def _dictionary(folder: Path, lang: str) -> Dictionary:
 def _splitter(folder: Path, lang: str) -> Splitter:
     for name in _BPE_NAMES + _SENTENCEPIECE_NAMES:
         for path in sorted(folder.glob(name.format(lang=lang))):
-            return Splitter(lang, path.read_bytes(), is_bpe=name in _BPE_NAMES)
+            splitter = Splitter(lang, path.read_bytes(), is_bpe=name in _BPE_NAMES)
+            with located(path.name):
+                splitter.split("")  # so that a fault in the file shows now, with its name
+            return splitter
     raise JointQeError("there is no bpecodes or sentencepiece.bpe.model beside the checkpoint; copy it there")

@@ -64,6 +64,7 @@ def _resolved(config: str, composed: dict[str, Any], overridden: dict[str, Any])
         raise JointQeError(f"{_REFIT} cannot be {refit!r}; give true or false")
     if settings.get("common.cpu") or not torch.cuda.is_available():
         settings.setdefault("distributed_training.distributed_backend", "gloo")
+        settings.setdefault("distributed_training.distributed_world_size", 1)  # fairseq would count the GPUs
     # Whoever asks for a number of updates would not expect the config's epochs to cut them short.
     if settings.get("optimization.max_update") and "optimization.max_epoch" not in overridden:
         settings["optimization.max_epoch"] = 0

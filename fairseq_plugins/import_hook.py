@@ -38,6 +38,7 @@ def _allow_checkpoints(module: ModuleType, load: Load) -> None:
     import argparse
     import collections
 
+    import numpy as np
     import torch
     from fairseq.logging import meters
 
@@ -45,7 +46,11 @@ def _allow_checkpoints(module: ModuleType, load: Load) -> None:
     old_meters = [
         (getattr(meters, name), f"fairseq.meters.{name}") for name in ("AverageMeter", "StopwatchMeter", "TimeMeter")
     ]
-    torch.serialization.add_safe_globals([argparse.Namespace, collections.defaultdict, dict, *old_meters])
+    # With --eval-bleu, the meters hold arrays of numbers. NumPy 2 moved the two functions that rebuild them.
+    builders = {"_reconstruct": np.zeros(0).__reduce__()[0], "scalar": np.float64().__reduce__()[0]}
+    arrays: list = [np.ndarray, np.dtype, *(type(np.dtype(code)) for code in "ilqfd")]
+    arrays += [(f, f"numpy.{core}.multiarray.{name}") for name, f in builders.items() for core in ("core", "_core")]
+    torch.serialization.add_safe_globals([argparse.Namespace, collections.defaultdict, dict, *old_meters, *arrays])
 
 
 def _drop_fast_path(module: ModuleType, load: Load) -> None:

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from fairseq import checkpoint_utils
@@ -30,6 +31,7 @@ def train(data: Path, config: str, run: Path, overrides: Sequence[str]) -> None:
     """Train, or go on from `run`'s last checkpoint, and export the best one to `run/model`."""
     cfg = resolve_config(data, config, run, overrides)
     list_splits(data)
+    share_batch(cfg, overrides, run)
     is_first_process = int(os.environ.get("RANK", 0)) == 0
     if is_first_process:
         _keep_config(cfg, run)
@@ -45,6 +47,26 @@ def train(data: Path, config: str, run: Path, overrides: Sequence[str]) -> None:
         wants_refit = fusion_of(manifest.estimator_options).is_late if cfg.export.refit is None else cfg.export.refit
         if wants_refit and not manifest.refit_hash:
             _refit(run / "model", data, cfg)
+
+
+def share_batch(cfg: DictConfig, overrides: Sequence[str], run: Path) -> None:
+    """fairseq's batch size is for each process. A config's is shared out, so that more GPUs train the same model."""
+    asked_for = {override.lstrip("+").partition("=")[0] for override in overrides}
+    if "dataset.batch_size" in asked_for or not cfg.dataset.batch_size:
+        return
+    processes = int(os.environ.get("WORLD_SIZE", cfg.distributed_training.distributed_world_size))
+    if processes > 1 and (earlier := _earlier_config(cfg, run)):  # its place in the epoch is counted in batches
+        cfg.dataset.batch_size = earlier.dataset.batch_size
+    elif cfg.dataset.batch_size % processes == 0:
+        cfg.dataset.batch_size //= processes
+
+
+def _earlier_config(cfg: DictConfig, run: Path) -> Any:
+    """That of the run that this one goes on with, if any."""
+    path = run / "config.yaml"
+    return (
+        OmegaConf.load(path) if path.exists() and Path(cfg.checkpoint.save_dir, "checkpoint_last.pt").exists() else None
+    )
 
 
 def _refit(folder: Path, data: Path, cfg: DictConfig) -> None:
@@ -72,13 +94,12 @@ def run_trainer(cfg: DictConfig) -> None:
 
 def _keep_config(cfg: DictConfig, run: Path) -> None:
     """Save the resolved config. A run that goes on must be of the same model."""
-    path = run / "config.yaml"
-    if path.exists() and Path(cfg.checkpoint.save_dir, "checkpoint_last.pt").exists():
-        for key, was in OmegaConf.load(path)["model"].items():  # type: ignore[index]
+    if earlier := _earlier_config(cfg, run):
+        for key, was in earlier.model.items():
             if cfg.model[key] != was:
                 raise JointQeError(
                     f"{run} holds a run with model.{key}={was}, not {cfg.model[key]}; "
                     "choose a new output folder, or keep the setting to go on with that run"
                 )
-    with writing_file(path) as stream:
+    with writing_file(run / "config.yaml") as stream:
         stream.write(OmegaConf.to_yaml(cfg))

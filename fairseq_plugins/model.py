@@ -1,7 +1,7 @@
 """The joint model as a fairseq architecture."""
 
 from dataclasses import dataclass
-from typing import Any, Optional
+from typing import Any, Optional, Self
 
 from fairseq.dataclass import FairseqDataclass
 from fairseq.models import BaseFairseqModel, register_model
@@ -35,6 +35,16 @@ class JointQeModel(BaseFairseqModel):
         """The output, and on request the translation loss: data-parallel wrappers allow one call a step."""
         output = self.joint_qe(batch)
         return output, None if post_edits is None else translation_loss(self.joint_qe, post_edits)
+
+    def _apply(self, *args: Any, **kwargs: Any) -> Self:
+        """fairseq-validate builds the task as the checkpoint trained, and only then moves the model to its device."""
+        joint = self.joint_qe
+        before = joint.statistics.is_fitted.device
+        super()._apply(*args, **kwargs)
+        after = joint.statistics.is_fitted.device
+        if before != after and after.type != joint.device.type:
+            joint.prepare(joint.runtime_options, after)
+        return self
 
     def upgrade_state_dict(self, state_dict: dict[str, Tensor]) -> None:
         migrate_weights(state_dict, len(self.joint_qe.gatherer.columns), prefix=f"{STATE_KEY}.")

@@ -60,6 +60,7 @@ class JointQeTrainer(Trainer):
         if not self._has_begun:
             self._has_begun = True
             dataset = self.task.dataset(self.cfg.dataset.train_subset)
+            self._log_batch()
             self._log_expected_memory(int(dataset.sizes.max()), len(dataset))
             if not self.task.joint.statistics.is_fitted:
                 self.get_model().to(self.device)
@@ -100,6 +101,15 @@ class JointQeTrainer(Trainer):
                         "resume it as it began, or keep only its weights with --reset-optimizer"
                     )
         return super().load_checkpoint(filename, reset_optimizer, *args, **kwargs)
+
+    def _log_batch(self) -> None:
+        limits, processes = self.cfg.dataset, self.data_parallel_world_size
+        size, unit = (limits.batch_size, "rows") if limits.batch_size else (limits.max_tokens, "subwords")
+        batches = self.cfg.optimization.update_freq[0]
+        logger.info(
+            f"each update has up to {size * batches * processes} {unit}: "
+            f"{batches} batch(es) of {size} on each of {processes} {self.device.type} process(es)"
+        )
 
     def _log_expected_memory(self, length: int, rows: int) -> None:
         limits = self.cfg.dataset

@@ -10,7 +10,7 @@ from typing import Any, Literal, Optional, TypeVar
 
 from joint_qe.errors import JointQeError
 from joint_qe.heads import HEADS, QUALITY_LABELS, tag_heads
-from joint_qe.records import split_pair
+from joint_qe.language_pairs import split_pair
 
 VIEWS = ("forward", "reverse", "logged")
 PLAIN_FEATURES = ("tp", "softmax_ent", "sent_std")

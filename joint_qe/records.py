@@ -8,18 +8,12 @@ from typing import Any
 
 from joint_qe.errors import JointQeError
 from joint_qe.heads import HEADS, score_heads
+from joint_qe.language_pairs import split_pair
 
 Span = tuple[int, int]
 """Start and end, in code points, so that `text[start:end]` is the word."""
 
 MAX_CHARACTERS = 100_000
-
-
-def split_pair(lang: str) -> tuple[str, str]:
-    source, _, target = lang.partition("-")
-    if not source or not target or "-" in target:
-        raise JointQeError(f"{lang!r} is not a language pair; write source-target, such as ro-en")
-    return source, target
 
 
 @dataclass(frozen=True)

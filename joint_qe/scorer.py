@@ -1,5 +1,6 @@
 """The Python API."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import replace
@@ -13,9 +14,10 @@ from tqdm import tqdm
 from joint_qe.decisions.calibration import Calibration
 from joint_qe.errors import JointQeError
 from joint_qe.kinds import load_predictor
+from joint_qe.language_pairs import split_pair
 from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, Predictor, find_device
 from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
-from joint_qe.records import Estimate, Segment, split_pair
+from joint_qe.records import Estimate, Segment
 from joint_qe.text.batching import Row
 from joint_qe.version import __version__
 
@@ -82,7 +84,7 @@ class Scorer:
         if not (nmt or reverse_nmt or logged):
             if lang is None:
                 raise JointQeError("nothing to score with; give --model, or --lang, such as ro-en, or --nmt")
-            source, target = split_pair(lang)
+            source, target = (re.split("[-_]", tag)[0].lower() for tag in split_pair(lang))
             nmt, reverse_nmt = (f"Helsinki-NLP/opus-mt-{a}-{b}" for a, b in [(source, target), (target, source)])
         if features is None:
             features = "tp" if not passes else "d_tp,logged.tp" if logged else "d_tp"

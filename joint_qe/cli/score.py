@@ -10,6 +10,7 @@ examples:
 import argparse
 import sys
 from collections import deque
+from dataclasses import replace
 
 from joint_qe.cli.inputs import add_input_arguments, open_input
 from joint_qe.cli.processes import join_processes
@@ -19,7 +20,7 @@ from joint_qe.formats.files import writing_file
 from joint_qe.formats.format import Writing
 from joint_qe.formats.journal import journal_beside
 from joint_qe.formats.registry import FORMATS, format_of, output_formats, write_estimates
-from joint_qe.formats.wmt import tags_words
+from joint_qe.formats.wmt import tags_words, without_end_token
 from joint_qe.options import WmtOptions, pick
 from joint_qe.report.terminal import showing_words
 
@@ -46,6 +47,8 @@ def run(args: argparse.Namespace) -> None:
     if only_shown and args.format:
         raise JointQeError("--show-words takes standard output; give -o for the --format")
     source = open_input(args, [args.output])
+    if kind == "wmt" and wmt.wmt_year >= 2022:
+        source = replace(source, examples=map(without_end_token, source.examples))
     join_processes(args)
 
     with_words = FORMATS[kind].needs_words or is_word_submission or args.show_words

@@ -9,7 +9,8 @@ from joint_qe.errors import JointQeError, located
 from joint_qe.formats.format import Reading
 from joint_qe.formats.parallel import read_labelled
 from joint_qe.formats.rows import parse_row
-from joint_qe.records import Example, split_pair
+from joint_qe.language_pairs import split_pair
+from joint_qe.records import Example
 
 ENGINES = ("nmt", "smt")
 SPLITS = {"train": "train", "valid": "dev"}

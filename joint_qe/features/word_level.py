@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from joint_qe.features.glass_box import log_variance, required, variance
-from joint_qe.nmt.trace import Needs, Trace
+from joint_qe.nmt.trace import Needs, Trace, on_host
 from joint_qe.records import Span
 from joint_qe.text.words import subwords_of_words
 
@@ -42,9 +42,12 @@ def word_features(trace: Trace, words: Sequence[Span], needs: Needs) -> Tensor:
     return torch.stack(columns, 1).masked_fill(sizes.unsqueeze(1) == 0, torch.nan)
 
 
-def word_logprobs(trace: Trace, words: Sequence[Span]) -> list[float | None]:
-    """Each word's log-probability, with dropout off if that was traced. None for a word that the view did not see."""
-    if trace.logprobs is None and trace.pass_logprobs is None:
-        return [None] * len(words)
-    logprobs = (required(trace.pass_logprobs).mean(0) if trace.logprobs is None else trace.logprobs).tolist()
-    return [sum(logprobs[n] for n in members) if members else None for members in subwords_of_words(words, trace.spans)]
+def word_logprobs(traces: Sequence[Trace], words: Sequence[Sequence[Span]]) -> list[list[float | None]]:
+    """Each row's words' log-probabilities, with dropout off if that was traced. None for a word that was not seen."""
+    if traces[0].logprobs is None and traces[0].pass_logprobs is None:
+        return [[None] * len(spans) for spans in words]
+    tensors = [required(trace.pass_logprobs).mean(0) if trace.logprobs is None else trace.logprobs for trace in traces]
+    return [
+        [sum(logprobs[n] for n in members) if members else None for members in subwords_of_words(spans, trace.spans)]
+        for trace, spans, logprobs in zip(traces, words, map(Tensor.tolist, on_host(tensors)), strict=True)
+    ]

@@ -1,19 +1,31 @@
 """Submissions to the WMT quality estimation tasks."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TextIO
 
 from joint_qe.errors import JointQeError
 from joint_qe.formats.format import Format, Writing
 from joint_qe.options import WmtOptions
-from joint_qe.records import Estimate
+from joint_qe.records import Estimate, Example
 
 _HEADER_LINES = {2020: 0, 2021: 2, 2022: 3, 2023: 3}
+_END = "<EOS>"
 _TYPES = {"mt": "mt", "gap": "gap", "src": "source"}
 
 
 def tags_words(options: WmtOptions) -> bool:
     return options.wmt_level in _TYPES
+
+
+def without_end_token(example: Example) -> Example:
+    """Since 2022, the organisers end each translation with a token that stands for its last gap. It is not text."""
+    segment = example.segment
+    if segment.mt.split()[-1:] != [_END]:
+        return example
+    mt = segment.mt[: segment.mt.rindex(_END)].rstrip()
+    spans = segment.mt_spans and [(start, end) for start, end in segment.mt_spans if end <= len(mt)]
+    return replace(example, segment=replace(segment, mt=mt, mt_spans=spans))
 
 
 def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
@@ -40,7 +52,7 @@ def _rows(segment: int, estimate: Estimate, options: WmtOptions) -> Iterator[lis
         raise JointQeError(f"this scorer does not tag {_TYPES[level]} words; give a --model with the {level} head")
     if level == "mt" and options.wmt_year >= 2022:
         # Gaps are gone from these tasks: an omission makes the next token BAD, and there is one for the end.
-        following = zip([*items, ("<EOS>", "OK")], estimate.gaps, strict=True)
+        following = zip([*items, (_END, "OK")], estimate.gaps, strict=True)
         items = [(text, "BAD" if gap.tag == "BAD" else tag) for (text, tag), gap in following]
     for position, (text, tag) in enumerate(items):
         yield [_TYPES[level], segment, position, "_".join(text.split()), tag or "BAD"]

@@ -38,6 +38,8 @@ def decode(model: UntrainedModel, rows: Sequence[Row], batch: Batch, output: Out
     scores = {name: output.heads[name].clamp(*head.bounds).tolist() for name, head in score_heads(heads).items()}
     verdicts = _verdicts(model, batch, output) if isinstance(model, JointModel) else {}
 
+    confidence = {side: _confidence(output.evidence, batch, side) for side in ("mt", "src") if side not in heads}
+
     estimates = []
     for index, row in enumerate(rows):
         own_scores = {name: values[index] for name, values in scores.items()}
@@ -50,8 +52,8 @@ def decode(model: UntrainedModel, rows: Sequence[Row], batch: Batch, output: Out
             )
         outputs: dict[str, Any] = {heads[name].output: value for name, value in {**own_scores, **tags}.items()}
         outputs |= {
-            "mt_words": _words(row, "mt", tags.get("mt") or _confidence(output.evidence, index, row, "mt")),
-            "src_words": _words(row, "src", tags.get("src") or _confidence(output.evidence, index, row, "src")),
+            "mt_words": _words(row, "mt", tags["mt"] if "mt" in tags else confidence["mt"][index]),
+            "src_words": _words(row, "src", tags["src"] if "src" in tags else confidence["src"][index]),
             "gaps": [Gap(**verdict) for verdict in tags.get("gap") or [{}] * (len(row.mt.spans) + 1)],
         }
         flags = {flag for traces in output.evidence.traces.values() for flag in traces[index].flags}
@@ -114,12 +116,16 @@ def _verdicts(model: JointModel, batch: Batch, output: Output) -> dict[str, list
     return verdicts
 
 
-def _confidence(evidence: Evidence, index: int, row: Row, side: str) -> list[Verdict]:
-    """Each word's probability: the geometric mean over the views that saw it."""
-    spans = getattr(row, side).spans
-    views = [word_logprobs(own[index], spans) for view, own in evidence.traces.items() if SCORED_SIDE[view] == side]
-    known = ([value for view in views if (value := view[word]) is not None] for word in range(len(spans)))
-    return [{"confidence": math.exp(min(fmean(logprobs), 0))} if logprobs else {} for logprobs in known]
+def _confidence(evidence: Evidence, batch: Batch, side: str) -> list[list[Verdict]]:
+    """Each row's words' probabilities: the geometric mean over the views that saw the word."""
+    words = batch.words[side]
+    views = [word_logprobs(traces, words) for view, traces in evidence.traces.items() if SCORED_SIDE[view] == side]
+
+    def verdict(row: int, word: int) -> Verdict:
+        known = [value for view in views if (value := view[row][word]) is not None]
+        return {"confidence": math.exp(min(fmean(known), 0))} if known else {}
+
+    return [[verdict(row, word) for word in range(len(spans))] for row, spans in enumerate(words)]
 
 
 def _mean_confidence(features: dict[str, float]) -> float:

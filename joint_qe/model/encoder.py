@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from joint_qe.errors import JointQeError, located
 from joint_qe.model.collator import PairTokenizer
-from joint_qe.nmt.backends.loading import opening_pretrained
+from joint_qe.nmt.backends.loading import load_pretrained, opening_pretrained
 from joint_qe.text.subwords import MAX_SUBWORDS
 
 
@@ -30,7 +30,7 @@ class Encoder(nn.Module):
             kind = AutoConfig.from_pretrained(name).model_type
             if kind not in ("xlm-roberta", "xlm-roberta-xl"):
                 raise JointQeError(f"it is a {kind} model, and the encoder must be an XLM-R")
-            transformer = AutoModel.from_pretrained(name, add_pooling_layer=False, dtype=torch.float32)
+            transformer = load_pretrained(AutoModel, name, add_pooling_layer=False)
             return cls(transformer, AutoTokenizer.from_pretrained(name))
 
     @classmethod

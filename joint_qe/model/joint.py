@@ -40,10 +40,11 @@ class UntrainedModel(nn.Module):
         super().__init__()
         self.gatherer, self.collator = gatherer, Collator(gatherer.readers)
         self.runtime, self.device = Runtime(), torch.device("cpu")
+        self.runtime_options = RuntimeOptions()
 
     def prepare(self, options: RuntimeOptions, device: torch.device) -> None:
         """Settle the precision, the token budget and the cache for the device that the model will be on."""
-        self.device = device
+        self.runtime_options, self.device = options, device
         self.runtime = Runtime(
             resolve_precision(options.precision, device),
             options.token_budget or (_CPU_TOKEN_BUDGET if device.type == "cpu" else _GPU_TOKEN_BUDGET),

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from joint_qe.errors import JointQeError
+from joint_qe.language_pairs import split_pair
 from joint_qe.nmt.transformer import Transformer
-from joint_qe.records import split_pair
 from joint_qe.text.subwords import Subwords
 
 Direction = tuple[str, str]

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from joint_qe.nmt.cache import TraceCache
-from joint_qe.nmt.trace import Needs, Trace
+from joint_qe.nmt.trace import Needs, Trace, on_host
 from joint_qe.nmt.tracing import Pair, Settings
 
 
@@ -36,12 +36,15 @@ def trace_through(
         lacking[Needs(**{part: digest not in stored for part, digest in by_part.items()})].append(pair)
     lacking.pop(Needs(), None)
 
-    computed = {
-        keys[pair][part]: _dump(getattr(trace, part))
+    values = {
+        keys[pair][part]: getattr(trace, part)
         for lacked, group in lacking.items()
         for pair, trace in zip(group, compute(group, lacked), strict=True)
         for part in lacked.parts
     }
+    tensors = {digest: value for digest, value in values.items() if isinstance(value, Tensor)}
+    values |= zip(tensors, on_host(list(tensors.values())), strict=True)
+    computed = {digest: _dump(value) for digest, value in values.items()}
     cache.write(computed)
     stored |= computed
     traces = [Trace() for _ in pairs]
@@ -55,5 +58,5 @@ def trace_through(
 
 def _dump(value: Tensor | list[str]) -> bytes:
     if isinstance(value, Tensor):
-        return safetensors.torch.save({"": value.cpu().clone(memory_format=torch.contiguous_format)})
+        return safetensors.torch.save({"": value})
     return json.dumps(value).encode()

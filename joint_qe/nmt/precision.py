@@ -1,10 +1,14 @@
 """The number format of matrix products."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+# All but cuDNN's, which makes a plan for each new shape, and our shapes seldom come back.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def resolve_precision(precision: str, device: torch.device) -> str:
@@ -16,7 +20,8 @@ def resolve_precision(precision: str, device: torch.device) -> str:
     return "bf16" if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else "fp32"
 
 
-def autocast(precision: str, device: torch.device) -> AbstractContextManager:
-    if precision == "fp32":
-        return torch.autocast(device.type, enabled=False)
-    return torch.autocast(device.type, DTYPES[precision])
+@contextmanager
+def autocast(precision: str, device: torch.device) -> Iterator[None]:
+    casting = torch.autocast(device.type, None if precision == "fp32" else DTYPES[precision], precision != "fp32")
+    with casting, nullcontext() if device.type == "cpu" else sdpa_kernel(_ATTENTION_KERNELS):
+        yield

@@ -1,7 +1,9 @@
 """What a view saw of one segment. Every feature is a function of this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import torch
 from torch import Tensor
 
 from joint_qe.records import Span
@@ -52,3 +54,11 @@ class Trace:
 
     def tensors(self) -> dict[str, Tensor]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
+
+
+def on_host(tensors: Sequence[Tensor]) -> list[Tensor]:
+    """Copies on the CPU. They travel together, since each transfer waits for the device."""
+    if not tensors:
+        return []
+    pieces = torch.cat([tensor.flatten() for tensor in tensors]).cpu().split([tensor.numel() for tensor in tensors])
+    return [piece.view(tensor.shape).to(tensor.dtype, copy=True) for piece, tensor in zip(pieces, tensors, strict=True)]

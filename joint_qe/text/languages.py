@@ -1,6 +1,7 @@
 """Language tags. Each multilingual model spells them in its own way, such as `ro_RO`, `ron` or `ron_Latn`."""
 
 from collections.abc import Collection
+from functools import cache
 
 # NLLB's Pashto is the southern one, and Unicode's data takes the northern one as the standard.
 _STANDS_FOR = {"pbt": "ps"}
@@ -30,3 +31,30 @@ def match_language(lang: str, codes: Collection[str]) -> str | None:
     wanted = in_full(lang)
     same = [code for code in sorted(codes) if tag_is_valid(code) and in_full(code).language == wanted.language]
     return max(same, key=fit, default=None)
+
+
+def is_same_language(lang: str, code: str) -> bool:
+    return match_language(lang, [code]) is not None
+
+
+def may_cover(name: str, lang: str) -> bool:
+    """Whether a model whose language has this name may translate `lang`. A group's members are not checked."""
+    from langcodes import Language, tag_is_valid
+    from langcodes.data_dicts import MACROLANGUAGES
+
+    if is_same_language(lang, name):
+        return True
+    if len(name) == len(lang) == 2:
+        return False
+    if not (tag_is_valid(name) and tag_is_valid(lang)) or name in _groups():
+        return True
+    ours, theirs = ({code, MACROLANGUAGES.get(code)} for code in (Language.get(tag).language for tag in (name, lang)))
+    return bool(ours & theirs - {None})
+
+
+@cache
+def _groups() -> set[str]:
+    """Codes such as `gem`, for the Germanic languages, and `mul`, for several."""
+    from langcodes.registry_parser import parse_registry
+
+    return {entry["Subtag"] for entry in parse_registry() if entry.get("Scope") in ("collection", "special")}

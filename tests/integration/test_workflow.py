@@ -180,6 +180,10 @@ def test_word_submissions_tag_the_organisers_tokens(cli, files, saved_model, unt
     assert submission("src", 2020) == ["source 0 0 it's", "source 0 1 old"]
     assert submission("gap", 2021) == ["gap 0 0 gap", "gap 0 1 gap", "gap 0 2 gap"]
     assert submission("mt", 2022) == ["mt 0 0 es,", "mt 0 1 alt", "mt 0 2 <EOS>"]
+    for year in (2022, 2023):  # the organisers' own files end so, and that must change no tag
+        flags = ["--model", saved_model, "--format", "wmt", "--wmt-year", year, "--wmt-level", "mt"]
+        ended = write_jsonl(files / "ended.jsonl", [{"src": "it's old", "mt": "es, alt <EOS>"}])
+        assert cli("score", "-i", ended, *flags)[1] == cli("score", "-i", rows, *flags)[1]
     assert "does not tag" in cli("score", "-i", rows, *untrained, "--format", "wmt", "--wmt-level", "mt")[2]
 
 

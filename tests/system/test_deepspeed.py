@@ -66,6 +66,7 @@ def test_the_reference_run_clips_and_has_uneven_batches(plain):
     steps = [json.loads(line[line.index("{") :]) for line in log.splitlines() if "train_inner" in line]
     assert len({step["bsz"] for step in steps}) > 1
     assert "expected memory on each device" in log
+    assert "each update has up to 640 subwords: 4 batch(es) of 160 on each of 1 cpu process(es)" in log
 
 
 @pytest.mark.parametrize("config", ["zero1", "zero2", "zero3", "zero2-offload"])

@@ -1,6 +1,8 @@
 import pytest
 
-from joint_qe.text.languages import match_language
+from joint_qe import JointQeError
+from joint_qe.language_pairs import split_pair
+from joint_qe.text.languages import match_language, may_cover
 
 NLLB = """als_Latn arb_Arab arb_Latn ary_Arab eng_Latn ind_Latn lvs_Latn nno_Latn nob_Latn npi_Deva pbt_Arab pes_Arab
     prs_Arab ron_Latn swh_Latn tgl_Latn yue_Hant zho_Hans zho_Hant zsm_Latn""".split()  # noqa: SIM905
@@ -25,3 +27,40 @@ def test_a_tag_finds_the_models_own_code(codes, expected):
 @pytest.mark.parametrize("lang", ["ms", "fr", "xx", "german", "und", "1"])
 def test_another_language_is_never_taken_in_its_place(lang):
     assert match_language(lang, [*MARIAN, "eng"]) is None
+
+
+@pytest.mark.parametrize(
+    "sides",
+    [
+        "ro en",
+        "src tgt",
+        "en pt-BR",
+        "pt-BR en",
+        "en pt-br",
+        "EN PT-BR",
+        "en_US pt-br",
+        "de-CH fr",
+        "en fr-CA",
+        "zh-Hant-TW en-GB",
+        "eng deu-AT",
+    ],
+)
+def test_a_pair_is_split_between_its_two_tags(sides):
+    assert split_pair("-".join(sides.split())) == tuple(sides.split())
+
+
+@pytest.mark.parametrize(
+    ("lang", "message"),
+    [("en-fr-ca", "write en-fr_ca or en_fr-ca"), *((lang, "not a language pair") for lang in ("en", "en-", "a-b-c"))],
+)
+def test_a_pair_that_cannot_be_split_in_one_way_is_refused(lang, message):
+    with pytest.raises(JointQeError, match=message):
+        split_pair(lang)
+
+
+def test_a_models_language_is_checked_unless_it_names_a_group():
+    def covers(cases):
+        return {may_cover(*case.split(":")) for case in cases.split()}
+
+    assert covers("eng:en deu:de-AT por:PT_br nor:nb hbs:hr zho:yue gem:de mul:ja ROMANCE:fr de+nl:nl") == {True}
+    assert covers("eng:de deu:en-GB en:de en:deu id:ms") == {False}

@@ -5,11 +5,27 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from joint_qe.errors import JointQeError
 from joint_qe.nmt.backend import Direction, Frame, refuse_direction
+from joint_qe.text.languages import is_same_language
 from joint_qe.text.subwords import Subwords
 from joint_qe.text.words import lay_subwords
 
 _CONTROL_TOKENS = ("<s>", "<pad>", "</s>", "<unk>")
+
+
+def _subword_nmt_codes(content: bytes) -> str:
+    """fastBPE's codes have a count after each merge, and no header. It merges as subword-nmt's version 0.2 does."""
+    lines = content.decode().rstrip("\n").split("\n")
+    header = lines[:1] if lines[0].startswith("#version:") else []
+    merges = [line.strip("\r ").split(" ") for line in lines[len(header) :]]
+    is_fast_bpe = not header and len(merges[0]) == 3
+    for number, merge in enumerate(merges, 1 + len(header)):
+        if len(merge) != 2 + is_fast_bpe:  # subword-nmt would end the process
+            raise JointQeError(
+                f"line {number} of the BPE codes is not a merge; give the file that subword-nmt or fastBPE wrote"
+            )
+    return "\n".join([*(["#version: 0.2"] if is_fast_bpe else header), *(" ".join(merge[:2]) for merge in merges)])
 
 
 class Splitter:
@@ -31,7 +47,11 @@ class Splitter:
         from sacremoses import MosesDetokenizer, MosesTokenizer
         from subword_nmt.apply_bpe import BPE
 
-        return MosesTokenizer(self.lang), BPE(io.StringIO(self.content.decode())), MosesDetokenizer(self.lang)
+        return (
+            MosesTokenizer(self.lang),
+            BPE(io.StringIO(_subword_nmt_codes(self.content))),
+            MosesDetokenizer(self.lang),
+        )
 
     def split(self, text: str) -> list[str]:
         if not self.is_bpe:
@@ -77,7 +97,7 @@ class FairseqCodec:
 
     def frame(self, direction: Direction | None) -> Frame:
         own = tuple(splitter.lang for splitter in self._splitters)
-        if direction and direction != own:
+        if direction and not all(map(is_same_language, direction, own)):
             raise refuse_direction(direction, "-".join(own))
         return Frame([], [self.eos], [self.eos])
 

@@ -7,7 +7,7 @@ import regex
 
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.backend import Direction, Frame, refuse_direction
-from joint_qe.text.languages import match_language
+from joint_qe.text.languages import is_same_language, match_language, may_cover
 from joint_qe.text.subwords import PlainTextTokenizer, Subwords
 from joint_qe.text.words import lay_subwords
 
@@ -49,9 +49,10 @@ class HuggingFaceCodec:
         if direction is None:
             raise JointQeError("it translates several language pairs; name yours with --lang, such as ro-en")
         if self._prompts:
-            if "-".join(direction) not in self._prompts:
-                raise refuse_direction(direction, ", ".join(self._prompts))
-            return Frame(self.encode_source(self._prompts["-".join(direction)]).ids, [self.eos], [self._start])
+            for pair, prompt in self._prompts.items():
+                if all(map(is_same_language, direction, pair.split("-"))):
+                    return Frame(self.encode_source(prompt).ids, [self.eos], [self._start])
+            raise refuse_direction(direction, ", ".join(self._prompts))
         target = self._language_id(direction[1])
         if self._family == "marian":
             self._check_own_direction(direction)
@@ -107,7 +108,6 @@ class HuggingFaceCodec:
 
     def _check_own_direction(self, direction: Direction) -> None:
         names = ("src_lang", "tgt_lang") if self._family == "fsmt" else ("source_lang", "target_lang")
-        own = [str(getattr(self._tokenizer, name, None) or "any") for name in names]
-        # Longer names stand for groups of languages, which cannot be checked.
-        if any(len(has) == len(wanted) == 2 and has != wanted for has, wanted in zip(own, direction, strict=True)):
+        own = [str(getattr(self._tokenizer, name, None) or "mul") for name in names]
+        if not all(map(may_cover, own, direction)):
             raise refuse_direction(direction, "-".join(own))

@@ -36,6 +36,17 @@ def opening_pretrained(name: str) -> Iterator[None]:
         ) from None
 
 
+def load_pretrained(model_class: Any, name: str, **settings: Any) -> Any:
+    """Left to itself, transformers makes up any weights that are missing, and on a GPU fetches kernels from the hub."""
+    model, report = model_class.from_pretrained(
+        name, dtype=torch.float32, use_kernels=False, output_loading_info=True, **settings
+    )
+    if missing := sorted(report["missing_keys"]):
+        named = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if len(missing) > 3 else "")
+        raise JointQeError(f"its files lack the weights {named}; give a folder with the whole model")
+    return model
+
+
 def load_backend(name: str, direction: Direction | None) -> Backend:
     """Open a Hugging Face name or folder, or a fairseq checkpoint or folder."""
     path = Path(name)
@@ -61,7 +72,7 @@ def load_backend(name: str, direction: Direction | None) -> Backend:
         codec = HuggingFaceCodec(name, config.model_type, start, prompts)
         if direction:
             codec.frame(direction)  # refuses a wrong language before the long download
-        model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
+        model = load_pretrained(AutoModelForSeq2SeqLM, name)
     return Backend(hf_weights.convert(model), codec)
 
 

@@ -1,0 +1,42 @@
+"""Language pairs as users write them, such as `ro-en`, `en-pt-BR` or `zh_CN-en`."""
+
+from functools import lru_cache
+
+from joint_qe.errors import JointQeError
+
+
+@lru_cache(maxsize=256)
+def split_pair(lang: str) -> tuple[str, str]:
+    """With one hyphen, the two sides may be any names, since a fairseq engine's are its user's own."""
+    parts = lang.split("-")
+    splits = [("-".join(parts[:cut]), "-".join(parts[cut:])) for cut in range(1, len(parts))] if all(parts) else []
+    for is_plausible in (_is_valid, _is_cased_as_usual, _has_its_main_territory):
+        if len(splits) > 1:
+            plausible = [sides for sides in splits if all(map(is_plausible, sides))]
+            splits = plausible if plausible or is_plausible is _is_valid else splits
+    if not splits:
+        raise JointQeError(f"{lang!r} is not a language pair; write source-target, such as ro-en or en-pt-BR")
+    if len(splits) > 1:
+        spellings = " or ".join("-".join(side.replace("-", "_") for side in sides) for sides in splits)
+        raise JointQeError(f"{lang!r} can be read as more than one language pair; write {spellings}")
+    return splits[0]
+
+
+def _is_valid(tag: str) -> bool:
+    from langcodes import Language, tag_is_valid
+
+    # The standard would also read `en-deu` as one tag.
+    return tag_is_valid(tag) and not Language.get(tag, normalize=False).extlangs
+
+
+def _is_cased_as_usual(tag: str) -> bool:
+    from langcodes import Language
+
+    return str(Language.get(tag, normalize=False)) == tag.replace("_", "-")
+
+
+def _has_its_main_territory(tag: str) -> bool:
+    from langcodes import Language
+
+    stated = Language.get(tag)
+    return stated.territory in (None, Language.make(stated.language, script=stated.script).maximize().territory)
