@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from functools import cache
-from multiprocessing import connection, forkserver, get_context
+from multiprocessing import connection, forkserver, get_context, set_start_method
 from pathlib import Path
 from unittest.mock import patch
 
@@ -83,6 +83,7 @@ def _ranks(processes):
 def _run_script(words, environment, cwd, streams):
     gc.set_threshold(50_000)
     gc.freeze()  # a collection would copy every page of the server's that it looks at
+    set_start_method(None, force=True)  # or the script's own workers would each start a server
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(cwd)

@@ -51,7 +51,8 @@ def fit_blend(opinions: np.ndarray, labels: np.ndarray) -> Blend:
     folds = KFold(_FOLDS, shuffle=True, random_state=0)
     # Members may estimate on different scales, and the penalty must treat them alike.
     scales = np.where(np.ptp(opinions, axis=0) > 0, opinions.std(0), 1.0)
-    lasso, scaled = LassoCV(cv=folds, max_iter=10_000), opinions / scales
+    # With a precomputed Gram matrix, scikit-learn would spend most of its time checking that matrix.
+    lasso, scaled = LassoCV(cv=folds, max_iter=10_000, precompute=False), opinions / scales
 
     def held_out(columns: np.ndarray) -> float:
         return float(pearson(cross_val_predict(lasso, columns, labels, cv=folds), labels))

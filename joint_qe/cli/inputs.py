@@ -49,7 +49,9 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "-t", "--mt", action="extend", nargs="+", metavar="MT", help="translations; repeat for several systems"
     )
-    group.add_argument("-i", "--input", metavar="FILE", help="a .tsv, .csv or .jsonl file, or - for stdin")
+    group.add_argument(
+        "-i", "--input", metavar="FILE", help=f"a file of rows ({', '.join(input_formats())}), or - for stdin"
+    )
     group.add_argument("--logprobs", metavar="FILE", help="the engine's natural-log probabilities, a line a segment")
     group.add_argument("--logprob-tokens", metavar="FILE", help="the subwords that --logprobs belong to")
     add_reading_arguments(group)

@@ -2,6 +2,7 @@
 
 import json
 import statistics
+from dataclasses import replace
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -41,9 +42,11 @@ def backend(family, nmt):
     return load_backend(str(nmt(family)), ("en", "de"))
 
 
-def view_of(backend, budget=2048, **options):
+def view_of(backend, budget=2048, longest=None, **options):
     view = EncoderDecoder("forward", backend, ViewOptions(lang="en-de", passes=PASSES, mask_seed=SEED, **options))
     view.prepare(Runtime(token_budget=budget))
+    if longest:  # random weights never end a translation, so a lower limit saves most of a test's time
+        view.settings = replace(view.settings, longest=longest)
     return lambda rows, needs: view([view.reader(row) for row in rows], needs)
 
 
@@ -163,9 +166,9 @@ def test_attention_is_the_stock_models_on_the_text_alone(family, backend, stock,
 
 def test_traces_do_not_depend_on_batch_mates_or_the_budget(backend):
     rows = tiny.rows([*tiny.PAIRS, (tiny.PAIRS[0][0], "Hund"), (tiny.PAIRS[0][0], "die Katze"), (tiny.PAIRS[1][0], "")])
-    together = view_of(backend, budget=200)(rows, EVERYTHING)
+    together = view_of(backend, budget=200, longest=(1, 0))(rows, EVERYTHING)
     for row, trace in zip(rows, together, strict=True):
-        (alone,) = view_of(backend, budget=1)([row], EVERYTHING)
+        (alone,) = view_of(backend, budget=1, longest=(1, 0))([row], EVERYTHING)
         torch.testing.assert_close(alone.tensors(), trace.tensors(), atol=1e-4, rtol=0)
         assert alone.samples == trace.samples
 
@@ -174,7 +177,9 @@ def test_a_restored_backend_gives_the_same_traces(backend, tmp_path):
     saved = json.loads(json.dumps(save_backend(backend, tmp_path)))
     restored = restore_backend(tmp_path, saved)
     restored.transformer.load_state_dict(backend.transformer.state_dict(), assign=True)
-    for before, after in zip(*(view_of(b)(tiny.rows(), EVERYTHING) for b in (backend, restored)), strict=True):
+    for before, after in zip(
+        *(view_of(b, longest=(0, 8))(tiny.rows(), EVERYTHING) for b in (backend, restored)), strict=True
+    ):
         torch.testing.assert_close(after.tensors(), before.tensors(), atol=0, rtol=0)
         assert (after.samples, after.spans) == (before.samples, before.spans)
 
