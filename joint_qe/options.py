@@ -16,9 +16,9 @@ VIEWS = ("forward", "reverse", "logged")
 PLAIN_FEATURES = ("tp", "softmax_ent", "sent_std")
 DROPOUT_FEATURES = ("d_tp", "d_var", "d_combo", "d_lex_sim")
 ATTENTION_FEATURES = ("cdp", "ap_in", "ap_out", "att_total", "ap_ratio")
-FEATURES = PLAIN_FEATURES + DROPOUT_FEATURES + ATTENTION_FEATURES
+FEATURES = (*PLAIN_FEATURES, *DROPOUT_FEATURES, *ATTENTION_FEATURES, "boosted_prob")
 FEATURE_GROUPS = {
-    "all": FEATURES,
+    "all": PLAIN_FEATURES + DROPOUT_FEATURES + ATTENTION_FEATURES,  # if it grew, a run that uses it could not resume
     "glass_box": PLAIN_FEATURES + DROPOUT_FEATURES,
     "attention": ATTENTION_FEATURES,
     "none": (),
@@ -147,6 +147,17 @@ class ViewOptions:
         None, "attention heads that are averaged, likewise (default: all)", signed=True
     )
     cdp_power: float = option(2.0, "power of the coverage's deviation in cdp", least=1, signed=True)
+    prompt: Optional[str] = option(
+        None,
+        "what a decoder-only model is asked, with {text} and any of {source_language} and {target_language}",
+        signed=True,
+    )
+    preprocessing: Optional[str] = option(
+        None,
+        "how a fairseq engine's text was split, as in zh=jieba,en=moses: moses_hyphens, moses, jieba, indic or none",
+        signed=True,
+    )
+    own_subwords: bool = option(False, "a fairseq forward view scores each row's own tokens", signed=True)
     word_features: bool = option(False, "feed each word's NMT statistics to the tag heads")
     hidden_states: bool = option(False, "feed the decoder states' mean and variance across passes")
     nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"), tunable=True)

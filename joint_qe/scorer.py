@@ -1,6 +1,5 @@
 """The Python API."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import replace
@@ -14,8 +13,8 @@ from tqdm import tqdm
 from joint_qe.decisions.calibration import Calibration
 from joint_qe.errors import JointQeError
 from joint_qe.kinds import load_predictor
-from joint_qe.language_pairs import split_pair
 from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, Predictor, find_device
+from joint_qe.nmt.opus_mt import opus_mt_models
 from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
 from joint_qe.records import Estimate, Segment
 from joint_qe.text.batching import Row
@@ -69,6 +68,9 @@ class Scorer:
         attention_layers: str | None = None,
         attention_heads: str | None = None,
         cdp_power: float = ViewOptions.cdp_power,
+        prompt: str | None = None,
+        preprocessing: str | None = None,
+        own_subwords: bool = False,
         device: str | None = None,
         precision: str = RuntimeOptions.precision,
         cache: bool | str | PathLike[str] = True,
@@ -76,7 +78,9 @@ class Scorer:
     ) -> "Scorer":
         """Score by the NMT models' own confidence: the mean over views of D-TP, or of TP without passes.
 
-        With `lang` and no view, the models are Helsinki-NLP's opus-mt for that pair and for its reverse.
+        With `lang` and no view, the models are Helsinki-NLP's opus-mt for that pair and for its reverse,
+        or whichever of the two exists. `prompt` is for a decoder-only model, and `preprocessing` and `own_subwords`
+        are for a fairseq one.
         `features` is `all`, or names with commas between; by default only the score's own are computed.
         A view with neither `d_tp` nor `tp` among them does not count towards the score.
         """
@@ -84,8 +88,7 @@ class Scorer:
         if not (nmt or reverse_nmt or logged):
             if lang is None:
                 raise JointQeError("nothing to score with; give --model, or --lang, such as ro-en, or --nmt")
-            source, target = (re.split("[-_]", tag)[0].lower() for tag in split_pair(lang))
-            nmt, reverse_nmt = (f"Helsinki-NLP/opus-mt-{a}-{b}" for a, b in [(source, target), (target, source)])
+            nmt, reverse_nmt = opus_mt_models(lang)
         if features is None:
             features = "tp" if not passes else "d_tp,logged.tp" if logged else "d_tp"
         options = ViewOptions(
@@ -101,6 +104,9 @@ class Scorer:
             attention_layers=attention_layers,
             attention_heads=attention_heads,
             cdp_power=cdp_power,
+            prompt=prompt,
+            preprocessing=preprocessing,
+            own_subwords=own_subwords,
         )
         return cls(NeuralPredictor.untrained(checked(options), runtime, place))
 

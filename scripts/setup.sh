@@ -18,4 +18,6 @@ install() { .venv/bin/python -m pip install --quiet --constraint constraints.txt
 install --editable '.[train,deepspeed,embeddings,dev]'
 # fairseq's own pins cannot be met; the train extra has what it really needs.
 install --no-deps fairseq==0.12.2
+# The tests use only its tokeniser, and it would bring Sphinx and pandas.
+install --no-deps indic-nlp-library
 echo "$wanted" > "$stamp"

@@ -41,6 +41,7 @@ RATES = {"dropout": 0.2, "attention_dropout": 0.3, "activation_dropout": 0.25}
 HF_FAMILIES = ("marian", "m2m100", "nllb", "mbart25", "mbart50", "fsmt", "t5", "flan")
 FAIRSEQ_FAMILIES = ("fairseq_bpe", "fairseq_spm")
 FAMILIES = HF_FAMILIES + FAIRSEQ_FAMILIES
+DECODER_ONLY_FAMILIES = ("llama", "gpt2")
 
 
 def parallel(count, seed=0):
@@ -224,7 +225,36 @@ def make_fairseq(family, folder, layers=2, langs=("en", "de")):
     return folder
 
 
+CHAT_TEMPLATE = (
+    "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}<|end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|start|>assistant\n{% endif %}"
+)
+
+
+def make_decoder_only(family, folder):
+    """Llama with a chat template and tied embeddings, or GPT-2 with no template. Both have byte-level subwords."""
+    from tokenizers import ByteLevelBPETokenizer
+
+    subwords = ByteLevelBPETokenizer()
+    subwords.train_from_iterator(corpus(), 330, special_tokens=["<|start|>", "<|end|>"], show_progress=False)
+    tokenizer = tf.PreTrainedTokenizerFast(tokenizer_object=subwords._tokenizer, eos_token="<|end|>")
+    shape = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 1}
+    if family == "llama":
+        tokenizer.chat_template = CHAT_TEMPLATE
+        config = tf.LlamaConfig(
+            hidden_size=16, intermediate_size=24, num_hidden_layers=2, num_attention_heads=4, num_key_value_heads=2,
+            max_position_embeddings=200, tie_word_embeddings=True, **shape,
+        )  # fmt: skip
+    else:
+        config = tf.GPT2Config(n_embd=16, n_layer=2, n_head=4, n_positions=200, resid_pdrop=0.2, **shape)
+    tokenizer.save_pretrained(folder)
+    roughen(tf.AutoModelForCausalLM.from_config(config)).save_pretrained(folder)
+    return folder
+
+
 def make_nmt(family, folder, layers=2):
+    if family in DECODER_ONLY_FAMILIES:
+        return make_decoder_only(family, folder)
     return (make_fairseq if family in FAIRSEQ_FAMILIES else make_hf)(family, folder, layers)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from joint_qe.cli.processes import process_count
 from joint_qe.errors import JointQeError
+from joint_qe.formats.engine_output import ENGINE_FORMATS
 from joint_qe.formats.files import DEFAULT_ENCODING, STDIN, check_outputs
 from joint_qe.formats.format import Reading, columns
 from joint_qe.formats.parallel import read_systems
@@ -52,6 +53,9 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "-i", "--input", metavar="FILE", help=f"a file of rows ({', '.join(input_formats())}), or - for stdin"
     )
+    group.add_argument(
+        "--mt-format", choices=ENGINE_FORMATS, help="the -t files are an engine's output, with its log-probabilities"
+    )
     group.add_argument("--logprobs", metavar="FILE", help="the engine's natural-log probabilities, a line a segment")
     group.add_argument("--logprob-tokens", metavar="FILE", help="the subwords that --logprobs belong to")
     add_reading_arguments(group)
@@ -84,6 +88,8 @@ def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input
         raise JointQeError("give either -s SRC and -t MT, or -i FILE, whose rows hold any tokens and logprobs")
     if bool(args.logprobs) != bool(args.logprob_tokens):
         raise JointQeError("--logprobs and --logprob-tokens go together; give both")
+    if args.mt_format and (args.input or args.logprobs):
+        raise JointQeError("--mt-format is for -t files, which then hold the log-probabilities; drop -i and --logprobs")
     if args.logprobs and len(args.mt) > 1:
         raise JointQeError("--logprobs belong to one system; score each -t file in a run of its own")
     paths = parallel or [args.input]
@@ -110,4 +116,5 @@ def _examples(args: argparse.Namespace) -> Iterator[Example]:
     if args.input:
         return read_examples(args.input, reading)
     files = {"src": args.src, "tokens": args.logprob_tokens, "logprobs": args.logprobs}
-    return chain.from_iterable(read_systems({name: path for name, path in files.items() if path}, args.mt, reading))
+    shared = {name: path for name, path in files.items() if path}
+    return chain.from_iterable(read_systems(shared, args.mt, reading, args.mt_format))

@@ -20,7 +20,8 @@ from joint_qe.records import Estimate, Segment
 if TYPE_CHECKING:
     from joint_qe.scorer import Scorer
 
-_FEATURE_OPTIONS = [name for name in with_trait(ViewOptions, "signed") if name != "dropout"]
+_ENGINE_OPTIONS = ("dropout", "prompt", "preprocessing", "own_subwords")
+_FEATURE_OPTIONS = [name for name in with_trait(ViewOptions, "signed") if name not in _ENGINE_OPTIONS]
 _NOT_HELD = Estimate(src="", mt="", score=0.0, flags=["empty"])
 _FLAG_ADVICE = {
     "truncated": "too long for a model, so only the beginning was scored; split into sentences",
@@ -55,7 +56,7 @@ def add_options(group: argparse._ActionsContainer, options_class: type) -> None:
 def add_scorer_arguments(parser: argparse.ArgumentParser, calibrated: bool = False) -> None:
     group = parser.add_argument_group("model")
     group.add_argument("--model", metavar="DIR", help="a trained model's folder; without one, the NMT views score")
-    for name in ("lang", "nmt", "reverse_nmt", "logged", "passes", "dropout"):
+    for name in ("lang", "nmt", "reverse_nmt", "logged", "passes", *_ENGINE_OPTIONS):
         add_option(group, ViewOptions, name)
     add_option(group, ViewOptions, "mask_seed", "--seed")
     if calibrated:
@@ -101,7 +102,8 @@ def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str
 
     flags = {"lang": args.lang, "passes": args.passes, "seed": args.mask_seed}
     settings = running_settings(args) | {name: value for name, value in flags.items() if value is not None}
-    shaping = {n: value for n in ("dropout", *_FEATURE_OPTIONS) if (value := getattr(args, n, None)) is not None}
+    values = {name: getattr(args, name, None) for name in with_trait(ViewOptions, "signed")}
+    shaping = {name: value for name, value in values.items() if value is not None and value is not False}
     if args.model:
         clashing = [name for name in ("nmt", "reverse_nmt", "features") if getattr(args, name, None)] + [*shaping]
         if clashing:
@@ -111,7 +113,7 @@ def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str
 
     named = bool(args.nmt or args.reverse_nmt)
     # Rows that merely carry log-probabilities do not change the score of the NMT models that were asked for.
-    logged = bool(getattr(args, "logprobs", None) or args.logged)
+    logged = bool(getattr(args, "logprobs", None) or getattr(args, "mt_format", None) or args.logged)
     logged |= not (named or args.lang) and first is not None and first.logprobs is not None
     settings.setdefault("lang", first.lang if first else None)
     return Scorer.untrained(

@@ -1,4 +1,4 @@
-"""The seven glass-box features (Fomicheva et al. 2020; Moura 2021, section 3.1)."""
+"""The seven glass-box features (Fomicheva et al. 2020; Moura 2021, section 3.1), and BoostedProb."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -74,3 +74,4 @@ GLASS_BOX = {
     "d_combo": Feature(d_combo, Needs(pass_logprobs=True), torch.asinh),
     "d_lex_sim": Feature(d_lex_sim, Needs(samples=True)),
 }
+BOOSTED_PROB = Feature(lambda trace: required(trace.boosted).mean(), Needs(boosted=True))

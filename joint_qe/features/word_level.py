@@ -11,16 +11,17 @@ from joint_qe.records import Span
 from joint_qe.text.words import subwords_of_words
 
 
-def word_needs(view: str, passes: int) -> Needs:
-    return Needs(logprobs=True, entropy=view != "logged", pass_logprobs=view != "logged" and passes > 0)
+def word_needs(view: str, passes: int, boosted: bool = False) -> Needs:
+    has_model = view != "logged"
+    return Needs(logprobs=True, entropy=has_model, pass_logprobs=has_model and passes > 0, boosted=boosted)
 
 
 def word_width(needs: Needs) -> int:
-    return 1 + needs.entropy + 2 * needs.pass_logprobs
+    return 1 + needs.entropy + 2 * needs.pass_logprobs + needs.boosted
 
 
 def word_features(trace: Trace, words: Sequence[Span], needs: Needs) -> Tensor:
-    """[words + 1, width]: log-probability, entropy, and the log-probability's mean and log variance by pass.
+    """[words + 1, width]: log-probability, entropy, its mean and log variance by pass, and log BoostedProb.
 
     A word's log-probability is the sum over its subwords, and its entropy their mean. The last row is the
     end of the sentence, which speaks for the last gap. A word that the view did not see is NaN.
@@ -39,14 +40,27 @@ def word_features(trace: Trace, words: Sequence[Span], needs: Needs) -> Tensor:
     if needs.pass_logprobs:
         by_pass = required(trace.pass_logprobs) @ belongs.T
         columns += [by_pass.mean(0), log_variance(variance(by_pass))]
+    if needs.boosted:
+        columns.append(belongs @ _log_boosted(trace))
     return torch.stack(columns, 1).masked_fill(sizes.unsqueeze(1) == 0, torch.nan)
 
 
+def _log_boosted(trace: Trace) -> Tensor:
+    return required(trace.boosted).clamp(min=1e-30).log()
+
+
+def _token_logprobs(trace: Trace) -> Tensor | None:
+    """The best that was traced: boosted, else with dropout off, else the mean over the passes."""
+    if trace.boosted is not None:
+        return _log_boosted(trace)
+    return trace.pass_logprobs.mean(0) if trace.logprobs is None and trace.pass_logprobs is not None else trace.logprobs
+
+
 def word_logprobs(traces: Sequence[Trace], words: Sequence[Sequence[Span]]) -> list[list[float | None]]:
-    """Each row's words' log-probabilities, with dropout off if that was traced. None for a word that was not seen."""
-    if traces[0].logprobs is None and traces[0].pass_logprobs is None:
+    """Each row's words' log-probabilities. None for a word that the view did not see."""
+    tensors = [values for trace in traces if (values := _token_logprobs(trace)) is not None]
+    if not tensors:
         return [[None] * len(spans) for spans in words]
-    tensors = [required(trace.pass_logprobs).mean(0) if trace.logprobs is None else trace.logprobs for trace in traces]
     return [
         [sum(logprobs[n] for n in members) if members else None for members in subwords_of_words(spans, trace.spans)]
         for trace, spans, logprobs in zip(traces, words, map(Tensor.tolist, on_host(tensors)), strict=True)

@@ -10,6 +10,7 @@ from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import read_lines, shown
 from joint_qe.formats.format import Format, Reading, Rows
 from joint_qe.formats.rows import number
+from joint_qe.text.words import join_subwords
 
 _LINE = re.compile(r"([STHDP])-(\d+)(?:\t(.*))?", re.DOTALL)
 
@@ -35,18 +36,18 @@ def _read(path: str | Path, reading: Reading) -> Rows:
             )
         for rank, (line_number, hypothesis) in enumerate(lines["H"]):
             text = (lines["D"] or lines["H"])[rank][1].partition("\t")[2]
-            row = {"id": index, "system": str(rank + 1), "src": _joined(lines["S"][0][1]), "mt": _joined(text)}
+            row = {
+                "id": index,
+                "system": str(rank + 1),
+                "src": join_subwords(lines["S"][0][1]),
+                "mt": join_subwords(text),
+            }
             if lines["T"]:  # the reference, from which `joint-qe label` can make automatic labels
-                row["pe"] = _joined(lines["T"][0][1])
+                row["pe"] = join_subwords(lines["T"][0][1])
             if lines["P"]:
                 with located(f"{shown(path)}, line {lines['P'][rank][0]}"):
                     row |= _logged(hypothesis.partition("\t")[2], lines["P"][rank][1])
             yield line_number, row
-
-
-def _joined(text: str) -> str:
-    """fairseq leaves subwords apart unless it was told their kind."""
-    return text.replace(" ", "").replace("▁", " ").strip() if "▁" in text else re.sub(r"@@( |$)", "", text)
 
 
 def _logged(hypothesis: str, values: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
-from typing import IO, TextIO, cast
+from typing import IO, Any, TextIO, cast
 
 from joint_qe.errors import JointQeError
 
@@ -59,7 +59,11 @@ def _wrong_encoding(path: str | Path, line: int, encoding: str) -> JointQeError:
 
 def read_parallel(paths: Sequence[str | Path], encoding: str) -> Iterator[tuple[str, ...]]:
     """The files' lines side by side."""
-    readers = [read_lines(path, encoding) for path in paths]
+    return side_by_side(paths, [read_lines(path, encoding) for path in paths])
+
+
+def side_by_side(paths: Sequence[str | Path], readers: Sequence[Iterator[Any]]) -> Iterator[tuple[Any, ...]]:
+    """Each reader gives an item for each line of its file."""
     for done, lines in enumerate(zip_longest(*readers)):
         if None in lines:
             counts = [

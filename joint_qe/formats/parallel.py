@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.files import read_parallel, shown
+from joint_qe.formats.engine_output import ENGINE_FORMATS
+from joint_qe.formats.files import read_lines, shown, side_by_side
 from joint_qe.formats.format import Reading, columns
 from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import parse_row
@@ -26,19 +28,21 @@ def read_labelled(path: str, reading: Reading) -> Iterator[Example]:
 
 
 def read_systems(
-    files: Mapping[str, str | Path], translations: Sequence[str | Path], reading: Reading
+    files: Mapping[str, str | Path], translations: Sequence[str | Path], reading: Reading, engine: str | None = None
 ) -> Iterator[list[Example]]:
-    """For each line of the files, one example for each file of translations."""
+    """For each line of the files, one example for each file of translations. `engine` is their format, if not text."""
     shared = {name: path for name, path in files.items() if name != "mt"}
     names = [Path(path).name for path in translations]
     systems = names if len(set(names)) == len(names) else [str(path) for path in translations]
     systems = [name if systems.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(systems, 1)]
     places = [" and ".join(map(shown, [*shared.values(), path])) for path in translations]
-    for index, lines in enumerate(read_parallel([*shared.values(), *translations], reading.encoding)):
+    readers: list[Iterator[Any]] = [read_lines(path, reading.encoding) for path in shared.values()]
+    readers += [(ENGINE_FORMATS[engine] if engine else read_lines)(path, reading.encoding) for path in translations]
+    for index, lines in enumerate(side_by_side([*shared.values(), *translations], readers)):
         row = dict(zip(shared, lines, strict=False))
         examples = []
         for system, place, mt in zip(systems, places, lines[len(shared) :], strict=True):
             with located(f"{place}, line {index + 1}"):
-                values = {"id": index, "system": system, "mt": mt, **row}
+                values = {"id": index, "system": system, **(mt if engine else {"mt": mt}), **row}
                 examples.append(parse_row(values, reading.pretokenized, reading.labelled))
         yield examples

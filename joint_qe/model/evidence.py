@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from joint_qe.errors import JointQeError
 from joint_qe.features.attention import attention_features
-from joint_qe.features.glass_box import GLASS_BOX, Feature, log_variance, required
+from joint_qe.features.glass_box import BOOSTED_PROB, GLASS_BOX, Feature, log_variance, required
 from joint_qe.features.word_level import word_features, word_needs, word_width
 from joint_qe.model.collator import Batch, slot_count
 from joint_qe.nmt.backends.registry import open_tracer
@@ -44,7 +44,7 @@ def nmt_names(options: ViewOptions) -> dict[str, str]:
 
 
 def feature_table(options: ViewOptions) -> dict[str, Feature]:
-    return GLASS_BOX | attention_features(options.cdp_power)
+    return GLASS_BOX | attention_features(options.cdp_power) | {"boosted_prob": BOOSTED_PROB}
 
 
 def feature_columns(options: ViewOptions) -> list[str]:
@@ -60,6 +60,10 @@ def feature_columns(options: ViewOptions) -> list[str]:
     return [column for column in available if column in wanted or column.partition(".")[2] in wanted]
 
 
+def _word_needs(view: str, options: ViewOptions) -> Needs:
+    return word_needs(view, options.passes, boosted=f"{view}.boosted_prob" in feature_columns(options))
+
+
 def view_needs(options: ViewOptions) -> dict[str, Needs]:
     """What each view must trace. A view that nothing uses is left out, and its model is never loaded."""
     columns = [column.split(".") for column in feature_columns(options)]
@@ -67,7 +71,7 @@ def view_needs(options: ViewOptions) -> dict[str, Needs]:
     for view in [*nmt_names(options), *["logged"] * options.logged]:
         parts = [feature_table(options)[name].needs for owner, name in columns if owner == view]
         if options.word_features:
-            parts.append(word_needs(view, options.passes))
+            parts.append(_word_needs(view, options))
         if options.hidden_states and view != "logged":
             parts.append(Needs(states=True))
         if parts:
@@ -96,7 +100,7 @@ class EvidenceGatherer(nn.Module):
             widths["states"] = sum(2 * view.state_width for view in self.nmt_views)
         if options.word_features:
             for name in self._needs:
-                widths[SCORED_SIDE[name]] += word_width(word_needs(name, options.passes))
+                widths[SCORED_SIDE[name]] += word_width(_word_needs(name, options))
         self.widths = {name: width for name, width in widths.items() if width}
 
     @classmethod
@@ -106,7 +110,11 @@ class EvidenceGatherer(nn.Module):
             raise JointQeError("hidden_states and nmt_mode need an NMT model in use; set nmt or reverse_nmt")
         if options.word_features and not view_needs(options):
             raise JointQeError("word_features needs a view; set nmt, reverse_nmt or logged")
-        return cls(options, [open_tracer(view, name, options) for view, name in names.items()])
+        tracers = [open_tracer(view, name, options) for view, name in names.items()]
+        for option in ("prompt", "preprocessing", "own_subwords"):
+            if getattr(options, option) and not any(option in tracer.options_in_use for tracer in tracers):
+                raise JointQeError(f"{option} does not apply to any NMT model that is in use; drop it")
+        return cls(options, tracers)
 
     def forward(self, batch: Batch, device: torch.device) -> Evidence:
         traces = {view.name: view(batch.views[view.name], self._needs[view.name]) for view in self._views}
@@ -128,7 +136,7 @@ class EvidenceGatherer(nn.Module):
         return Evidence(features, inputs, traces)
 
     def _words(self, batch: Batch, view: str, traces: list[Trace]) -> Tensor:
-        needs, words = word_needs(view, self.options.passes), batch.words[SCORED_SIDE[view]]
+        needs, words = _word_needs(view, self.options), batch.words[SCORED_SIDE[view]]
         rows = [word_features(trace, spans, needs) for trace, spans in zip(traces, words, strict=True)]
         slots = slot_count(words)
         return torch.stack([F.pad(row, (0, 0, 0, slots - len(row)), value=torch.nan) for row in rows])

@@ -68,6 +68,8 @@ class NeuralPredictor:
             precision = model.runtime.precision
             model.runner = scoring_runner(precision, device)(model.xlmr_half(), precision, device)
         signed = {name: getattr(options, name) for name in with_trait(ViewOptions, "signed")}
+        if options.prompt:  # it is long, and may hold the signature's own separators
+            signed["prompt"] = hashlib.sha256(options.prompt.encode()).hexdigest()[:8]
         self.settings: dict[str, object] = {
             "weights": weights_hash[:12],
             "lang": options.lang,

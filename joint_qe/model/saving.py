@@ -87,7 +87,8 @@ def restore_packed(packed: Mapping[str, Any]) -> JointModel:
     with unpacked(packed) as folder:
         model = _restore(folder, read_joint_manifest(folder), fetched={})
     for view in model.gatherer.nmt_views:
-        view.to_empty(device="cpu")
+        if next(view.parameters()).is_meta:
+            view.to_empty(device="cpu")
     return model
 
 

@@ -19,6 +19,11 @@ class Needs:
     pass_logprobs: bool = False
     states: bool = False
     samples: bool = False
+    boosted: bool = False
+
+    def without_dropout(self, passes: int) -> bool:
+        """Whether a pass with dropout off is needed."""
+        return self.logprobs or self.entropy or self.attention or self.boosted or (self.states and not passes)
 
     def __or__(self, other: "Needs") -> "Needs":
         return Needs(**{name: mine or getattr(other, name) for name, mine in vars(self).items()})
@@ -34,6 +39,7 @@ class Trace:
 
     Attributes:
         logprobs, entropy: [tokens], with dropout off.
+        boosted: [tokens], each token's BoostedProb, with dropout off.
         attention: [scored subwords, given subwords], with dropout off: the chosen layers' and heads' mean
             cross-attention. It has no prompt, language tag or EOS, and each row sums to 1.
         pass_logprobs: [passes, tokens], with dropout on.
@@ -49,6 +55,7 @@ class Trace:
     pass_logprobs: Tensor | None = None
     states: Tensor | None = None
     samples: list[str] | None = None
+    boosted: Tensor | None = None
     spans: list[Span | None] = field(default_factory=list)
     flags: set[str] = field(default_factory=set)
 

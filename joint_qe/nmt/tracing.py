@@ -9,12 +9,13 @@ import torch
 from torch import Tensor
 
 from joint_qe.nmt.backend import Backend
+from joint_qe.nmt.boosting import CANDIDATES, boosted_probabilities
 from joint_qe.nmt.decoding import Ids, translate
 from joint_qe.nmt.layers import Memory
 from joint_qe.nmt.packing import Noise, Packed
 from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.nmt.transformer import Transformer
-from joint_qe.nmt.vocabulary import score_tokens
+from joint_qe.nmt.vocabulary import score_tokens, top_tokens
 from joint_qe.text.batching import under_budget
 
 _DECODING_ROOM = 4
@@ -58,6 +59,7 @@ class Settings:
         by_part = {
             "logprobs": (),
             "entropy": (),
+            "boosted": (),
             "attention": (self.layers, self.heads),
             "pass_logprobs": masks,
             "states": masks,
@@ -72,7 +74,7 @@ def trace_pairs(backend: Backend, pairs: Sequence[Pair], needs: Needs, settings:
     Here `attention` still has a row for EOS and a column for each control token.
     """
     traces = [Trace() for _ in pairs]
-    if needs.logprobs or needs.entropy or needs.attention or (needs.states and not settings.passes):
+    if needs.without_dropout(settings.passes):
         _add_plain(backend.transformer, pairs, traces, needs, settings, budget)
     if settings.passes and (needs.pass_logprobs or needs.states or needs.samples):
         _DropoutPasses(backend, pairs, traces, needs, settings).run(budget)
@@ -87,15 +89,26 @@ def _add_plain(
         memory = replace(
             _encode(model, [pair.source for pair in chunk], None), attention=[] if needs.attention else None
         )
-        forced = _force(model, chunk, memory, None, needs.entropy)
+        forced = list(_force(model, chunk, memory, None, needs.entropy))
+        for index, boosted in zip(group, _boosted(model, chunk, forced), strict=True) if needs.boosted else ():
+            traces[index].boosted = boosted
         for index, (logprobs, entropy, states) in zip(group, forced, strict=True):
             traces[index].logprobs, traces[index].entropy = logprobs, entropy
             if needs.states and not settings.passes:
-                traces[index].states = _across_passes(states[None])
+                traces[index].states = across_passes(states[None])
         if memory.attention:
             chosen = [memory.attention[layer][:, list(settings.heads)].mean(1) for layer in settings.layers]
             for index, pair, weights in zip(group, chunk, torch.stack(chosen).mean(0), strict=True):
                 traces[index].attention = weights[len(pair.start) - 1 :][: len(pair.target), : len(pair.source)]
+
+
+def _boosted(
+    model: Transformer, pairs: Sequence[Pair], forced: Sequence[tuple[Tensor, Tensor | None, Tensor]]
+) -> Sequence[Tensor]:
+    logprobs, states = torch.cat([own for own, _, _ in forced]), torch.cat([own for _, _, own in forced])
+    likeliest = top_tokens(model, states, banned=-1, count=min(CANDIDATES, len(model.output_table)))
+    boosted = boosted_probabilities(*likeliest, logprobs, _flat([pair.target for pair in pairs], model.device))
+    return boosted.split([len(pair.target) for pair in pairs])
 
 
 @dataclass(frozen=True)
@@ -171,7 +184,7 @@ class _DropoutPasses:
         """States are large, so a pair's are reduced as soon as its last pass is in."""
         self._states[index].append(states)
         if len(self._states[index]) == self._settings.passes:
-            self._traces[index].states = _across_passes(torch.stack(self._states[index]))
+            self._traces[index].states = across_passes(torch.stack(self._states[index]))
             self._states[index].clear()
 
     def _sample(self, block: Sequence[_SourcePass], memory: Memory) -> None:
@@ -192,7 +205,7 @@ def _grouped(items: Sequence[_SourcePass], budget: int) -> Iterator[list[_Source
         yield [items[position] for position in positions]
 
 
-def _across_passes(states: Tensor) -> Tensor:
+def across_passes(states: Tensor) -> Tensor:
     """[passes, tokens, width] to [2, width]."""
     mean = states.mean(0)
     return torch.stack([mean.mean(0), (states - mean).square().mean((0, 1))])

@@ -39,6 +39,9 @@ def copy_files(folder: Path, target: Path) -> None:
 def write_manifest(folder: Path, manifest: Manifest, weights: Mapping[str, Tensor]) -> None:
     """Finish a folder with its weights and its manifest. A manifest without a hash gets that of these weights."""
     weights = {name: weight.detach().cpu().contiguous() for name, weight in weights.items()}
+    # safetensors refuses two names for one tensor, as tied embeddings have.
+    first_names = {weight.data_ptr(): name for name, weight in reversed(weights.items())}
+    weights = {name: w if first_names[w.data_ptr()] == name else w.clone() for name, w in weights.items()}
     # A user's own files in the folder, such as notes, are theirs to change.
     names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
     sizes = {name: (folder / name).stat().st_size for name in names if name.partition("/")[0] in _OWN_FILES}

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from functools import cache
 
+from joint_qe.errors import JointQeError
+
 # NLLB's Pashto is the southern one, and Unicode's data takes the northern one as the standard.
 _STANDS_FOR = {"pbt": "ps"}
 
@@ -57,7 +59,9 @@ def may_cover(name: str, lang: str) -> bool:
         return False
     if not (tag_is_valid(name) and tag_is_valid(lang)) or name in _groups():
         return True
-    ours, theirs = ({code, MACROLANGUAGES.get(code)} for code in (Language.get(tag).language for tag in (name, lang)))
+    ours, theirs = (
+        {code, MACROLANGUAGES.get(code or "")} for code in (Language.get(tag).language for tag in (name, lang))
+    )
     return bool(ours & theirs - {None})
 
 
@@ -67,3 +71,12 @@ def _groups() -> set[str]:
     from langcodes.registry_parser import parse_registry
 
     return {entry["Subtag"] for entry in parse_registry() if entry.get("Scope") in ("collection", "special")}
+
+
+def language_name(lang: str) -> str:
+    """In English, such as `Portuguese (Brazil)`."""
+    from langcodes import Language, tag_is_valid
+
+    if not tag_is_valid(lang):
+        raise JointQeError(f"{lang!r} is not a language's code; give --lang two codes, such as ro-en")
+    return Language.get(lang).display_name()

@@ -45,8 +45,16 @@ def lay_words(text: str, words: Sequence[str]) -> list[Span] | None:
     return spans
 
 
+def join_subwords(text: str) -> str:
+    """Undo SentencePiece or BPE, if the text shows either."""
+    return text.replace(" ", "").replace("▁", " ").strip() if "▁" in text else regex.sub(r"@@( |$)", "", text)
+
+
 def lay_subwords(text: str, subwords: Sequence[str]) -> list[Span | None]:
-    """Find BPE or SentencePiece subwords in raw text. Those that it does not hold get None."""
+    """Find BPE or SentencePiece subwords in raw text. Those that it does not hold get None.
+
+    An empty subword stands for the first bytes of the character that follows it.
+    """
     letters, origins = _letters(text)
     # A Moses escape may be split over subwords, so it is undone on their joined text.
     stripped = [_MARKERS.sub("", subword) for subword in subwords]
@@ -68,6 +76,9 @@ def lay_subwords(text: str, subwords: Sequence[str]) -> list[Span | None]:
             for owner in spelled_by[in_spelled + offset]:
                 known = spans[owner]
                 spans[owner] = (known[0] if known else origin, origin + 1)
+    for index in reversed(range(len(spans) - 1)):
+        if not subwords[index] and (following := spans[index + 1]):
+            spans[index] = (following[0], following[0] + 1)
     return spans
 
 

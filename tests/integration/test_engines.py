@@ -3,17 +3,24 @@
 import json
 import shutil
 
+import boostedprob
 import numpy as np
 import pytest
 import safetensors.torch
 import torch
 import transformers as tf
 
-from joint_qe import JointQeError, Scorer
+from joint_qe import JointQeError, Scorer, Segment
 from joint_qe.model.encoder import Encoder
+from joint_qe.nmt.backends import fairseq_codec
 from joint_qe.nmt.backends.fairseq_codec import Splitter
+from joint_qe.nmt.backends.registry import open_tracer
+from joint_qe.nmt.boosting import boosted_probabilities
+from joint_qe.options import ViewOptions
+from joint_qe.text.batching import Row
 
 import tiny
+from stock import load_stock
 
 
 def score(folder, lang="en-de"):
@@ -94,3 +101,84 @@ def test_a_marian_model_with_three_letter_codes_has_one_direction(nmt, copy):
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_locale_tags_choose_their_languages(nmt, family):
     assert score(nmt(family), "EN_us-de-AT") == score(nmt(family))
+
+
+def test_boosted_prob_is_its_authors_and_gives_the_words_their_confidence(nmt):
+    stock, settings = load_stock("marian", nmt("marian")), {"passes": 0, "precision": "fp32"}
+    pairs = [*tiny.PAIRS, *tiny.parallel(20)]
+    boosted, plain = (
+        Scorer.untrained("en-de", nmt=nmt("marian"), features=features, **settings).score(pairs)
+        for features in ("tp,boosted_prob", "tp")
+    )
+    for estimate, pair in zip(boosted, pairs, strict=True):
+        source, start, target = stock.encode(*pair)
+        expected = boostedprob.calculate_boostedprob(
+            stock.distributions(source, start, target)[0], torch.tensor(target)
+        )
+        assert estimate.features["forward.boosted_prob"] == pytest.approx(expected.mean().item(), abs=1e-5)
+    gains = [
+        a.confidence / b.confidence
+        for x, y in zip(boosted, plain, strict=True)
+        for a, b in zip(x.mt_words, y.mt_words, strict=True)
+    ]
+    assert (min(gains) == pytest.approx(1, abs=1e-3), max(gains) > 1.5) == (True, True)
+
+
+def test_boosted_prob_by_hand():
+    top = torch.tensor([[0.5, 0.4, 0.05, 0.05]] * 2 + [[0.25] * 4]).log()
+    chosen = torch.tensor([1, 2, 0])
+    boosted = boosted_probabilities(top, torch.arange(4).expand(3, 4), top[range(3), chosen], chosen)
+    assert boosted.tolist() == pytest.approx([0.9, 0.05, 0.25])
+
+
+@pytest.mark.parametrize(
+    ("lang", "name", "text", "words"),
+    [
+        ("en", None, "it's well-known", "it &apos;s well @-@ known"),
+        ("en", "moses", "it's well-known", "it &apos;s well-known"),
+        ("en", "none", "it &apos;s so", "it &apos;s so"),
+        ("zh", "jieba", "他监督同事们。", "他 监督 同事 们 。"),
+        ("ne", "indic", "यो घ\u200dर हो|", "यो घर हो ।"),
+    ],
+)
+def test_an_engines_preprocessing_can_be_named(lang, name, text, words):
+    pieces = Splitter(lang, b"#version: 0.2\nq q\n", is_bpe=True, preprocessing=name).split(text)
+    assert " ".join(pieces).replace("@@ ", "") == words
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "advice"),
+    [
+        ("zh", "汉密尔顿在选任统治下监督他的同事们", "zh=jieba"),
+        ("ne", "घर", "ne=indic"),
+        ("en", "it &apos;s", "en=none"),
+        ("en", "ca@@ t", "raw text"),
+    ],
+)
+def test_text_that_looks_wrongly_tokenised_gets_one_warning(monkeypatch, lang, text, advice):
+    warnings, splitter = [], Splitter(lang, b"#version: 0.2\nq q\n", is_bpe=True)
+    monkeypatch.setattr(fairseq_codec.logger, "warning", lambda message, *values: warnings.append(message % values))
+    Splitter("en", splitter.content, is_bpe=True).split("It's a well-known cat@example.org")
+    splitter.split(text), splitter.split(text)
+    assert [advice in warning for warning in warnings] == [True]
+
+
+def test_a_row_may_bring_its_own_subwords_and_the_options_reach_the_engine(nmt):
+    def trace(segment, **options):
+        view = open_tracer("forward", str(nmt("fairseq_spm")), ViewOptions(**options))
+        symbols = view.codec._symbols[1]
+        return [symbols[index] for index in view.reader(Row.of(segment)).pair.target[:-1]]
+
+    letters = Segment("the cat", "die Katze.", tokens=list("▁die▁Katze."), logprobs=[-1] * 11)
+    assert trace(letters, own_subwords=True) == letters.tokens != trace(letters)
+    assert trace(Segment("the cat", "die Katze."), own_subwords=True) == trace(letters)
+    assert "".join(trace(letters, preprocessing="de=moses")) == "▁die▁Katze▁."
+
+
+def test_lang_alone_uses_the_directions_that_exist(nmt, cli, files):
+    command = ["score", "-s", "src", "-t", "a.de", "--lang", "de-en", "--passes", 0]
+    assert "neither Helsinki-NLP/opus-mt-de-en nor Helsinki-NLP/opus-mt-en-de exists" in cli(*command)[2]
+    shutil.copytree(nmt("marian"), files / "Helsinki-NLP/opus-mt-en-de")
+    status, printed, error = cli(*command)
+    assert (status, printed) == (0, cli(*command, "--reverse-nmt", nmt("marian"))[1])
+    assert "|views:reverse|" in error

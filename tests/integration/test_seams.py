@@ -139,7 +139,7 @@ def read_bytes(row):
     return [*row.src.text.encode(), 0], [*row.mt.text.encode(), 0]
 
 
-class DecoderOnly(Tracer):
+class ByteModel(Tracer):
     """A language model over bytes, on stock transformers."""
 
     def __init__(self, name, model, options):
@@ -171,7 +171,7 @@ class DecoderOnly(Tracer):
 
 
 def test_a_new_tracer_scores_alone_and_inside_a_saved_model(xlmr, tmp_path, monkeypatch):
-    monkeypatch.setattr(registry, "TRACERS", {"decoder_only": DecoderOnly, **registry.TRACERS})
+    monkeypatch.setattr(registry, "TRACERS", {"bytes": ByteModel, **registry.TRACERS})
     monkeypatch.setattr("joint_qe.model.saved_views.TRACERS", registry.TRACERS)
     config = tf.GPT2Config(vocab_size=256, n_embd=8, n_layer=1, n_head=2, tie_word_embeddings=False)
     stock = tiny.roughen(tf.GPT2LMHeadModel(config)).eval()

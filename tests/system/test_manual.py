@@ -60,6 +60,9 @@ def desk(tmp_path, monkeypatch):
             (tmp_path / name).write_text("".join(f"{row[field]}\n" for row in rows))
     with open("job.csv", "w", newline="") as stream:
         csv.writer(stream).writerows([["Source", "Target", "Final"], *([r["src"], r["mt"], r["pe"]] for r in rows)])
+    tiny.make_nmt("llama", tmp_path / "HuggingFaceTB/SmolLM2-135M-Instruct")
+    answer = {"message": {"content": "Hund"}, "logprobs": {"content": [{"token": "Hund", "logprob": -4}]}}
+    tiny.write_jsonl(tmp_path / "responses.jsonl", [{"choices": [answer]}] * len(rows))
     (tmp_path / "nbest.out").write_text("S-0\tthe cat\nH-0\t-1\tdie Katze\nP-0\t-1 -1 -1\nH-0\t-2\tHund\nP-0\t-2 -2\n")
     return tmp_path
 

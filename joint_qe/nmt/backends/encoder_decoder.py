@@ -2,29 +2,27 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import torch
 from torch import Tensor
 
 from joint_qe.errors import located
 from joint_qe.nmt.backend import Backend, Codec, Frame, direction_of
+from joint_qe.nmt.backends.fairseq_codec import FairseqCodec
 from joint_qe.nmt.backends.loading import load_backend, restore_backend, save_backend
-from joint_qe.nmt.cached_tracing import trace_through
 from joint_qe.nmt.layers import layer_bytes
-from joint_qe.nmt.masks import MASK_VERSION
-from joint_qe.nmt.precision import DTYPES, autocast
 from joint_qe.nmt.trace import Needs, Trace
-from joint_qe.nmt.tracer import Runtime, Tracer
+from joint_qe.nmt.tracer import Tracer
 from joint_qe.nmt.tracing import Pair, Settings, trace_pairs
 from joint_qe.nmt.transformer import Architecture
-from joint_qe.options import ViewOptions, split_indices
+from joint_qe.options import ViewOptions
 from joint_qe.records import Span
 from joint_qe.store.weights import hash_weights
 from joint_qe.text.batching import Row
+from joint_qe.text.preprocessing import by_language
 
 UNKNOWN_SHARE = 0.1
 """A text is flagged when at least this share of its characters is outside the NMT vocabulary."""
@@ -46,6 +44,7 @@ class PairReader:
     def __init__(self, view: str, codec: Codec, architecture: Architecture, options: ViewOptions) -> None:
         self._view, self._codec, self._architecture, self._options = view, codec, architecture, options
         self._frames: dict[str | None, Frame] = {}
+        self._takes_own_subwords = options.own_subwords and view == "forward"
 
     def frame(self, lang: str | None) -> Frame:
         if lang not in self._frames:
@@ -56,7 +55,10 @@ class PairReader:
     def __call__(self, row: Row) -> EncodedRow:
         frame, architecture, codec = self.frame(row.segment.lang), self._architecture, self._codec
         texts = (row.mt.text, row.src.text) if self._view == "reverse" else (row.src.text, row.mt.text)
-        whole = codec.encode_source(texts[0]), codec.encode_target(texts[1])
+        if self._takes_own_subwords and isinstance(codec, FairseqCodec) and any(row.segment.tokens or ()):
+            whole = codec.encode_source(texts[0]), codec.look_up_target(texts[1], row.segment.tokens or ())
+        else:
+            whole = codec.encode_source(texts[0]), codec.encode_target(texts[1])
         source = whole[0].cut(architecture.encoder.max_positions - len(frame.source_prefix + frame.source_suffix))
         target = whole[1].cut(architecture.decoder.max_positions - len(frame.decoder_start))
         flags = {"truncated"} if (source, target) != whole else set()
@@ -75,18 +77,13 @@ class PairReader:
 
 class EncoderDecoder(Tracer):
     def __init__(self, name: str, backend: Backend, options: ViewOptions) -> None:
-        super().__init__(name, options)
+        architecture = backend.transformer.architecture
+        super().__init__(name, options, architecture.decoder.layers, architecture.decoder.heads)
         self.transformer, self.codec = backend.transformer, backend.codec
-        architecture = self.transformer.architecture
+        if isinstance(self.codec, FairseqCodec):
+            self.codec.preprocess(by_language(options.preprocessing))
+            self.options_in_use = ["preprocessing", *["own_subwords"] * (name == "forward")]
         self.reader = PairReader(name, self.codec, architecture, options)
-        self.settings = Settings(
-            options.passes,
-            options.mask_seed,
-            options.dropout,
-            beam=options.beam,
-            layers=split_indices("attention_layers", options.attention_layers, architecture.decoder.layers),
-            heads=split_indices("attention_heads", options.attention_heads, architecture.decoder.heads),
-        )
         if options.passes and options.dropout is None and not architecture.has_dropout:
             logger.warning("the %s model has no dropout, so all passes agree and d_var is 0; set --dropout 0.1", name)
 
@@ -113,39 +110,15 @@ class EncoderDecoder(Tracer):
     def weights_hash(self) -> str:
         return hash_weights(self.transformer.state_dict())
 
-    def prepare(self, runtime: Runtime) -> None:
-        """Hold a frozen model's matrices in the format that it multiplies in."""
-        super().prepare(runtime)
-        if self.is_frozen:
-            for name, weight in self.transformer.named_parameters():
-                is_multiplied = weight.dim() == 2 and "relative_bias" not in name
-                weight.data = weight.data.to(DTYPES[runtime.precision] if is_multiplied else torch.float32)
-            self.forget_hash()
-
     def forward(self, rows: Sequence[EncodedRow], needs: Needs) -> list[Trace]:
-        pairs = list(dict.fromkeys(row.pair for row in rows))
-        settings = replace(self.settings, update=self.update + 1 if self.training and not self.is_frozen else 0)
-        with torch.set_grad_enabled(torch.is_grad_enabled() and not self.is_frozen):
-            by_pair = dict(zip(pairs, self._trace(pairs, needs, settings), strict=True))
-        traces = [replace(by_pair[row.pair], spans=row.spans, flags=row.flags) for row in rows]
+        def compute(pairs: list[Pair], parts: Needs, settings: Settings) -> list[Trace]:
+            return trace_pairs(self.backend, pairs, parts, settings, self.runtime.token_budget)
+
+        traces = self.trace_rows(rows, needs, compute, self.transformer.architecture)
         for row, trace in zip(rows, traces, strict=True):
             if trace.attention is not None:
                 trace.attention = _on_text(trace.attention, row.frame)
         return traces
-
-    def _trace(self, pairs: list[Pair], needs: Needs, settings: Settings) -> list[Trace]:
-        device, runtime = self.transformer.device, self.runtime
-
-        def compute(some: list[Pair], parts: Needs) -> list[Trace]:
-            with autocast(runtime.precision, device):
-                return trace_pairs(self.backend, some, parts, settings, runtime.token_budget)
-
-        if runtime.cache is None or not self.is_frozen:
-            return compute(pairs, needs)
-        model_key = repr(
-            (self.weights_hash, self.transformer.architecture, MASK_VERSION, runtime.precision, device.type)
-        )
-        return trace_through(runtime.cache, compute, model_key, pairs, needs, settings, device)
 
     @property
     def state_width(self) -> int:

@@ -1,17 +1,24 @@
 """Text to ids as a fairseq model's training data was made: Moses with subword-nmt, or SentencePiece."""
 
 import io
-from functools import cached_property
+import logging
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+
+import regex
 
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.backend import Direction, Frame, refuse_direction
 from joint_qe.text.languages import is_same_language
+from joint_qe.text.preprocessing import tokenizer
 from joint_qe.text.subwords import Subwords
 from joint_qe.text.words import lay_subwords
 
 _CONTROL_TOKENS = ("<s>", "<pad>", "</s>", "<unk>")
+
+logger = logging.getLogger(__name__)
 
 
 def _subword_nmt_codes(content: bytes) -> str:
@@ -29,40 +36,65 @@ def _subword_nmt_codes(content: bytes) -> str:
 
 
 class Splitter:
-    """One language's subword model, from the content of its file."""
+    """One language's subword model, from the content of its file.
 
-    def __init__(self, lang: str, content: bytes, is_bpe: bool) -> None:
-        self.lang, self.content, self.is_bpe = lang, content, is_bpe
+    Attributes:
+        preprocessing: None for the usual: Moses with its hyphens split before BPE, and nothing before SentencePiece.
+    """
+
+    def __init__(self, lang: str, content: bytes, is_bpe: bool, preprocessing: str | None = None) -> None:
+        self.lang, self.content, self.is_bpe, self.preprocessing = lang, content, is_bpe, preprocessing
+        self._has_warned = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A data-loader worker gets the file's content, and builds its own tokenisers."""
-        return Splitter, (self.lang, self.content, self.is_bpe)
+        return Splitter, (self.lang, self.content, self.is_bpe, self.preprocessing)
 
     @cached_property
-    def _models(self) -> tuple[Any, ...]:
+    def _model(self) -> Any:
         if not self.is_bpe:
             from sentencepiece import SentencePieceProcessor
 
-            return (SentencePieceProcessor(model_proto=self.content),)
-        from sacremoses import MosesDetokenizer, MosesTokenizer
+            return SentencePieceProcessor(model_proto=self.content)
         from subword_nmt.apply_bpe import BPE
 
-        return (
-            MosesTokenizer(self.lang),
-            BPE(io.StringIO(_subword_nmt_codes(self.content))),
-            MosesDetokenizer(self.lang),
-        )
+        return BPE(io.StringIO(_subword_nmt_codes(self.content)))
 
     def split(self, text: str) -> list[str]:
-        if not self.is_bpe:
-            return self._models[0].encode(text, out_type=str)
-        moses, bpe, _ = self._models
-        return bpe.segment_tokens(moses.tokenize(text, aggressive_dash_splits=True))
+        if not self._has_warned and (doubt := self._doubt(text)):
+            self._has_warned = True
+            logger.warning("the engine's %s text looks wrongly tokenised: %s", self.lang, doubt)
+        if self.is_bpe:
+            return self._model.segment_tokens(tokenizer(self.preprocessing or "moses_hyphens", self.lang)(text))
+        words = " ".join(tokenizer(self.preprocessing, self.lang)(text)) if self.preprocessing else text
+        return self._model.encode(words, out_type=str)
 
     def join(self, pieces: list[str]) -> str:
         if not self.is_bpe:
             return "".join(pieces).replace("▁", " ").strip()
-        return self._models[2].detokenize((" ".join(pieces) + " ").replace("@@ ", "").split())
+        return _detokenizer(self.lang).detokenize((" ".join(pieces) + " ").replace("@@ ", "").split())
+
+    def _doubt(self, text: str) -> str | None:
+        if regex.search(r"\w@@ |▁", text):
+            return "it is split into subwords already; give the raw text"
+        if self.preprocessing:
+            return None
+        if self.is_bpe and regex.search(r"&apos;|&quot;| @-@ ", text):
+            return f"it has been through Moses already; give the raw text, or --preprocessing {self.lang}=none"
+        if self.is_bpe and regex.search(r"\p{Han}{10}", text):
+            return f"it has no spaces between words; say how they were split, as in --preprocessing {self.lang}=jieba"
+        if self.lang in ("ne", "si") and text:
+            return (
+                f"MLQE's and FLORES's engines need --preprocessing {self.lang}=indic; for others, give {self.lang}=none"
+            )
+        return None
+
+
+@cache
+def _detokenizer(lang: str) -> Any:
+    from sacremoses import MosesDetokenizer
+
+    return MosesDetokenizer(lang)
 
 
 class FairseqCodec:
@@ -95,6 +127,11 @@ class FairseqCodec:
             (folder / f"{side}.symbols").write_bytes("\n".join(symbols).encode())
         return {"langs": [splitter.lang for splitter in self._splitters], "is_bpe": self._splitters[0].is_bpe}
 
+    def preprocess(self, by_language: Mapping[str, str]) -> None:
+        for splitter in self._splitters:
+            named = (name for lang, name in by_language.items() if is_same_language(lang, splitter.lang))
+            splitter.preprocessing = next(named, None)
+
     def frame(self, direction: Direction | None) -> Frame:
         own = tuple(splitter.lang for splitter in self._splitters)
         if direction and not all(map(is_same_language, direction, own)):
@@ -110,6 +147,12 @@ class FairseqCodec:
     def decode_target(self, ids: list[int]) -> str:
         return self._splitters[1].join([self._symbols[1][index] for index in ids])
 
+    def look_up_target(self, text: str, pieces: Sequence[str]) -> Subwords:
+        """For a translation whose subwords are known."""
+        return self._look_up(text, pieces, 1)
+
     def _encode(self, text: str, side: int) -> Subwords:
-        pieces = self._splitters[side].split(text)
+        return self._look_up(text, self._splitters[side].split(text), side)
+
+    def _look_up(self, text: str, pieces: Sequence[str], side: int) -> Subwords:
         return Subwords([self._ids[side].get(piece, self.unk) for piece in pieces], lay_subwords(text, pieces))

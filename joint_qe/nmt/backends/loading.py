@@ -39,7 +39,7 @@ def opening_pretrained(name: str) -> Iterator[None]:
 def load_pretrained(model_class: Any, name: str, **settings: Any) -> Any:
     """Left to itself, transformers makes up any weights that are missing, and on a GPU fetches kernels from the hub."""
     model, report = model_class.from_pretrained(
-        name, dtype=torch.float32, use_kernels=False, output_loading_info=True, **settings
+        name, use_kernels=False, output_loading_info=True, **{"dtype": torch.float32, **settings}
     )
     if missing := sorted(report["missing_keys"]):
         named = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if len(missing) > 3 else "")
@@ -47,11 +47,15 @@ def load_pretrained(model_class: Any, name: str, **settings: Any) -> Any:
     return model
 
 
+def is_fairseq(name: str) -> bool:
+    path = Path(name)
+    return path.is_file() or (any(path.glob("*.pt")) and not (path / "config.json").exists())
+
+
 def load_backend(name: str, direction: Direction | None) -> Backend:
     """Open a Hugging Face name or folder, or a fairseq checkpoint or folder."""
-    path = Path(name)
-    if path.is_file() or (any(path.glob("*.pt")) and not (path / "config.json").exists()):
-        return load_plugin("fairseq_backend", "a fairseq checkpoint")(path, direction)
+    if is_fairseq(name):
+        return load_plugin("fairseq_backend", "a fairseq checkpoint")(Path(name), direction)
 
     from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
@@ -59,7 +63,8 @@ def load_backend(name: str, direction: Direction | None) -> Backend:
         config = AutoConfig.from_pretrained(name)
         if config.model_type not in hf_weights.MODEL_TYPES:
             raise JointQeError(
-                f"it is a {config.model_type} model; use Marian, M2M-100, NLLB, mBART, FSMT, T5 or fairseq"
+                f"it is a {config.model_type} model; use Marian, M2M-100, NLLB, mBART, FSMT, T5, "
+                "fairseq or a decoder-only model"
             )
         prompts = {
             task.removeprefix("translation_").replace("_to_", "-"): settings["prefix"]
