@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -31,8 +32,15 @@ def checked_settings(config: str, overrides: Sequence[str]) -> dict[str, Any]:
 
 
 def _composed(config: str) -> dict[str, Any]:
+    compose_config = _compose if Path(config).is_file() else _compose_shipped
     with located(config):
-        return _flatten(OmegaConf.to_container(_compose(config)))
+        return _flatten(OmegaConf.to_container(compose_config(config)))
+
+
+@cache
+def _compose_shipped(config: str) -> DictConfig:
+    """hydra copies all of fairseq's schemas each time, and these files do not change."""
+    return _compose(config)
 
 
 def _overridden(overrides: Sequence[str]) -> dict[str, Any]:

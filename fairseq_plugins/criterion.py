@@ -73,7 +73,7 @@ class JointQeCriterion(FairseqCriterion):
             if name.endswith("loss") and rows:
                 metrics.log_scalar(name, float(total) / rows, rows, round=4)
             elif name.endswith(("_table", "_histogram")):
-                metrics.log_scalar_sum(name, total.cpu())
+                _log_sum(name, total.cpu())
 
         scored = [head for head in score_heads() if f"_{head}_table" in totals]
         for head in scored:
@@ -94,6 +94,14 @@ class JointQeCriterion(FairseqCriterion):
 
 def sum_logs(logs: list[dict[str, Any]]) -> dict[str, Any]:
     return {name: sum(log[name] for log in logs) for name in logs[0]} if logs else {}
+
+
+def _log_sum(name: str, total: Tensor) -> None:
+    """Some of fairseq's meters outlive a split, and even a run, and so may hold a table of another size."""
+    for meters in metrics.get_active_aggregators():
+        if name in meters and torch.as_tensor(meters[name].sum).shape != total.shape:
+            meters[name].reset()
+    metrics.log_scalar_sum(name, total)
 
 
 def _pearson(head: str, meters: Any) -> float:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Optional
 
 import torch
-from fairseq import metrics
 from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks import FairseqTask, register_task
 from omegaconf import II, MISSING
@@ -122,7 +121,6 @@ class JointQeTask(FairseqTask):
 
     def begin_valid_epoch(self, epoch: int, model: Any) -> None:
         self._valid_splits = self.cfg.valid_subset.split(",")
-        metrics.reset_meters("valid")  # a checkpoint keeps them, and the rows may have changed since
         # The residual is fitted on the validation rows, so it must not count when checkpoints are compared on them.
         for curves in self.joint.curves.values():
             curves.reset()

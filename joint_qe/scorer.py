@@ -85,10 +85,8 @@ class Scorer:
         A view with neither `d_tp` nor `tp` among them does not count towards the score.
         """
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
-        if not (nmt or reverse_nmt or logged):
-            if lang is None:
-                raise JointQeError("nothing to score with; give --model, or --lang, such as ro-en, or --nmt")
-            nmt, reverse_nmt = opus_mt_models(lang)
+        if not (nmt or reverse_nmt or logged or lang):
+            raise JointQeError("nothing to score with; give --model, or --lang, such as ro-en, or --nmt")
         if features is None:
             features = "tp" if not passes else "d_tp,logged.tp" if logged else "d_tp"
         options = ViewOptions(
@@ -108,7 +106,10 @@ class Scorer:
             preprocessing=preprocessing,
             own_subwords=own_subwords,
         )
-        return cls(NeuralPredictor.untrained(checked(options), runtime, place))
+        options = checked(options)
+        if lang and not (nmt or reverse_nmt or logged):
+            options.nmt, options.reverse_nmt = opus_mt_models(lang)
+        return cls(NeuralPredictor.untrained(options, runtime, place))
 
     def with_calibration(self, path: str | PathLike[str]) -> "Scorer":
         """A scorer whose estimates also have what `joint-qe calibrate` fitted for this one."""

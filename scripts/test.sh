@@ -16,7 +16,12 @@ fi
 
 ruff check .
 ruff format --check .
-mypy
 lint-imports
-# The models are tiny, so two processes do better than two threads.
-OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder "$@"
+# mypy uses one core, so it runs beside the tests. Those are of tiny models, for which two processes beat two threads.
+types=$(mktemp) && trap 'rm -f "$types"' EXIT
+mypy > "$types" 2>&1 &
+status=0
+OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder "$@" || status=$?
+wait $! || status=$?
+cat "$types"
+exit $status

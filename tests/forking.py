@@ -4,7 +4,6 @@ Importing those takes longer than most of the commands that the tests run.
 """
 
 import atexit
-import gc
 import os
 import runpy
 import socket
@@ -17,26 +16,13 @@ from pathlib import Path
 from unittest.mock import patch
 
 ENVIRONMENT = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
-# Our plugin is left out, so that each command loads it through --user-dir.
-LIBRARIES = [
-    "fairseq",
-    "deepspeed.runtime.zero.muon.muon_optimizer",
-    "peft",
-    "sacremoses",
-    "sklearn.linear_model",
-    "torch._dynamo",
-    "transformers.models.t5.modeling_t5",
-    "transformers.models.xlm_roberta.modeling_xlm_roberta",
-    "joint_qe.refitting",
-    "forking",
-]
 
 
 @cache
 def server():
     context = get_context("forkserver")
-    context.set_forkserver_preload(LIBRARIES)
-    with patch.dict(os.environ, ENVIRONMENT):
+    context.set_forkserver_preload(["warm_up"])
+    with patch.dict(os.environ, ENVIRONMENT, PYTHONPATH=os.pathsep.join(sys.path)):
         forkserver.ensure_running()
     return context
 
@@ -81,8 +67,6 @@ def _ranks(processes):
 
 
 def _run_script(words, environment, cwd, streams):
-    gc.set_threshold(50_000)
-    gc.freeze()  # a collection would copy every page of the server's that it looks at
     set_start_method(None, force=True)  # or the script's own workers would each start a server
     os.environ.clear()
     os.environ.update(environment)

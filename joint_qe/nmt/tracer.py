@@ -1,23 +1,18 @@
 """What every kind of NMT model provides: text goes to its reader, and its tracer turns what was read into traces."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, Self
 
-import torch
 from torch import nn
 
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.cache import TraceCache
-from joint_qe.nmt.cached_tracing import trace_through
-from joint_qe.nmt.masks import MASK_VERSION
-from joint_qe.nmt.precision import DTYPES, autocast
 from joint_qe.nmt.trace import Needs, Trace
-from joint_qe.nmt.tracing import Pair, Settings
-from joint_qe.options import ViewOptions, split_indices
+from joint_qe.options import ViewOptions
 from joint_qe.store.weights import hash_weights
 from joint_qe.text.batching import Row
 
@@ -41,9 +36,6 @@ class Reader(Protocol):
 class Tracer(nn.Module, ABC):
     """An NMT model that runs as one view: `forward` scores the MT given the source, and `reverse` the opposite.
 
-    Args:
-        layers, heads: How many the decoder has, for the options that choose among them.
-
     Attributes:
         options_in_use: Which it follows, of the options that only some kinds of model can.
         update: The number of training updates so far, for a model that draws new dropout masks as it trains.
@@ -52,19 +44,11 @@ class Tracer(nn.Module, ABC):
     reader: Reader
     options_in_use: Sequence[str] = ()
 
-    def __init__(self, name: str, options: ViewOptions, layers: int = 1, heads: int = 1) -> None:
+    def __init__(self, name: str, options: ViewOptions) -> None:
         super().__init__()
         self.name, self.options = name, options
         self.runtime = Runtime()
         self.update = 0
-        self.settings = Settings(
-            options.passes,
-            options.mask_seed,
-            options.dropout,
-            beam=options.beam,
-            layers=split_indices("attention_layers", options.attention_layers, layers),
-            heads=split_indices("attention_heads", options.attention_heads, heads),
-        )
         self.register_load_state_dict_post_hook(lambda view, _: view.forget_hash())
 
     @classmethod
@@ -101,48 +85,7 @@ class Tracer(nn.Module, ABC):
         vars(self).pop("weights_hash", None)
 
     def prepare(self, runtime: Runtime) -> None:
-        """Take the runtime, and hold a frozen model's matrices in the format that it multiplies in."""
         self.runtime = runtime
-        if self.is_frozen:
-            for name, weight in self.named_parameters():
-                is_multiplied = weight.dim() == 2 and "relative_bias" not in name
-                weight.data = weight.data.to(DTYPES[runtime.precision] if is_multiplied else torch.float32)
-            self.forget_hash()
-
-    def trace_rows(
-        self,
-        rows: Sequence[Any],
-        needs: Needs,
-        compute: Callable[[list[Pair], Needs, Settings], list[Trace]],
-        architecture: object,
-    ) -> list[Trace]:
-        """For `forward`: trace each distinct pair once, in the run's precision, unless the cache has it.
-
-        Args:
-            rows: Each has its `pair` of ids, its `spans` and its `flags`.
-            architecture: All that the traces depend on besides the weights and the settings.
-        """
-        pairs, runtime, device = (
-            list(dict.fromkeys(row.pair for row in rows)),
-            self.runtime,
-            next(self.parameters()).device,
-        )
-        settings = replace(self.settings, update=self.update + 1 if self.training and not self.is_frozen else 0)
-
-        def in_precision(some: list[Pair], parts: Needs) -> list[Trace]:
-            with (
-                torch.set_grad_enabled(torch.is_grad_enabled() and not self.is_frozen),
-                autocast(runtime.precision, device),
-            ):
-                return compute(some, parts, settings)
-
-        if runtime.cache is None or not self.is_frozen:
-            traces = in_precision(pairs, needs)
-        else:
-            model_key = repr((self.weights_hash, architecture, MASK_VERSION, runtime.precision, device.type))
-            traces = trace_through(runtime.cache, in_precision, model_key, pairs, needs, settings, device)
-        by_pair = dict(zip(pairs, traces, strict=True))
-        return [replace(by_pair[row.pair], spans=row.spans, flags=row.flags) for row in rows]
 
     @property
     def state_width(self) -> int:

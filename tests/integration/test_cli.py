@@ -63,7 +63,7 @@ def test_the_logged_view_from_files(cli, files):
         (["-t", "missing"], "missing: No such file"),
         (["-t", "a.de", "--model", "nowhere"], "nowhere: there is no such folder"),
         (["-t", "a.de", "--nmt", "no/such-model"], "no/such-model: cannot load it"),
-        (["-t", "a.de", "--lang", "ro-en"], "Helsinki-NLP/opus-mt-ro-en: cannot load it"),
+        (["-t", "a.de", "--lang", "ro-en"], "neither Helsinki-NLP/opus-mt-ro-en nor"),
         (["-t", "a.de"], "nothing to score with"),
         (["-t", "a.de", "--lang", "german"], "not a language pair"),
         (["-t", "a.de", "--lang", "en-de", "--passes", "-1"], "passes must be at least 0"),
@@ -114,6 +114,13 @@ def test_a_closed_pipe_ends_the_run_quietly(tmp_path):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_torchrun_itself_starts_two_processes_that_write_one_file(tmp_path):
+    rows = tiny.write_jsonl(tmp_path / "in.jsonl", [tiny.scoring(-n / 1000) for n in range(600)])
+    launcher = ["--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2", "-m", "joint_qe"]
+    done = run("torchrun", *launcher, "score", "-i", rows)
+    assert [float(line) for line in done.stdout.split()] == pytest.approx([-n / 1000 for n in range(600)])
 
 
 def test_two_processes_write_the_same_file_as_one(cli, saved_model, tmp_path):

@@ -4,8 +4,16 @@ from functools import cache
 
 import pytest
 
+from fairseq_plugins.building import new_joint_model
 from fairseq_plugins.configuring import checked_settings
+from fairseq_plugins.model import JointQeModelConfig
 from joint_qe import Scorer, Segment
+from joint_qe.datasets.prepared import read_split
+from joint_qe.model.collator import collate_labels
+from joint_qe.model.losses import head_losses
+from joint_qe.model.training import select_trainable
+from joint_qe.options import LossOptions
+from joint_qe.text.batching import Row
 
 import tiny
 from commands import ROOT
@@ -25,20 +33,50 @@ def data(tmp_path_factory):
     return tiny.prepare(tmp_path_factory.mktemp("logged"), {"train": rows, "valid": rows[:4]})
 
 
+@pytest.fixture(scope="module")
+def recipes_trained():
+    return set()
+
+
+def recipe(own):
+    """A config without the values that only size its model. fairseq's trainer does the same for any of them."""
+    sizes = ("model.features", "model.bottleneck_ratio", "model.pooling", "model.encoder", "model.passes")
+    kinds = own.get("model.features") == "none", own.get("model.passes") == 0
+    return kinds, repr(sorted(item for item in own.items() if item[0] not in sizes))
+
+
+def train_one_step(own, data, folder):
+    """The same model, loss and export as the trainer's, without the second that it takes to start."""
+    examples = read_split(data, "train")
+    keys = {key.removeprefix("model."): value for key, value in own.items() if key.startswith("model.")}
+    model = new_joint_model(JointQeModelConfig(**keys), examples)
+    select_trainable(model)
+    batch = model.collator([Row.of(example.segment) for example in examples[:2]])
+    targets = collate_labels([example.labels for example in examples[:2]], model.heads, batch)
+    sum(head_losses(model, model.train()(batch), targets, LossOptions()).values()).backward()
+    assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.requires_grad)
+    tiny.save(model, folder)
+
+
 @pytest.mark.parametrize("config", CONFIGS)
-def test_every_shipped_config_trains_exports_and_scores(cli, data, xlmr, nmt, saved_model, tmp_path, config):
+def test_every_shipped_config_trains_exports_and_scores(
+    cli, data, xlmr, nmt, saved_model, tmp_path, recipes_trained, config
+):
     own = settings_of(config)
     tiny_ones = {"model.nmt": nmt("t5", 1), "model.reverse_nmt": nmt("t5", 1), "model.init_model": saved_model}
-    settings = {key: value for key, value in tiny_ones.items() if own.get(key)}
+    settings = {key: str(value) for key, value in tiny_ones.items() if own.get(key)}
     settings |= {"model.lang": "en-de", "task.precision": "fp32", "optimization.max_update": 3}
     settings |= {"dataset.batch_size": 3, "lr_scheduler.warmup_updates": 1}  # one epoch, and so one checkpoint
-    settings |= {} if config == "fine-tune" else {"model.encoder": xlmr}
+    settings |= {} if config == "fine-tune" else {"model.encoder": str(xlmr)}
     if own.get("model.beam"):  # 30 beam searches a row would be slow
         settings["model.passes"] = 2
-    status, _, error = cli(
-        "train", data, "--config", config, "-o", tmp_path, *(f"{k}={v}" for k, v in settings.items())
-    )
-    assert status == 0, error
+    if recipe(own) in recipes_trained:
+        train_one_step(own | settings, data, tmp_path / "model")
+    else:
+        overrides = [f"{key}={value}" for key, value in settings.items()]
+        status, _, error = cli("train", data, "--config", config, "-o", tmp_path, *overrides)
+        assert status == 0, error
+        recipes_trained.add(recipe(own))
 
     segment = Segment(*tiny.PAIRS[0], tokens=["x"], logprobs=[-1])
     (estimate,) = Scorer.load(tmp_path / "model", precision="fp32").score([segment])

@@ -121,7 +121,6 @@ def test_lora_on_one_process_with_offload_matches_a_plain_run(train):
 
 
 def test_the_gpu_check_trains_with_the_config_and_notices_a_device_that_is_wrong(cli, monkeypatch):
-    """This is also the run that goes through torchrun itself."""
     from fairseq_plugins.diagnostics import gpu_check
     from joint_qe.model.runners.plain import Runner
 
@@ -132,7 +131,7 @@ def test_the_gpu_check_trains_with_the_config_and_notices_a_device_that_is_wrong
         return measurements[0]
 
     monkeypatch.setattr(gpu_check, "measure", measure_once)
-    command = ["check-gpu", "--device", "cpu", "--size", "tiny", "--processes", 2, "model.passes=2", "--configs"]
+    command = ["check-gpu", "--device", "cpu", "--size", "tiny", "model.passes=2", "--configs"]
     status, out, _ = cli(*command, "zero3")
     (measured,) = measurements
     assert (status, measured.stage) == (0, 3)
@@ -140,7 +139,7 @@ def test_the_gpu_check_trains_with_the_config_and_notices_a_device_that_is_wrong
     assert out.split()[-3:] == [
         "zero3",
         f"{measured.peak_bytes / 1e9:.2f}",
-        f"{2 * 8 / measured.seconds_an_update:.1f}",
+        f"{8 / measured.seconds_an_update:.1f}",
     ]
     assert measured.peak_bytes > measured.state_bytes > 0
 

@@ -14,8 +14,8 @@ from joint_qe.nmt import masks
 from joint_qe.nmt.backends.loading import is_fairseq, load_pretrained, opening_pretrained
 from joint_qe.nmt.backends.prompting import PromptedRow, PromptReader
 from joint_qe.nmt.boosting import CANDIDATES, boosted_probabilities
+from joint_qe.nmt.pair_tracer import PairTracer
 from joint_qe.nmt.trace import Needs, Trace
-from joint_qe.nmt.tracer import Tracer
 from joint_qe.nmt.tracing import Pair, Settings, across_passes
 from joint_qe.options import ViewOptions
 from joint_qe.text.batching import under_budget
@@ -28,7 +28,7 @@ _ATTENTION_BLOCKS = ("self_attn", "attn", "attention", "self_attention")
 _BLOCKS = (*_ATTENTION_BLOCKS, "mlp", "feed_forward")
 
 
-class DecoderOnly(Tracer):
+class DecoderOnly(PairTracer):
     """Dropout acts on the output of each attention and feed-forward block, before it joins the residual stream."""
 
     options_in_use = ("prompt",)

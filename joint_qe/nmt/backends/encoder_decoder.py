@@ -14,8 +14,8 @@ from joint_qe.nmt.backend import Backend, Codec, Frame, direction_of
 from joint_qe.nmt.backends.fairseq_codec import FairseqCodec
 from joint_qe.nmt.backends.loading import load_backend, restore_backend, save_backend
 from joint_qe.nmt.layers import layer_bytes
+from joint_qe.nmt.pair_tracer import PairTracer
 from joint_qe.nmt.trace import Needs, Trace
-from joint_qe.nmt.tracer import Tracer
 from joint_qe.nmt.tracing import Pair, Settings, trace_pairs
 from joint_qe.nmt.transformer import Architecture
 from joint_qe.options import ViewOptions
@@ -75,7 +75,7 @@ class PairReader:
         return EncodedRow(pair, frame, target.spans, flags)
 
 
-class EncoderDecoder(Tracer):
+class EncoderDecoder(PairTracer):
     def __init__(self, name: str, backend: Backend, options: ViewOptions) -> None:
         architecture = backend.transformer.architecture
         super().__init__(name, options, architecture.decoder.layers, architecture.decoder.heads)
