@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -202,8 +203,9 @@ def with_extra(record_class: type, values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name in names} | {"extra": extra}
 
 
-def _field_names(record_class: type) -> list[str]:
-    return [item.name for item in fields(record_class) if item.name != "extra"]
+@cache
+def _field_names(record_class: type) -> frozenset[str]:
+    return frozenset(item.name for item in fields(record_class)) - {"extra"}
 
 
 def _without_none(record: object) -> dict[str, Any]:

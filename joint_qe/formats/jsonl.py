@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -29,11 +30,12 @@ def json_line(row: dict) -> str:
 
 
 def _read(path: str | Path, reading: Reading) -> Rows:
+    match = lru_cache(maxsize=64)(reading.match)  # most rows have the same keys
     for number, line in enumerate(read_lines(path, reading.encoding), 1):
         if line.strip():
             with located(f"{shown(path)}, line {number}"):
                 row = json_object(line)
-            yield number, {name: row[key] for name, key in reading.match(row).items()} | {"raw": line}
+            yield number, {name: row[key] for name, key in match(tuple(row)).items()} | {"raw": line}
 
 
 def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:

@@ -39,11 +39,12 @@ def decode(model: UntrainedModel, rows: Sequence[Row], batch: Batch, output: Out
     verdicts = _verdicts(model, batch, output) if isinstance(model, JointModel) else {}
 
     confidence = {side: _confidence(output.evidence, batch, side) for side in ("mt", "src") if side not in heads}
+    tagging = tag_heads(heads)
 
     estimates = []
     for index, row in enumerate(rows):
         own_scores = {name: values[index] for name, values in scores.items()}
-        tags = {name: verdicts[name][index][: _item_count(head, row)] for name, head in tag_heads(heads).items()}
+        tags = {name: verdicts[name][index][: _item_count(head, row)] for name, head in tagging.items()}
         score = _quality(own_scores) if own_scores else _share_ok(tags) if tags else _mean_confidence(features[index])
         if not all(map(math.isfinite, [score, *own_scores.values(), *features[index].values()])):
             raise JointQeError(
