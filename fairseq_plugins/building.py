@@ -27,7 +27,12 @@ def new_joint_model(cfg: JointQeModelConfig, examples: Sequence[Example]) -> Joi
     if views.lang is None and len(one_a_language) == 1:
         (views.lang,) = one_a_language
     # An NMT model that trains learns through the bottleneck.
-    if cfg.late_features and views.nmt_mode == "frozen" and (feature_columns(views) or cfg.init_model):
+    if (
+        cfg.late_features
+        and views.nmt_mode == "frozen"
+        and not views.optional_views
+        and (feature_columns(views) or cfg.init_model)
+    ):
         options.fusion = options.fusion or "residual"
 
     if cfg.init_model:

@@ -14,7 +14,7 @@ from joint_qe.errors import JointQeError
 from joint_qe.evaluation.correlation import pearson
 from joint_qe.evaluation.running import best_threshold, row_table, table_rows, tag_histogram
 from joint_qe.features.scaler import moments
-from joint_qe.heads import score_heads, tag_heads
+from joint_qe.heads import classifying_heads, score_heads
 from joint_qe.model.decoder import error_probability
 from joint_qe.model.joint import Output
 from joint_qe.model.losses import head_losses
@@ -60,7 +60,7 @@ class JointQeCriterion(FairseqCriterion):
             # A residual is fitted from the same table, and so needs the features there.
             values = torch.column_stack([output.heads[head], *[output.evidence.features] * joint.fuses_late])
             sums[f"_{head}_table"] = row_table(sample["id"], self.task.most_valid_rows, sample["targets"][head], values)
-        for head in tag_heads(joint.heads):
+        for head in classifying_heads(joint.heads):
             p_bad = error_probability(output.heads[head])
             sums[f"_{head}_histogram"] = tag_histogram(p_bad, sample["targets"][head].to(p_bad.device))
         return sums
@@ -80,7 +80,7 @@ class JointQeCriterion(FairseqCriterion):
             metrics.log_derived(f"{head}_pearson", partial(_pearson, head))
         if scored:
             metrics.log_derived("pearson", partial(_pearson, scored[0]))
-        tagged = [head for head in tag_heads() if f"_{head}_histogram" in totals]
+        tagged = [head for head in classifying_heads() if f"_{head}_histogram" in totals]
         for head in tagged:
             metrics.log_derived(f"{head}_mcc", partial(_mcc, head))
         if scored or tagged:  # one name for the best checkpoint's metric, whichever heads there are

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from fairseq_plugins.dataset import ExampleDataset
 from joint_qe.evaluation.running import best_pooled_thresholds, table_rows
 from joint_qe.features.scaler import moments
-from joint_qe.heads import score_heads, tag_heads
+from joint_qe.heads import classifying_heads, score_heads
 from joint_qe.model.collator import Batch, Collator, score_targets
 from joint_qe.model.joint import JointModel
 from joint_qe.model.residual import FEWEST_ROWS
@@ -52,7 +52,9 @@ def fit_scalers(model: JointModel, dataset: ExampleDataset, most_rows: int) -> N
         for name in totals:
             totals[name] += moments(inputs[name])
     for name, total in totals.items():
-        statistics.input_scaler(name).update(_over_processes(total, model.device))
+        statistics.input_scaler(name).update(total := _over_processes(total, model.device))
+        if name == "views":  # on a scale that is not known, a view would do harm
+            statistics.input_scaler(name).ignore(total[0].cpu() == 0)
     statistics.is_fitted.fill_(True)
 
 
@@ -81,7 +83,7 @@ def follow_drift(model: JointModel, totals: Mapping[str, Any], share: float) -> 
 
 def fit_thresholds(model: JointModel, meters: Mapping[str, Any], pooled: bool) -> None:
     together = ["mt", "gap"] if pooled else []
-    for group in [together, *([head] for head in tag_heads(model.heads) if head not in together)]:
+    for group in [together, *([head] for head in classifying_heads(model.heads) if head not in together)]:
         if heads := [head for head in group if f"_{head}_histogram" in meters]:
             thresholds, _ = best_pooled_thresholds([meters[f"_{head}_histogram"].sum for head in heads])
             for head, threshold in zip(heads, thresholds, strict=True):

@@ -54,6 +54,17 @@ class TagHead:
     bad_weight: float = 3.0
 
 
+SEVERITIES = ("minor", "major", "critical")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpanHead(TagHead):
+    """Gives each word of one side a severity. Its labels and its output are spans of characters, not tags."""
+
+    output: str = "errors"
+    classes: tuple[str, ...] = ("OK", *SEVERITIES)
+
+
 HeadSpec = ScoreHead | TagHead
 
 # Saved optimizers rely on this order, so a new head goes last.
@@ -63,6 +74,9 @@ HEADS: dict[str, HeadSpec] = {
     "mt": TagHead(label="mt_tags", output="mt_words", level="mt"),
     "gap": TagHead(label="gap_tags", output="gaps", level="gap", start=-3.0, bad_weight=5.0),
     "src": TagHead(label="src_tags", output="src_words", level="src"),
+    "quality": ScoreHead(label="quality_100", output="quality", bounds=(0.0, 100.0)),
+    "error": SpanHead(label="error_spans", level="mt", start=-2.5),
+    "omission": SpanHead(label="omission_spans", level="src", start=-5.0, bad_weight=5.0),
 }
 
 QUALITY_LABELS = ("da", "hter")
@@ -74,4 +88,13 @@ def score_heads(heads: Mapping[str, HeadSpec] = HEADS) -> dict[str, ScoreHead]:
 
 
 def tag_heads(heads: Mapping[str, HeadSpec] = HEADS) -> dict[str, TagHead]:
+    return {name: head for name, head in classifying_heads(heads).items() if not isinstance(head, SpanHead)}
+
+
+def span_heads(heads: Mapping[str, HeadSpec] = HEADS) -> dict[str, SpanHead]:
+    return {name: head for name, head in heads.items() if isinstance(head, SpanHead)}
+
+
+def classifying_heads(heads: Mapping[str, HeadSpec] = HEADS) -> dict[str, TagHead]:
+    """Tag heads and span heads, which train alike."""
     return {name: head for name, head in heads.items() if isinstance(head, TagHead)}

@@ -17,6 +17,8 @@ PLAIN_FEATURES = ("tp", "softmax_ent", "sent_std")
 DROPOUT_FEATURES = ("d_tp", "d_var", "d_combo", "d_lex_sim")
 ATTENTION_FEATURES = ("cdp", "ap_in", "ap_out", "att_total", "ap_ratio")
 FEATURES = (*PLAIN_FEATURES, *DROPOUT_FEATURES, *ATTENTION_FEATURES, "boosted_prob")
+OPTIONAL_FEATURES = ("tp", "sent_std")
+"""What every view can give, and so what a model with optional views reads."""
 FEATURE_GROUPS = {
     "all": PLAIN_FEATURES + DROPOUT_FEATURES + ATTENTION_FEATURES,  # if it grew, a run that uses it could not resume
     "glass_box": PLAIN_FEATURES + DROPOUT_FEATURES,
@@ -28,7 +30,7 @@ TEXT_FEATURES = {"quest": ("quest",), "bleu2vec": BLEU2VEC_FEATURES, **{name: (n
 """What a forest takes beside the views' features, and the families that each name stands for."""
 FOREST_FEATURES = "quest,attention,tp,softmax_ent,sent_std,d_tp,d_var,d_combo"
 FOREST_PASSES = 4
-POOLS = ("cls", "mt", "src")
+POOLS = ("cls", "mt", "src", "max")
 LORA_WIDTH = 256
 """At XLM-R's own width, the layers above it would outweigh its adapters."""
 DEFAULT_BATCH_SIZE = 16
@@ -158,6 +160,9 @@ class ViewOptions:
         signed=True,
     )
     own_subwords: bool = option(False, "a fairseq forward view scores each row's own tokens", signed=True)
+    optional_views: bool = option(
+        False, "the model takes tp and sent_std from whichever views it is given, and also scores without any"
+    )
     word_features: bool = option(False, "feed each word's NMT statistics to the tag heads")
     hidden_states: bool = option(False, "feed the decoder states' mean and variance across passes")
     nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"), tunable=True)
@@ -188,6 +193,12 @@ class EstimatorOptions:
         5.0, "how many times narrower the layer is that the features join; 1 is a wide layer", least=1
     )
     aligned_source: bool = option(False, "build each source word's verdict on those of the MT words aligned to it")
+    encoder_dropout: Optional[float] = option(
+        None, "dropout inside XLM-R (default: its own, 0.1)", least=0, below=1, tunable=True
+    )
+    evidence_dropout: float = option(
+        0.5, "share of training rows that lose their optional views", least=0, below=1, tunable=True
+    )
     head_dropout: float = option(0.1, "dropout after the shared layer", least=0, below=1, tunable=True)
     train_embeddings: bool = option(False, "train XLM-R's embeddings too", tunable=True)
     encoder_lora_rank: Optional[int] = option(

@@ -82,10 +82,28 @@ def _check_logged(tokens: Sequence[str], logprobs: Sequence[float]) -> None:
 
 
 @dataclass(frozen=True)
+class ErrorSpan:
+    """An error in the translation, or on the `src` side a part of the source that the translation leaves out.
+
+    Attributes:
+        start, end: Code points of that side's text, so that `text` is `mt[start:end]` or `src[start:end]`.
+        severity: `minor`, `major` or `critical`.
+        confidence: The model's probability that these words are wrong. A label has none.
+    """
+
+    start: int
+    end: int
+    severity: str
+    side: str = "mt"
+    text: str | None = None
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
 class Labels:
     """What is known about a segment's quality. A tag is its class's index, so 1 for BAD. N MT words have N + 1 gaps.
 
-    `extra` holds the labels of any other heads, by their `label`.
+    `extra` holds the labels of any other heads, by their `label`. An empty list of spans means that there is no error.
     """
 
     da: float | None = None
@@ -96,6 +114,9 @@ class Labels:
     da_raw: float | None = None
     pe: str | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
+    quality_100: float | None = None
+    error_spans: Sequence[ErrorSpan] | None = None
+    omission_spans: Sequence[ErrorSpan] | None = None
 
     def of(self, name: str) -> Any:
         """The label that a head learns, or the field with this name."""

@@ -1,47 +1,73 @@
-"""Make a data folder for training, from MLQE-PE, WMT18 or your own labelled files.
+"""Make a data folder for training, from public data sets or your own labelled files.
 
 Each of your splits is a .tsv, .csv or .jsonl file with src, mt and any of da, hter, mt_tags, gap_tags,
-src_tags and pe. Or it is the common prefix of line-aligned files: train.src, train.mt, train.hter, ...
+src_tags, pe, quality_100, error_spans and omission_spans. Or it is the common prefix of line-aligned
+files: train.src, train.mt, train.hter, ...
+
+mqm reads published MQM ratings. synthetic spoils good translations, and its rows are model-labelled.
+mix draws rows from prepared folders, and puts their labels on the shipped models' scale.
 
 examples:
   joint-qe prepare mlqe-pe --lang ro-en -o data/ro-en
   joint-qe prepare mlqe-pe --lang ro-en,et-en --from mlqe-pe -o data/two
   joint-qe prepare wmt18 --lang en-de --engine nmt --from wmt18 -o data/en-de-nmt
   joint-qe prepare files --train train.csv --valid dev.csv --lang en-de -o data/mine
+  joint-qe prepare mqm --from wmt-mqm-human-evaluation -o data/mqm
+  joint-qe prepare synthetic --from ntrex.jsonl.xz --tatoeba deu-eng.zip -o data/synthetic
+  joint-qe prepare mix --share data/ro-en=2 --share data/mqm=1 --rows 10000 -o data/mix
 """
 
 import argparse
+import math
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import regex
+
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
 from joint_qe.datasets import wmt18
+from joint_qe.datasets.mixing import mix_split
 from joint_qe.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
+from joint_qe.datasets.mqm import read_mqm
 from joint_qe.datasets.prepared import write_prepared
 from joint_qe.errors import JointQeError
 from joint_qe.formats.parallel import read_labelled
 from joint_qe.options import split_names
 from joint_qe.records import Example
 
+_SYNTHETIC_HELD_OUT = 0.08
+_MIXED_VALID_ROWS = 600
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", nargs="?", choices=("mlqe-pe", "wmt18", "files"), default="files")
+    parser.add_argument("source", nargs="?", choices=_SOURCES, default="files")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DATA", help="the folder to write")
     parser.add_argument("--lang", help="the language pair; for mlqe-pe also several with commas between, or all")
-    group = parser.add_argument_group("mlqe-pe and wmt18")
+    group = parser.add_argument_group("public data sets")
     group.add_argument(
         "--from",
         dest="root",
         type=Path,
-        metavar="DIR",
-        help="a clone of sheffieldnlp/mlqe-pe (default: download), or the folder of WMT18's sentence-level files",
+        metavar="PATH",
+        help="a clone of sheffieldnlp/mlqe-pe (default: download), the folder of WMT18's sentence-level files, "
+        "a folder or file of MQM ratings, or the parallel text to spoil",
     )
     group.add_argument(
         "--post-edits-from", type=Path, metavar="DIR", help="another MLQE-PE clone for HTER and tags, such as v1.0.0"
     )
     group.add_argument("--engine", choices=wmt18.ENGINES, default="smt", help="whose WMT18 output (default: smt)")
+    group = parser.add_argument_group("synthetic and mix")
+    group.add_argument("--rows", type=int, default=30_000, metavar="N", help="training rows (default: %(default)s)")
+    group.add_argument("--seed", type=int, default=1, metavar="N", help="of the random draws (default: %(default)s)")
+    group.add_argument("--tatoeba", type=Path, metavar="ZIP", help="Tatoeba's deu-eng.zip, for more short strings")
+    group.add_argument(
+        "--share", action="append", default=[], metavar="DATA=N", help="a prepared folder to mix, and its weight"
+    )
+    group.add_argument(
+        "--stage", type=int, default=1, metavar="N", help="each stage of a mix takes new rows (default: %(default)s)"
+    )
     group = parser.add_argument_group("files")
     for split in SPLITS:
         group.add_argument(f"--{split}", metavar="FILE", help=f"the {split} rows")
@@ -49,7 +75,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    splits = {"mlqe-pe": _mlqe_pe, "wmt18": _wmt18, "files": _own_files}[args.source](args)
+    if min(args.rows, args.stage) < 1:
+        raise JointQeError("--rows and --stage must be at least 1")
+    splits = _SOURCES[args.source](args)
     shown = {split: _with_progress(split, examples) for split, examples in splits.items()}
     for split, counts in write_prepared(args.output, shown).items():
         labels = ", ".join(f"{count:,} {head}" for head, count in counts.items() if head != "rows" and count)
@@ -80,12 +108,52 @@ def _wmt18(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
     return {split: wmt18.read_wmt18(args.root, args.lang, args.engine, split) for split in wmt18.SPLITS}
 
 
+def _mqm(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
+    if not args.root:
+        raise JointQeError("give the folder of the MQM ratings with --from")
+    return dict(read_mqm(args.root))
+
+
+def _synthetic(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
+    from joint_qe.datasets.synthetic.corpus import read_multiparallel, read_tatoeba
+    from joint_qe.datasets.synthetic.rows import TEST_LANGUAGES, Spoiler
+
+    if not args.root:
+        raise JointQeError("give the parallel text with --from, as JSONL rows with doc and a text for each language")
+    tatoeba = read_tatoeba(args.tatoeba) if args.tatoeba else []
+    spoiler = Spoiler(read_multiparallel(args.root), tatoeba, TEST_LANGUAGES, args.seed)
+    held_out = 2 * math.ceil(args.rows * _SYNTHETIC_HELD_OUT / 2)  # a test row is never parted from its original
+    return {split: spoiler.rows(split, args.rows if split == "train" else held_out) for split in SPLITS}
+
+
+def _mix(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
+    shares = {}
+    for item in args.share or [""]:
+        if not (match := regex.fullmatch(r"(.+)=([0-9]*\.?[0-9]+)", item)) or not float(match[2]):
+            raise JointQeError("give each folder to mix with a weight above 0, such as --share data/mqm=0.25")
+        shares[Path(match[1])] = float(match[2])
+    return {
+        "train": mix_split(shares, "train", args.rows, args.stage, args.seed),
+        "valid": mix_split(shares, "valid", _MIXED_VALID_ROWS, 1, args.seed),
+    }
+
+
 def _own_files(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
     if not (args.train and args.valid):
-        raise JointQeError("give --train and --valid, or the data set mlqe-pe or wmt18")
+        raise JointQeError("give --train and --valid, or a data set such as mlqe-pe")
 
     def rows(path: str) -> Iterator[Example]:
         for example in read_labelled(path, reading_from(args, labelled=True)):
             yield replace(example, segment=replace(example.segment, lang=example.segment.lang or args.lang))
 
     return {split: rows(getattr(args, split)) for split in SPLITS if getattr(args, split)}
+
+
+_SOURCES = {
+    "mlqe-pe": _mlqe_pe,
+    "wmt18": _wmt18,
+    "mqm": _mqm,
+    "synthetic": _synthetic,
+    "mix": _mix,
+    "files": _own_files,
+}

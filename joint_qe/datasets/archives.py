@@ -31,6 +31,9 @@ class Archive:
     def has(self, pattern: str) -> bool:
         return any(path.match(pattern) for path in self._files)
 
+    def files(self, pattern: str) -> list[tuple[PurePosixPath, bytes]]:
+        return sorted((path, content) for path, content in self._files.items() if path.match(pattern))
+
     def lines(self, pattern: str) -> list[str]:
         found = [content for path, content in self._files.items() if path.match(pattern)]
         if len(found) != 1:

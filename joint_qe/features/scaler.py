@@ -44,12 +44,18 @@ class Scaler(nn.Module):
         """Missing values become the mean, and text far from any seen in training cannot swamp a layer."""
         return ((values - self.mean) / self.deviation).nan_to_num(0.0).clamp(-_LIMIT, _LIMIT)
 
+    def ignore(self, columns: Tensor) -> None:
+        """These columns, a mask, count as missing until an update has values for them."""
+        self.variance[columns] = torch.inf
+
     def update(self, totals: Tensor, share: float = 1.0) -> None:
         """Mix in rows with these `moments`, giving them `share` of the weight. With 1 they replace all."""
         count, total, squares = totals.cpu().double()
         weight = share * (count > 0).double()
         mean, variance = self.mean.cpu().double(), self.variance.cpu().double()
         new_mean = (1 - weight) * mean + weight * total / count.clamp(min=1)
-        new_square = (1 - weight) * (variance + mean**2) + weight * squares / count.clamp(min=1)
+        new_square = ((1 - weight) * (variance + mean**2)).nan_to_num(0.0, torch.inf) + weight * squares / count.clamp(
+            min=1
+        )
         self.mean.copy_(new_mean)
         self.variance.copy_((new_square - new_mean**2).clamp(min=0))

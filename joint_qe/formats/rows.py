@@ -1,13 +1,14 @@
 """One row of input, whatever file it came from, as an `Example`, and back to JSON."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from joint_qe.errors import JointQeError
-from joint_qe.heads import TagHead, score_heads, tag_heads
-from joint_qe.records import Example, Labels, Segment, Span, with_extra
+from joint_qe.heads import SEVERITIES, SpanHead, TagHead, score_heads, span_heads, tag_heads
+from joint_qe.records import ErrorSpan, Example, Labels, Segment, Span, with_extra
 from joint_qe.text.words import split_words
 
 
@@ -47,6 +48,8 @@ def row_of(example: Example) -> dict[str, Any]:
         if row.get(head.label) is not None:
             names = [head.classes[tag] for tag in row[head.label]]
             row[head.label] = names if any(" " in name for name in head.classes) else " ".join(names)
+    for label in (head.label for head in span_heads().values() if row.get(head.label)):
+        row[label] = [{key: span[key] for key in ("start", "end", "severity")} for span in row[label]]
     return {name: value for name, value in row.items() if value is not None}
 
 
@@ -73,6 +76,26 @@ def _spans(side: str, value: Any) -> list[Span]:
     ):
         raise JointQeError(f"{side}_spans must be a list of [start, end] pairs of whole numbers")
     return [(start, end) for start, end in value]
+
+
+def _error_spans(head: SpanHead, value: Any, text: str) -> list[ErrorSpan]:
+    """A table's cell holds the list as JSON. MQM's `neutral` marks a preference, and not an error."""
+    try:
+        items = json.loads(value) if isinstance(value, str) else value
+        spans = [ErrorSpan(item["start"], item["end"], item["severity"].lower(), head.level) for item in items]
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise JointQeError(
+            f'{head.label} must be a list such as [{{"start": 0, "end": 4, "severity": "major"}}], or [] for no error'
+        ) from None
+    for span in spans:
+        if {type(span.start), type(span.end)} != {int} or not 0 <= span.start <= span.end <= len(text):
+            raise JointQeError(
+                f"{head.label} has a span from {span.start!r:.20} to {span.end!r:.20}, and {head.level} has "
+                f"{len(text)} characters; give whole numbers that count characters from 0"
+            )
+        if span.severity not in (*SEVERITIES, "neutral"):
+            raise JointQeError(f"{head.label} has the severity {span.severity!r:.30}; write {', '.join(SEVERITIES)}")
+    return [span for span in spans if span.severity != "neutral"]
 
 
 def _tags(head: TagHead, value: Any) -> list[int]:
@@ -120,6 +143,8 @@ def _labels(cells: Mapping[str, Any], segment: Segment) -> Labels:
         if not 0 <= values["hter"] <= 10:
             raise JointQeError(f"hter is {values['hter']}; give a share from 0 to 1, not a percentage")
         values["hter"] = min(values["hter"], 1.0)
+    for spanning in (head for head in span_heads().values() if head.label in cells):
+        values[spanning.label] = _error_spans(spanning, cells[spanning.label], getattr(segment, spanning.level))
     if "pe" in cells:
         values["pe"] = str(cells["pe"])
     return Labels(**with_extra(Labels, values))

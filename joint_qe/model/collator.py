@@ -10,10 +10,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from joint_qe.heads import HeadSpec, Level, TagHead
+from joint_qe.heads import HeadSpec, Level, SpanHead, TagHead
 from joint_qe.nmt.tracer import Reader
 from joint_qe.records import Labels, Span
 from joint_qe.text.batching import Row, Side
+from joint_qe.text.spans import severities_of_words
 from joint_qe.text.subwords import PlainTextTokenizer, Subwords
 from joint_qe.text.words import subwords_of_words
 
@@ -59,12 +60,14 @@ class Batch:
         words: For `mt` and `src`, each row's word spans, by which traces are summed into words.
         encoder: None for a model without XLM-R.
         truncated: Whether XLM-R reads only a part of each row.
+        given_words: Like `words`, in the text as it was given, which is what labelled spans count in.
     """
 
     views: dict[str, list[Any]]
     words: dict[str, list[Sequence[Span]]]
     encoder: EncoderInputs | None
     truncated: list[bool]
+    given_words: dict[str, list[Sequence[Span]]]
 
     def __len__(self) -> int:
         return len(self.truncated)
@@ -141,10 +144,11 @@ class Collator:
     def __call__(self, rows: Sequence[Row]) -> Batch:
         views = {view: [reader(row) for row in rows] for view, reader in self.readers.items()}
         words = {"mt": [row.mt.spans for row in rows], "src": [row.src.spans for row in rows]}
+        given = {"mt": [row.mt.given_spans for row in rows], "src": [row.src.given_spans for row in rows]}
         if self.tokenizer is None:
-            return Batch(views, words, None, [False] * len(rows))
+            return Batch(views, words, None, [False] * len(rows), given)
         layouts = [self.tokenizer.lay_out(row) for row in rows]
-        return Batch(views, words, self.tokenizer.stack(layouts), [layout.truncated for layout in layouts])
+        return Batch(views, words, self.tokenizer.stack(layouts), [layout.truncated for layout in layouts], given)
 
     def length(self, row: Row) -> int:
         """Rows of similar length make a batch with little padding."""
@@ -157,7 +161,11 @@ def collate_labels(labels: Sequence[Labels], heads: Mapping[str, HeadSpec], batc
     for name, head in heads.items():
         if isinstance(head, TagHead):
             seen = batch.text.seen(head.level)
-            tags = _padded([[*map(float, row.of(name) or ())] for row in labels], seen.size(1), math.nan)
+            classes = [row.of(name) for row in labels]
+            if isinstance(head, SpanHead):
+                pairs = zip(classes, batch.given_words[head.level], strict=True)
+                classes = [None if spans is None else severities_of_words(spans, words) for spans, words in pairs]
+            tags = _padded([[*map(float, row or ())] for row in classes], seen.size(1), math.nan)
             targets[name] = tags.masked_fill(~seen, math.nan)
         else:
             targets[name] = score_targets(labels, name)

@@ -10,10 +10,11 @@ from joint_qe.heads import HEADS, HeadSpec, TagHead
 from joint_qe.model.aligning import aligned_logits
 from joint_qe.model.collator import EncoderInputs
 from joint_qe.model.fusion import NARROWEST, fusion_of, relu_layer
-from joint_qe.options import POOLS, EstimatorOptions, split_names
+from joint_qe.options import OPTIONAL_FEATURES, POOLS, EstimatorOptions, split_names
 
 _STATES_WIDTH = 32
 _ALIGNED_SHARE = 0.5
+_VIEW_LIMIT = 3.0
 
 
 def chosen_heads(options: EstimatorOptions) -> dict[str, HeadSpec]:
@@ -44,6 +45,7 @@ class Estimator(nn.Module):
     def __init__(self, options: EstimatorOptions, encoder_width: int, input_widths: Mapping[str, int]) -> None:
         super().__init__()
         self.pools, self.specs = split_names("pooling", options.pooling, POOLS), chosen_heads(options)
+        self._evidence_dropout = options.evidence_dropout
         self._levels = {_level(head) for head in self.specs.values()}
         self._aligns_source = options.aligned_source and {"mt", "src"} <= self.specs.keys()
         width, fusion, ratio = options.estimator_width or encoder_width, fusion_of(options), options.bottleneck_ratio
@@ -52,7 +54,7 @@ class Estimator(nn.Module):
         self.bottlenecks = nn.ModuleDict()
         self.reduce_states: nn.Module | None = None
         if "sentence" in self._levels:
-            features = input_widths.get("features", 0)
+            features = input_widths.get("features", 0) + len(OPTIONAL_FEATURES) * ("views" in input_widths)
             if "states" in input_widths:
                 self.reduce_states = nn.Linear(input_widths["states"], _STATES_WIDTH)
                 features += _STATES_WIDTH
@@ -84,6 +86,8 @@ class Estimator(nn.Module):
         vectors = {}
         if "sentence" in self._levels:
             features = [inputs["features"]] if "features" in inputs else []
+            if "views" in inputs:
+                features.append(self._merge_views(inputs["views"]))
             if self.reduce_states is not None:
                 features.append(self.reduce_states(inputs["states"]))
             vectors["sentence"] = self.bottlenecks["sentence"](self._pool(states, text), *features).unsqueeze(1)
@@ -98,6 +102,14 @@ class Estimator(nn.Module):
             vectors["src"] = self._words("src", _at(states, text.src_slots), inputs)
         return vectors
 
+    def _merge_views(self, columns: Tensor) -> Tensor:
+        """The mean over the views that a row has. Standardised, a view that is absent is all 0."""
+        views = columns.unflatten(1, (-1, len(OPTIONAL_FEATURES))).clamp(-_VIEW_LIMIT, _VIEW_LIMIT)
+        merged = views.sum(1) / (views != 0).any(2).sum(1, keepdim=True).clamp(min=1)
+        if self.training:
+            return merged * (torch.rand_like(merged[:, :1]) >= self._evidence_dropout)
+        return merged
+
     def _words(self, side: str, vectors: Tensor, inputs: Mapping[str, Tensor]) -> Tensor:
         return self.bottlenecks[side](vectors, inputs[side]) if side in self.bottlenecks else vectors
 
@@ -106,9 +118,14 @@ class Estimator(nn.Module):
         masks = {"cls": (positions == 0).expand_as(text.ids)}
         for side, ends in {"mt": text.mt_range, "src": text.src_range}.items():
             masks[side] = (positions >= ends[:, :1]) & (positions < ends[:, 1:])
-        members = torch.stack([masks[pool] for pool in self.pools], 1)
-        shares = members / members.sum(2, keepdim=True).clamp(min=1)
-        return (shares.to(states) @ states).flatten(1)
+        pooled = []
+        if means := [masks[pool] for pool in self.pools if pool != "max"]:
+            members = torch.stack(means, 1)
+            shares = members / members.sum(2, keepdim=True).clamp(min=1)
+            pooled.append((shares.to(states) @ states).flatten(1))
+        if "max" in self.pools:  # one wrong word is lost in a mean. The states are not negative, so 0 is a mask
+            pooled.append((states * (masks["mt"] | masks["src"]).unsqueeze(2)).amax(1))
+        return torch.cat(pooled, 1)
 
 
 def _at(states: Tensor, slots: Tensor) -> Tensor:

@@ -18,9 +18,18 @@ from joint_qe.nmt.backends.registry import open_tracer
 from joint_qe.nmt.logged import LoggedView
 from joint_qe.nmt.trace import Needs, Trace
 from joint_qe.nmt.tracer import Reader, Tracer
-from joint_qe.options import DROPOUT_FEATURES, FEATURE_GROUPS, FEATURES, ViewOptions, split_names
+from joint_qe.options import (
+    DROPOUT_FEATURES,
+    FEATURE_GROUPS,
+    FEATURES,
+    OPTIONAL_FEATURES,
+    VIEWS,
+    ViewOptions,
+    split_names,
+)
 
 _LOGGED_FEATURES = ("tp", "sent_std")
+OPTIONAL_COLUMNS = [f"{view}.{name}" for view in VIEWS for name in OPTIONAL_FEATURES]
 SCORED_SIDE = {"forward": "mt", "logged": "mt", "reverse": "src"}
 
 
@@ -31,6 +40,7 @@ class Evidence:
         features: [rows, columns], as users see them.
         inputs: What the estimator reads, before scaling: `features` and `states` are [rows, width]; `mt` and
             `src` are [rows, slots, width], with NaN for padding. Those that the options leave out are absent.
+            With optional views, `views` stands for `features`. It has `OPTIONAL_COLUMNS`, NaN where a row has none.
     """
 
     features: Tensor
@@ -55,6 +65,8 @@ def feature_columns(options: ViewOptions) -> list[str]:
         for name in (_LOGGED_FEATURES if view == "logged" else FEATURES)
         if options.passes or name not in DROPOUT_FEATURES
     ]
+    if options.optional_views:
+        return [column for column in available if column in OPTIONAL_COLUMNS]
     items = split_names("features", options.features, [*FEATURE_GROUPS, *FEATURES, *available])
     wanted = {name for item in items for name in FEATURE_GROUPS.get(item, [item])}
     return [column for column in available if column in wanted or column.partition(".")[2] in wanted]
@@ -92,10 +104,13 @@ class EvidenceGatherer(nn.Module):
         self.nmt_views = list(tracers)
         for view in self.nmt_views:
             self.add_module(f"{view.name}_view", view)
-        self._views: list[Tracer | LoggedView] = [*self.nmt_views, *[LoggedView()] * ("logged" in self._needs)]
+        logged = [LoggedView(options.optional_views)] * ("logged" in self._needs)
+        self._views: list[Tracer | LoggedView] = [*self.nmt_views, *logged]
         self.readers: dict[str, Reader] = {view.name: view.reader for view in self._views}
 
         widths = {"features": len(self.columns), "states": 0, "mt": 0, "src": 0}
+        if options.optional_views:
+            widths |= {"features": 0, "views": len(OPTIONAL_COLUMNS)}
         if options.hidden_states:
             widths["states"] = sum(2 * view.state_width for view in self.nmt_views)
         if options.word_features:
@@ -110,6 +125,8 @@ class EvidenceGatherer(nn.Module):
             raise JointQeError("hidden_states and nmt_mode need an NMT model in use; set nmt or reverse_nmt")
         if options.word_features and not view_needs(options):
             raise JointQeError("word_features needs a view; set nmt, reverse_nmt or logged")
+        if options.optional_views and (options.word_features or options.hidden_states):
+            raise JointQeError("optional_views gives only sentence features; drop word_features and hidden_states")
         tracers = [open_tracer(view, name, options) for view, name in names.items()]
         for option in ("prompt", "preprocessing", "own_subwords"):
             if getattr(options, option) and not any(option in tracer.options_in_use for tracer in tracers):
@@ -124,7 +141,11 @@ class EvidenceGatherer(nn.Module):
             plain.append(torch.stack([self._features[name].compute(trace) for trace in traces[view]]).to(device))
             compressed.append(self._features[name].compress(plain[-1]))
 
-        inputs = {"features": torch.stack(compressed, 1)} if compressed else {}
+        inputs = {"features": torch.stack(compressed, 1)} if "features" in self.widths else {}
+        if "views" in self.widths:
+            given = dict(zip(self.columns, compressed, strict=True))
+            absent = torch.full((len(batch),), torch.nan, device=device)
+            inputs["views"] = torch.stack([given.get(column, absent) for column in OPTIONAL_COLUMNS], 1)
         if "states" in self.widths:
             states = [torch.stack([required(trace.states) for trace in traces[v.name]]) for v in self.nmt_views]
             inputs["states"] = torch.cat([p for s in states for p in (s[:, 0], log_variance(s[:, 1]))], 1)

@@ -79,7 +79,9 @@ class JointModel(UntrainedModel):
         self.estimator = Estimator(options, encoder.width, self.input_widths)
         self.heads = self.estimator.specs
         self.statistics = Statistics(self.input_widths, encoder.width, self.heads)
-        self.curves = {name: Curves(head, len(gatherer.columns)) for name, head in score_heads(self.heads).items()}
+        # Optional views come and go, so no curve can rest on them.
+        self.curve_features = 0 if gatherer.options.optional_views else len(gatherer.columns)
+        self.curves = {name: Curves(head, self.curve_features) for name, head in score_heads(self.heads).items()}
         self.residual = nn.ModuleDict(self.curves)
         self.runner = Runner(self.xlmr_half(), self.runtime.precision, self.device)
 
@@ -101,4 +103,5 @@ class JointModel(UntrainedModel):
         else:
             evidence = self.gather(batch)
         inputs = {name: evidence.inputs[name] for name in self.input_widths}
-        return Output(evidence, self.runner(batch.text.to(self.device), evidence.features, inputs))
+        features = evidence.features[:, : self.curve_features]
+        return Output(evidence, self.runner(batch.text.to(self.device), features, inputs))

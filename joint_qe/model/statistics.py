@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from joint_qe.features.scaler import FullPrecision, Scaler
-from joint_qe.heads import HeadSpec, score_heads, tag_heads
+from joint_qe.heads import HeadSpec, classifying_heads, score_heads
 
 
 class Threshold(nn.Module):
@@ -25,7 +25,7 @@ class Statistics(FullPrecision):
         self.encoder = Scaler(encoder_width)
         self.inputs = nn.ModuleDict({name: Scaler(width) for name, width in input_widths.items()})
         self.labels = nn.ModuleDict({head: Scaler(1) for head in score_heads(heads)})
-        self.thresholds = nn.ModuleDict({head: Threshold() for head in tag_heads(heads)})
+        self.thresholds = nn.ModuleDict({head: Threshold() for head in classifying_heads(heads)})
         self.register_buffer("is_fitted", torch.tensor(False))
 
     def input_scaler(self, name: str) -> Scaler:

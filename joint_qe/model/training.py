@@ -12,6 +12,10 @@ def select_trainable(model: JointModel) -> None:
         add_encoder_lora(model.encoder, model.options)
         for name, weight in model.encoder.named_parameters():
             weight.requires_grad_(is_adapter(name))
+    if (dropout := model.options.encoder_dropout) is not None:
+        for module in model.encoder.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = dropout
     for view in model.gatherer.nmt_views:
         view.requires_grad_(view.options.nmt_mode == "full")
         if view.options.nmt_mode == "lora":

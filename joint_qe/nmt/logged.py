@@ -25,7 +25,12 @@ class LoggedRow:
 
 
 class LoggedView:
+    """If it is optional, a row without log-probabilities gets NaN for every feature."""
+
     name = "logged"
+
+    def __init__(self, is_optional: bool = False) -> None:
+        self._is_optional = is_optional
 
     @staticmethod
     def reader(row: Row) -> LoggedRow:
@@ -35,9 +40,10 @@ class LoggedView:
 
     def __call__(self, rows: Sequence[LoggedRow], needs: Needs) -> list[Trace]:
         for row in rows:
-            if row.logprobs is None:
+            if row.logprobs is None and not self._is_optional:
                 raise JointQeError(
                     f"row {row.id} has no logged probabilities, and the model needs its logged view; "
                     "give --logprobs and --logprob-tokens, or tokens and logprobs in each row"
                 )
-        return [Trace(logprobs=torch.tensor(row.logprobs, dtype=torch.float32), spans=row.spans) for row in rows]
+        values = [torch.tensor(row.logprobs or [torch.nan], dtype=torch.float32) for row in rows]
+        return [Trace(logprobs=logprobs, spans=row.spans) for logprobs, row in zip(values, rows, strict=True)]

@@ -19,6 +19,7 @@ _WORD = regex.compile(
     r"|(?![\s\x1c-\x1f\p{Cf}])\X",
     regex.VERSION1,
 )
+_HAS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _BETWEEN_SPACES = regex.compile(r"[^\s\x1c-\x1f]+")  # as str.split() does
 _MARKERS = regex.compile(r"@@$|</w>$|▁|^@(?=[-,.]@$)|(?<=^@[-,.])@$")
 
@@ -26,6 +27,11 @@ _MARKERS = regex.compile(r"@@$|</w>$|▁|^@(?=[-,.]@$)|(?<=^@[-,.])@$")
 def split_words(text: str, pretokenized: bool = False) -> list[Span]:
     """Find the words. Punctuation that is not inside one is a word too, unless the text is already tokenised."""
     return [match.span() for match in (_BETWEEN_SPACES if pretokenized else _WORD).finditer(text)]
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it has letters of a script that is written without spaces."""
+    return bool(_HAS_UNSPACED.search(text))
 
 
 def lay_words(text: str, words: Sequence[str]) -> list[Span] | None:

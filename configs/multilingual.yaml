@@ -1,0 +1,20 @@
+# The shipped models' recipe: one pass over the rows of `joint-qe prepare mix`. See docs/models.md.
+defaults: [lora, _self_]
+
+model:
+  heads: quality,error,omission
+  pooling: cls,mt,max
+  encoder_dropout: 0.0  # no row is seen twice, so there is nothing to overfit
+  logged: true
+  optional_views: true
+  passes: 0
+
+criterion:
+  score_weight: 1.0
+
+optimization:
+  lr: [4e-4]
+  max_epoch: 1
+
+checkpoint:
+  save_interval_updates: 600

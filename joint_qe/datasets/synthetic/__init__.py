@@ -1,0 +1,1 @@
+"""Model-labelled rows, made by spoiling good translations with errors that human ratings rarely hold."""
