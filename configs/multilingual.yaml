@@ -10,7 +10,7 @@ model:
   passes: 0
 
 criterion:
-  score_weight: 1.0
+  score_weight: 2.0
 
 optimization:
   lr: [4e-4]

@@ -68,6 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--stage", type=int, default=1, metavar="N", help="each stage of a mix takes new rows (default: %(default)s)"
     )
+    group.add_argument("--without", nargs="+", default=[], metavar="PAIR", help="pairs to keep out of a mix")
     group = parser.add_argument_group("files")
     for split in SPLITS:
         group.add_argument(f"--{split}", metavar="FILE", help=f"the {split} rows")
@@ -133,8 +134,8 @@ def _mix(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
             raise JointQeError("give each folder to mix with a weight above 0, such as --share data/mqm=0.25")
         shares[Path(match[1])] = float(match[2])
     return {
-        "train": mix_split(shares, "train", args.rows, args.stage, args.seed),
-        "valid": mix_split(shares, "valid", _MIXED_VALID_ROWS, 1, args.seed),
+        "train": mix_split(shares, "train", args.rows, args.stage, args.seed, args.without),
+        "valid": mix_split(shares, "valid", _MIXED_VALID_ROWS, 1, args.seed, args.without),
     }
 
 

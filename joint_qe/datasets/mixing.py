@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from joint_qe.datasets.prepared import read_split
@@ -17,11 +17,13 @@ _SMALL_PAIR = 0.02
 _MOST_CHARACTERS = 700
 
 
-def mix_split(shares: Mapping[Path, float], split: str, rows: int, stage: int, seed: int) -> list[Example]:
+def mix_split(
+    shares: Mapping[Path, float], split: str, rows: int, stage: int, seed: int, without: Collection[str] = ()
+) -> list[Example]:
     """Each stage takes the next rows of the same random order, and so repeats none until a pair runs out."""
     mixed: list[Example] = []
     for folder, share in shares.items():
-        groups = _by_pair(read_split(folder, split))
+        groups = _by_pair([row for row in read_split(folder, split) if row.segment.lang not in without])
         if not groups:
             raise JointQeError(f"{folder} has no {split} rows with a quality label or error spans; leave it out")
         total = sum(len(group) ** _BALANCE for group in groups)

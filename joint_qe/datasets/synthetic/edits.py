@@ -149,7 +149,8 @@ def leave_untranslated(pair: Pair) -> Spoiled | None:
         return Spoiled(src.text, text, "critical", [(kept, len(text))], [], 30.0 if kept else COPY_QUALITY)
     for position in pair.positions():
         if english.is_content(pair.english[position]) and position in src.links.keys() & mt.links.keys():
-            if (word := src.at(src.links[position]))[:4].casefold() != mt.at(mt.links[position])[:4].casefold():
+            word, translated = src.at(src.links[position]), mt.at(mt.links[position])
+            if word[:4].casefold() != translated[:4].casefold():
                 return pair.substitute(mt, position, word, "major")
     return None
 
