@@ -16,6 +16,7 @@ from joint_qe.model.saving import load_model
 from joint_qe.options import LORA_WIDTH, EstimatorOptions, ViewOptions, pick, split_names, with_trait
 from joint_qe.records import Example
 from joint_qe.store.references import refer_to
+from joint_qe.store.shipped import find_model
 from joint_qe.text.batching import Row
 
 
@@ -36,7 +37,7 @@ def new_joint_model(cfg: JointQeModelConfig, examples: Sequence[Example]) -> Joi
         options.fusion = options.fusion or "residual"
 
     if cfg.init_model:
-        model = _from_saved(Path(cfg.init_model), views, options)
+        model = _from_saved(find_model(cfg.init_model), views, options)
         fit_label_scalers(model, examples)
     else:
         model = _from_pretrained(views, options)

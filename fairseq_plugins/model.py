@@ -17,7 +17,9 @@ from joint_qe.store.migrations import migrate_weights
 
 @dataclass
 class JointQeModelConfig(FairseqDataclass, ViewOptions, EstimatorOptions):
-    init_model: Optional[str] = option(None, "a saved model's folder to fine-tune; it brings its views and its shape")
+    init_model: Optional[str] = option(
+        None, "a model's folder or shipped name to fine-tune; it brings its views and its shape"
+    )
     late_features: bool = option(False, "take residual fusion, if fusion is unset and the NMT models are frozen")
 
 

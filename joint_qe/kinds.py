@@ -7,6 +7,7 @@ from pathlib import Path
 from joint_qe.classical.ensemble import load_ensemble
 from joint_qe.classical.forest import load_forest
 from joint_qe.errors import JointQeError
+from joint_qe.model.optional_views import add_views, refuse_views
 from joint_qe.model.predictor import Loading, NeuralPredictor, Predictor
 from joint_qe.model.saving import load_model
 from joint_qe.store.folders import MANIFEST, read_manifest
@@ -19,6 +20,8 @@ def load_predictor(folder: Path, loading: Loading) -> Predictor:
     kind = read_manifest(folder, Manifest).kind
     if kind not in KINDS:
         raise JointQeError(f"{folder} is a newer kind of model, {kind!r}; upgrade joint-qe")
+    if kind != "joint":
+        refuse_views(loading.added_views)
     predictor = KINDS[kind](folder, loading)
     stored = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     # A WMT submission declares all that its model needs on disk. An ensemble has its members' manifests inside.
@@ -30,6 +33,7 @@ def load_predictor(folder: Path, loading: Loading) -> Predictor:
 
 def _load_joint(folder: Path, loading: Loading) -> Predictor:
     model, manifest = load_model(folder, **loading.view_changes)
+    add_views(model, loading.added_views)
     if model.awaits_refit:
         logger.warning("%s has no refit, so its scores leave out its late features; run joint-qe refit", folder)
     predictor = NeuralPredictor(model, loading.runtime, loading.device, manifest.weights_hash)

@@ -19,6 +19,8 @@ ATTENTION_FEATURES = ("cdp", "ap_in", "ap_out", "att_total", "ap_ratio")
 FEATURES = (*PLAIN_FEATURES, *DROPOUT_FEATURES, *ATTENTION_FEATURES, "boosted_prob")
 OPTIONAL_FEATURES = ("tp", "sent_std")
 """What every view can give, and so what a model with optional views reads."""
+ADDED_VIEW_OPTIONS = ("nmt", "reverse_nmt", "logged", "prompt", "preprocessing", "own_subwords")
+"""The options that give such a model its views."""
 FEATURE_GROUPS = {
     "all": PLAIN_FEATURES + DROPOUT_FEATURES + ATTENTION_FEATURES,  # if it grew, a run that uses it could not resume
     "glass_box": PLAIN_FEATURES + DROPOUT_FEATURES,
@@ -237,7 +239,7 @@ class RuntimeOptions:
 class LossOptions:
     """What training minimises."""
 
-    score_weight: float = option(0.3, "weight of the DA and HTER losses against the tags'", least=0)
+    score_weight: float = option(0.3, "weight of the scores' losses against the tags'", least=0)
     mt_bad_weight: float = option(tag_heads()["mt"].bad_weight, "weight of a BAD MT word against an OK one", least=1e-3)
     gap_bad_weight: float = option(tag_heads()["gap"].bad_weight, "weight of a BAD gap against an OK one", least=1e-3)
     src_bad_weight: float = option(
@@ -278,6 +280,8 @@ class WmtOptions:
 
     wmt_year: int = option(2023, "the task's year, which sets the header", least=2020, below=2024)
     wmt_level: str = option(
-        "score", "the figure or the tags to submit", choices=("score", *QUALITY_LABELS, "mt", "gap", "src")
+        "score",
+        "the figure, the tags or the error spans to submit",
+        choices=("score", *QUALITY_LABELS, "mt", "gap", "src", "spans"),
     )
     wmt_method: str = option("joint-qe", "the name of your method")

@@ -98,6 +98,11 @@ class ErrorSpan:
     text: str | None = None
     confidence: float | None = None
 
+    def describe(self) -> str:
+        """Such as `major: Montag (87%)`."""
+        confidence = "" if self.confidence is None else f" ({self.confidence:.0%})"
+        return f"{self.severity}{' omission' * (self.side == 'src')}: {self.text}{confidence}"
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -171,6 +176,8 @@ class Estimate:
     """The verdict on one segment. `score` is finite, and higher is better.
 
     A calibration adds `calibrated` and `interval`, on its labels' scale, and `decision`: `accept` or `review`.
+    A model with `quality`, from 0 to 100, gives a `decision` of its own, which carries no guarantee.
+    `errors` is None for a model that marks no spans.
     `extra` holds the output of any head that has no field here. In JSONL, its keys stand beside the others.
     """
 
@@ -181,11 +188,13 @@ class Estimate:
     score: float
     da: float | None = None
     hter: float | None = None
+    quality: float | None = None
     calibrated: float | None = None
     interval: tuple[float, float] | None = None
     decision: str | None = None
     flags: list[str] = field(default_factory=list)
     features: dict[str, float] = field(default_factory=dict)
+    errors: list[ErrorSpan] | None = None
     mt_words: list[Word] = field(default_factory=list)
     src_words: list[Word] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
@@ -195,6 +204,8 @@ class Estimate:
         """The JSONL row. What the model did not estimate is left out."""
         row = _without_none(self) | {"flags": list(self.flags), "features": dict(self.features)}
         row |= {name: [_without_none(item) for item in getattr(self, name)] for name in _ITEMS}
+        if self.errors is not None:
+            row["errors"] = [_without_none(error) for error in self.errors]
         del row["extra"]
         return row | self.extra
 
@@ -204,6 +215,8 @@ class Estimate:
         values = {head.output: row[head.output] for head in HEADS.values() if head.output in row}
         values |= {name: row[name] for name in _field_names(cls) if name in row}
         values |= {name: [kind(**item) for item in row.get(name, ())] for name, kind in _ITEMS.items()}
+        if row.get("errors") is not None:
+            values["errors"] = [ErrorSpan(**error) for error in row["errors"]]
         values["interval"] = tuple(row.get("interval") or ()) or None
         return cls(**with_extra(cls, values))
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from joint_qe.errors import JointQeError
 from joint_qe.exporting import check_not_inside
 from joint_qe.heads import score_heads
 from joint_qe.model.decoder import rescored
@@ -32,6 +33,8 @@ def unrefitted_estimates(
 ) -> list[Estimate]:
     """A new refit takes the place of an earlier one, and does not build on it."""
     model, manifest = load_model(folder)
+    if model.gatherer.options.optional_views:
+        raise JointQeError(f"{folder} has optional views, which no refit can rest on; use joint-qe fine-tune")
     for curves in model.curves.values():
         curves.reset()
     scorer = Scorer(NeuralPredictor(model, runtime, find_device(device), manifest.weights_hash))

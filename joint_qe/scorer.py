@@ -15,8 +15,9 @@ from joint_qe.errors import JointQeError
 from joint_qe.kinds import load_predictor
 from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, Predictor, find_device
 from joint_qe.nmt.opus_mt import opus_mt_models
-from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
+from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
 from joint_qe.records import Estimate, Segment
+from joint_qe.store.shipped import default_model, find_model
 from joint_qe.text.batching import Row
 from joint_qe.version import __version__
 
@@ -36,9 +37,15 @@ class Scorer:
     @classmethod
     def load(
         cls,
-        folder: str | PathLike[str],
+        folder: str | PathLike[str] | None = None,
         *,
         lang: str | None = None,
+        nmt: str | PathLike[str] | None = None,
+        reverse_nmt: str | PathLike[str] | None = None,
+        logged: bool = False,
+        prompt: str | None = None,
+        preprocessing: str | None = None,
+        own_subwords: bool = False,
         passes: int | None = None,
         seed: int | None = None,
         device: str | None = None,
@@ -46,11 +53,18 @@ class Scorer:
         cache: bool | str | PathLike[str] = True,
         token_budget: int | None = None,
     ) -> "Scorer":
-        """Open a trained model's folder. `lang`, `passes` and `seed` default to the model's own."""
+        """Open a model's folder, or a shipped model such as `base`. The default is the most accurate shipped one.
+
+        `lang`, `passes` and `seed` default to the model's own. A shipped model also takes views, as `untrained`
+        does. `logged` counts at once, and an NMT model once `joint-qe adapt` has built it into a folder.
+        """
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
         arguments = {"lang": lang, "passes": passes, "mask_seed": seed}
         changes = {name: value for name, value in arguments.items() if value is not None}
-        return cls(load_predictor(Path(folder), Loading(runtime, place, changes)))
+        views = [nmt and str(nmt), reverse_nmt and str(reverse_nmt), logged, prompt, preprocessing, own_subwords]
+        added = {name: value for name, value in zip(ADDED_VIEW_OPTIONS, views, strict=True) if value}
+        path = default_model() if folder is None else find_model(folder)
+        return cls(load_predictor(path, Loading(runtime, place, changes, added)))
 
     @classmethod
     def untrained(
@@ -86,7 +100,7 @@ class Scorer:
         """
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
         if not (nmt or reverse_nmt or logged or lang):
-            raise JointQeError("nothing to score with; give --model, or --lang, such as ro-en, or --nmt")
+            raise JointQeError("nothing to score with; give --model, such as base, or --lang, such as ro-en, or --nmt")
         if features is None:
             features = "tp" if not passes else "d_tp,logged.tp" if logged else "d_tp"
         options = ViewOptions(

@@ -63,6 +63,20 @@ def saved_model(tmp_path_factory, nmt, xlmr):
     )
 
 
+@pytest.fixture(scope="session")
+def tiny_release(tmp_path_factory, xlmr):
+    """Stands for the package's folder of models. Its one model was trained as the real ones are."""
+    import tiny
+
+    return tiny.ship(tmp_path_factory.mktemp("release"), xlmr)
+
+
+@pytest.fixture
+def shipped(tiny_release, monkeypatch):
+    monkeypatch.setattr("joint_qe.store.shipped.SHIPPED", tiny_release)
+    return tiny_release / "base-v1"
+
+
 @pytest.fixture
 def cli(capsys):
     """Runs joint-qe in this process, and gives its status, output and error output."""

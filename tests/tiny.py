@@ -4,6 +4,8 @@ import argparse
 import io
 import json
 import random
+import re
+import shutil
 import tarfile
 from collections import Counter
 from functools import cache
@@ -279,6 +281,30 @@ def labelled_rows(count, seed=0):
             }
         )
     return rows
+
+
+def rated_rows(count, seed=0):
+    """As `labelled_rows`, with a quality from 0 to 100, a span on each `nicht`, and an engine that doubts it."""
+    rows = []
+    for row in labelled_rows(count, seed):
+        spans = [{"start": m.start(), "end": m.end(), "severity": "major"} for m in re.finditer("nicht", row["mt"])]
+        labels = {"quality_100": 95 - 80 * row["hter"], "error_spans": spans, "omission_spans": []}
+        logged = {"tokens": row["mt"].split(), "logprobs": [-3.0 if bad else -0.5 for bad in row["mt_tags"]]}
+        rows.append({"src": row["src"], "mt": row["mt"], **labels, **logged})
+    rows[0]["omission_spans"] = [{"start": 0, "end": 2, "severity": "minor"}]
+    return rows
+
+
+def ship(folder, xlmr):
+    data = prepare(folder, {"train": rated_rows(200), "valid": rated_rows(40, 1)})
+    settings = f"model.encoder={xlmr} task.precision=fp32 optimization.max_update=90 lr_scheduler.warmup_updates=3"
+    settings += " optimization.lr=5e-3 optimizer.encoder_lr=3e-3"
+    assert main(["train", str(data), "--config", "multilingual", "-o", str(folder / "run"), *settings.split()]) == 0
+    model = shutil.copytree(folder / "run/model", folder / "models/base-v1")
+    manifest = json.loads((model / "joint_qe.json").read_text())
+    manifest["view_options"] |= {"logged": False, "features": "none", "lang": None}
+    (model / "joint_qe.json").write_text(json.dumps(manifest))
+    return model.parent
 
 
 def write_jsonl(path, rows):

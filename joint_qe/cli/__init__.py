@@ -13,7 +13,7 @@ from joint_qe.version import __version__
 
 __all__ = ["main"]
 
-_COMMANDS = """score report filter rerank calibrate evaluate features label
+_COMMANDS = """score report filter rerank calibrate evaluate features models adapt fine-tune label
     prepare train export refit forest ensemble ablate cache check-gpu"""
 
 

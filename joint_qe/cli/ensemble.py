@@ -16,6 +16,7 @@ from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.heads import QUALITY_LABELS
 from joint_qe.records import labelled_rows
+from joint_qe.store.shipped import find_model
 
 _FEWEST_ROWS = 20
 
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if len(args.members) < 2:
         raise JointQeError("an ensemble needs two models or more; name another")
-    output = args.output.resolve()
+    args.members, output = [find_model(member) for member in args.members], args.output.resolve()
     for member in args.members:
         if output.is_relative_to(member.resolve()) or member.resolve().is_relative_to(output):
             raise JointQeError(f"{args.output} overlaps the member {member}; choose another output")

@@ -33,4 +33,5 @@ def run(args: argparse.Namespace) -> None:
         keys = ["id", "system"] if source.systems > 1 else ["id"]
         write_table(stream, [[*keys, *scorer.feature_names]], "tsv")
         for estimate in estimates:
-            write_table(stream, [[*(str(getattr(estimate, key)) for key in keys), *estimate.features.values()]], "tsv")
+            values = [estimate.features.get(name, "") for name in scorer.feature_names]
+            write_table(stream, [[*(str(getattr(estimate, key)) for key in keys), *values]], "tsv")

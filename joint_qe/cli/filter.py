@@ -3,6 +3,7 @@
 Kept rows are written as they were read, in order. Empty rows and copied sources are rejected first.
 
 examples:
+  joint-qe filter -s all.ro -t all.en --min-score 70 -o kept.ro kept.en
   joint-qe filter -s all.ro -t all.en --model runs/ro-en/model --best-share 0.7 -o kept.ro kept.en
   joint-qe filter -i memory.csv --lang ro-en --min-score -2.5 -o kept.csv --rejected rejected.csv
   joint-qe filter -i job.csv --model runs/ro-en/model --calibration ours.json --accepted -o ship.csv
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     choice = group.add_mutually_exclusive_group(required=True)
     choice.add_argument("--min-score", type=float, metavar="X", help="rows whose score is at least this")
     choice.add_argument("--best-share", type=float, metavar="X", help="this share of all rows, such as 0.7")
-    choice.add_argument("--accepted", action="store_true", help="rows that the --calibration accepts")
+    choice.add_argument("--accepted", action="store_true", help="rows that a shipped model or --calibration accepts")
     group.add_argument("--keep-copies", action="store_true", help="judge a copied source by its score, as for names")
     group = parser.add_argument_group("output")
     group.add_argument(
@@ -90,14 +91,14 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise JointQeError(f"--best-share is {args.best_share:g}; give a share from 0 to 1, such as 0.7")
     if args.min_score is not None and math.isnan(args.min_score):
         raise JointQeError("--min-score is nan; give a number")
-    if args.accepted and not args.calibration:
-        raise JointQeError("--accepted needs --calibration; make one with joint-qe calibrate")
 
 
 def _entries(args: argparse.Namespace, source: Input, journal: Journal | None) -> Iterator[Entry]:
     scored, kept = tee(source.examples)
     estimates = run_scorer(args, build_scorer(args, source.first), replace(source, examples=scored), journal)
     for estimate, example in zip(estimates, kept, strict=True):
+        if args.accepted and estimate.decision is None:
+            raise JointQeError("with this scorer, --accepted needs --calibration; make one with joint-qe calibrate")
         yield estimate, [example.raw] if args.input else [estimate.src, estimate.mt]
 
 

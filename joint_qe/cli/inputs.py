@@ -44,7 +44,7 @@ def reading_from(args: argparse.Namespace, labelled: bool = False) -> Reading:
     return Reading(args.encoding, args.input_format, headers, args.pretokenized, labelled)
 
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+def add_input_arguments(parser: argparse.ArgumentParser, resumable: bool = True) -> None:
     group = parser.add_argument_group("input")
     group.add_argument("-s", "--src", metavar="SRC", help="sources, one a line")
     group.add_argument(
@@ -59,7 +59,9 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--logprobs", metavar="FILE", help="the engine's natural-log probabilities, a line a segment")
     group.add_argument("--logprob-tokens", metavar="FILE", help="the subwords that --logprobs belong to")
     add_reading_arguments(group)
-    group.add_argument("--resume", action="store_true", help="go on with a run to the same output that was stopped")
+    parser.set_defaults(resume=False)
+    if resumable:
+        group.add_argument("--resume", action="store_true", help="go on with a run to the same output that was stopped")
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.options import RuntimeOptions, pick
 from joint_qe.records import output_of
+from joint_qe.store.shipped import find_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    args.model = find_model(args.model)
     examples, runtime = read_split(args.data, "valid"), pick(RuntimeOptions, args)
 
     import numpy as np

@@ -1,7 +1,8 @@
-"""Score translations, and tag their wrong words.
+"""Score translations, and mark their errors.
 
 examples:
-  joint-qe score -s source.ro -t mt.en --lang ro-en
+  joint-qe score -s source.txt -t translation.txt
+  joint-qe score -s source.txt -t translation.txt --model base --show-words
   joint-qe score -s source.en -t a.de -t b.de --lang en-de --nmt google-t5/t5-small --show-words
   joint-qe score -i segments.csv --model runs/ro-en/model -o scored.jsonl
   joint-qe score -i test.tsv --model runs/ro-en/model --format wmt --wmt-year 2021 -o predictions.txt
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     with_words = FORMATS[kind].needs_words or is_word_submission or args.show_words
     with journal_beside(args.output, args.resume, with_words) as journal, writing_file(args.output) as stream:
         scorer = build_scorer(args, source.first)
-        estimates = run_scorer(args, scorer, source, journal)
+        estimates = run_scorer(args, scorer, source, journal, with_means=True)
         if args.show_words:
             estimates = showing_words(sys.stdout, estimates, with_systems=source.systems > 1)
         if only_shown:

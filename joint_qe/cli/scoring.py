@@ -14,8 +14,10 @@ from joint_qe.cli.inputs import Input
 from joint_qe.cli.processes import from_writer, is_writer, process_count, shared_out
 from joint_qe.errors import JointQeError
 from joint_qe.formats.journal import Journal
-from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions, with_trait
+from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions, with_trait
 from joint_qe.records import Estimate, Segment
+from joint_qe.report.means import SystemMeans
+from joint_qe.store.shipped import default_model, find_model, newest_by_size
 
 if TYPE_CHECKING:
     from joint_qe.scorer import Scorer
@@ -53,9 +55,25 @@ def add_options(group: argparse._ActionsContainer, options_class: type) -> None:
         add_option(group, options_class, field.name)
 
 
+def add_model_argument(group: argparse._ActionsContainer, note: str = "") -> None:
+    choices = "a model's folder, or a name from joint-qe models (default: the most accurate of those)"
+    group.add_argument("--model", metavar="MODEL", help=choices + note)
+
+
+def chosen_model(args: argparse.Namespace) -> Path:
+    return find_model(args.model) if args.model else default_model()
+
+
+def view_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The views that the flags ask for, with their engines' options."""
+    flags = {name: getattr(args, name) for name in ADDED_VIEW_OPTIONS}
+    flags["logged"] = bool(args.logged or getattr(args, "logprobs", None) or getattr(args, "mt_format", None))
+    return {name: value for name, value in flags.items() if value}
+
+
 def add_scorer_arguments(parser: argparse.ArgumentParser, calibrated: bool = False) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument("--model", metavar="DIR", help="a trained model's folder; without one, the NMT views score")
+    add_model_argument(group, "; with --lang or a view and no model, the views alone score")
     for name in ("lang", "nmt", "reverse_nmt", "logged", "passes", *_ENGINE_OPTIONS):
         add_option(group, ViewOptions, name)
     add_option(group, ViewOptions, "mask_seed", "--seed")
@@ -71,7 +89,7 @@ def add_running_arguments(parser: argparse.ArgumentParser) -> None:
         "--batch-size", type=int, default=DEFAULT_BATCH_SIZE, metavar="N", help="segments (default: %(default)s)"
     )
     group.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
-    group.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no signature")
+    group.add_argument("-q", "--quiet", action="store_true", help="no progress bar, summary or signature")
 
 
 def add_feature_arguments(group: argparse._ActionsContainer, default: str) -> None:
@@ -104,17 +122,22 @@ def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str
     settings = running_settings(args) | {name: value for name, value in flags.items() if value is not None}
     values = {name: getattr(args, name, None) for name in with_trait(ViewOptions, "signed")}
     shaping = {name: value for name, value in values.items() if value is not None and value is not False}
-    if args.model:
-        clashing = [name for name in ("nmt", "reverse_nmt", "features") if getattr(args, name, None)] + [*shaping]
+    views, has_logprobs = view_settings(args), first is not None and first.logprobs is not None
+    # Settings that only an NMT model has ask for one, if the rows say which.
+    tunes_nmt = first and first.lang and (shaping or settings.keys() & flags.keys())
+    if args.model or not (args.lang or views or features or has_logprobs or tunes_nmt):
+        clashing = ["features"] * bool(getattr(args, "features", None)) + [n for n in shaping if n not in views]
         if clashing:
             named_flags = " and ".join(f"--{name.replace('_', '-')}" for name in clashing)
             raise JointQeError(f"a trained model has its own views and features; drop {named_flags}")
-        return Scorer.load(args.model, **settings)
+        return Scorer.load(args.model or None, **views, **settings)
 
     named = bool(args.nmt or args.reverse_nmt)
+    if not (named or "logged" in views or features or args.quiet) and (args.lang or has_logprobs) and is_writer():
+        best = list(newest_by_size())[-1:]
+        print(f"joint-qe: this score is untrained; --model {''.join(best)} is more accurate", file=sys.stderr)
     # Rows that merely carry log-probabilities do not change the score of the NMT models that were asked for.
-    logged = bool(getattr(args, "logprobs", None) or getattr(args, "mt_format", None) or args.logged)
-    logged |= not (named or args.lang) and first is not None and first.logprobs is not None
+    logged = "logged" in views or (has_logprobs and not (named or args.lang))
     settings.setdefault("lang", first.lang if first else None)
     return Scorer.untrained(
         nmt=args.nmt, reverse_nmt=args.reverse_nmt, logged=logged, features=features, **shaping, **settings
@@ -122,9 +145,9 @@ def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str
 
 
 def run_scorer(
-    args: argparse.Namespace, scorer: "Scorer", source: Input, journal: Journal | None = None
+    args: argparse.Namespace, scorer: "Scorer", source: Input, journal: Journal | None = None, with_means: bool = False
 ) -> Iterator[Estimate]:
-    """Estimates in input order, with progress, and at the end the flags' counts and the signature."""
+    """Estimates in input order, with progress, and at the end the flags' counts, any means and the signature."""
     from tqdm import tqdm
 
     journal = journal if source.digest else None
@@ -134,6 +157,7 @@ def run_scorer(
     segments = (example.segment for example in source.examples)
 
     flags: Counter[str] = Counter()
+    means = SystemMeans()
     count, interval = source.count, 0.2 if sys.stderr.isatty() else 30
     with tqdm(total=count, initial=done, unit="segment", disable=args.quiet, delay=2, mininterval=interval) as bar:
 
@@ -145,8 +169,10 @@ def run_scorer(
         earlier = zip(islice(segments, done), journal.replay() if journal else repeat(_NOT_HELD), strict=False)
         for estimate in chain((kept for _, kept in earlier), journal.record(estimates) if journal else estimates):
             flags.update(estimate.flags)
+            means.add(estimate)
             yield estimate
     for flag, rows in flags.items() if is_writer() else ():
         print(f"joint-qe: {rows:,} flagged {flag}: {_FLAG_ADVICE[flag]}", file=sys.stderr)
     if not args.quiet:
+        sys.stderr.writelines(f"{line}\n" for line in (means.lines() if with_means else ()))
         print(f"signature: {scorer.signature}", file=sys.stderr)

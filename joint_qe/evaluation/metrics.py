@@ -10,8 +10,9 @@ from scipy import stats
 from joint_qe.errors import JointQeError
 from joint_qe.evaluation.correlation import pearson
 from joint_qe.evaluation.significance import bootstrap_interval, williams_p, without_floors
+from joint_qe.evaluation.spans import span_metrics
 from joint_qe.formats.predictions import Prediction
-from joint_qe.heads import HEADS, score_heads, tag_heads
+from joint_qe.heads import HEADS, score_heads, span_heads, tag_heads
 from joint_qe.records import Example, labelled_rows
 
 Metrics = dict[str, float | None]
@@ -45,8 +46,15 @@ def evaluate(
     results |= {HEADS[head].output: tag_metrics(confusion) for head, confusion in counts.items() if confusion}
     if counts["mt"] and counts["gap"]:
         results["target"] = tag_metrics(counts["mt"] + counts["gap"])
+    for name, spanning in span_heads().items():
+        pairs = [
+            ([error for error in prediction.errors if error.side == spanning.level], spans)
+            for prediction, example in zip(predictions, examples, strict=True)
+            if prediction.errors is not None and (spans := example.labels.of(name)) is not None
+        ]
+        results |= {spanning.label: span_metrics(pairs)} if pairs else {}
     if not results:
-        raise JointQeError("the labels are tags and the predictions have none; use a trained model's JSONL")
+        raise JointQeError("the labels are tags or spans and the predictions have none; use a trained model's JSONL")
     return results
 
 

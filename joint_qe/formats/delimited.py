@@ -92,6 +92,11 @@ def _split(
         ) from None
 
 
+def one_cell(text: str) -> str:
+    """With a space for each tab and line break, so that positions in it hold."""
+    return _CELL_BREAKS.sub(" ", text)
+
+
 def start_table(stream: TextIO, path: str | None, kind: str) -> None:
     if kind == "csv" and path not in (None, "-"):
         stream.write("\ufeff")  # without it, Excel does not read the file as UTF-8
@@ -107,7 +112,7 @@ def write_table(stream: TextIO, rows: Iterable[Sequence[str | float]], kind: str
         if kind == "csv":
             writer.writerow(cells)
         else:
-            stream.write("\t".join(_CELL_BREAKS.sub(" ", cell) for cell in cells) + "\n")
+            stream.write("\t".join(map(one_cell, cells)) + "\n")
 
 
 def _write(kind: str, stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
@@ -126,6 +131,8 @@ def _cells(estimate: Estimate) -> dict[str, Any]:
         if head.level == "sentence" and (verdicts := output_of(estimate, name)):
             cells[head.output] = verdicts[0]["tag"]
     cells |= {"calibrated": estimate.calibrated, "low": low, "high": high, "decision": estimate.decision}
+    if estimate.errors is not None:
+        cells["errors"] = "; ".join(error.describe() for error in estimate.errors)
     cells |= {"flags": " ".join(estimate.flags), "src": estimate.src, "mt": estimate.mt}
     return {name: value for name, value in cells.items() if value is not None}
 

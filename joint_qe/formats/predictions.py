@@ -10,9 +10,9 @@ from typing import Any
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import DEFAULT_ENCODING, read_lines, shown
 from joint_qe.formats.jsonl import json_object
-from joint_qe.formats.rows import number
-from joint_qe.heads import score_heads, tag_heads
-from joint_qe.records import Estimate, Segment
+from joint_qe.formats.rows import number, parse_spans
+from joint_qe.heads import SEVERITIES, score_heads, span_heads, tag_heads
+from joint_qe.records import ErrorSpan, Estimate, Segment
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Prediction:
     tags: dict[str, list[bool | None]] = field(default_factory=dict)
     mt: str | None = None
     features: dict[str, float] = field(default_factory=dict)
+    errors: list[ErrorSpan] | None = None
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Prediction":
@@ -35,9 +36,18 @@ class Prediction:
                 if head.output in row
             }
             features = {name: number(name, value) for name, value in row.get("features", {}).items()}
+            errors = _errors(row) if isinstance(row.get("errors"), list) else None
         except (TypeError, AttributeError):
             raise JointQeError("its words and gaps are not lists of objects; give joint-qe score's output") from None
-        return cls(scores, tags, row.get("mt"), features)
+        return cls(scores, tags, row.get("mt"), features, errors)
+
+
+def _errors(row: Mapping[str, Any]) -> list[ErrorSpan]:
+    spans = []
+    for head in span_heads().values():
+        if items := [item for item in row["errors"] if item.get("side", "mt") == head.level]:
+            spans += parse_spans(head, items, row.get(head.level, ""))
+    return spans
 
 
 def read_predictions(path: str, encoding: str = DEFAULT_ENCODING) -> list[Prediction]:
@@ -87,6 +97,7 @@ def _check(estimate: Estimate) -> None:
     figures = [
         estimate.da,
         estimate.hter,
+        *(error.confidence for error in estimate.errors or ()),
         estimate.calibrated,
         *(estimate.interval or ()),
         *(gap.p_bad for gap in estimate.gaps),
@@ -99,5 +110,7 @@ def _check(estimate: Estimate) -> None:
         all(map(math.isfinite, [estimate.score, *(figure for figure in figures if figure is not None)]))
         and all(isinstance(text, str) for text in texts)
         and all(isinstance(edge, int) for word in words for edge in (word.start, word.end))
+        and all(isinstance(edge, int) for error in estimate.errors or () for edge in (error.start, error.end))
+        and all(error.severity in SEVERITIES and error.side in ("src", "mt") for error in estimate.errors or ())
     ):
         raise ValueError

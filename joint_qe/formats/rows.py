@@ -78,7 +78,7 @@ def _spans(side: str, value: Any) -> list[Span]:
     return [(start, end) for start, end in value]
 
 
-def _error_spans(head: SpanHead, value: Any, text: str) -> list[ErrorSpan]:
+def parse_spans(head: SpanHead, value: Any, text: str) -> list[ErrorSpan]:
     """A table's cell holds the list as JSON. MQM's `neutral` marks a preference, and not an error."""
     try:
         items = json.loads(value) if isinstance(value, str) else value
@@ -144,7 +144,7 @@ def _labels(cells: Mapping[str, Any], segment: Segment) -> Labels:
             raise JointQeError(f"hter is {values['hter']}; give a share from 0 to 1, not a percentage")
         values["hter"] = min(values["hter"], 1.0)
     for spanning in (head for head in span_heads().values() if head.label in cells):
-        values[spanning.label] = _error_spans(spanning, cells[spanning.label], getattr(segment, spanning.level))
+        values[spanning.label] = parse_spans(spanning, cells[spanning.label], getattr(segment, spanning.level))
     if "pe" in cells:
         values["pe"] = str(cells["pe"])
     return Labels(**with_extra(Labels, values))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TextIO
 
 from joint_qe.errors import JointQeError
+from joint_qe.formats.delimited import one_cell
 from joint_qe.formats.format import Format, Writing
 from joint_qe.options import WmtOptions
 from joint_qe.records import Estimate, Example
@@ -40,6 +41,9 @@ def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> N
 
 def _rows(segment: int, estimate: Estimate, options: WmtOptions) -> Iterator[list[object]]:
     level = options.wmt_level
+    if level == "spans":
+        yield [segment, *_span_cells(estimate, options)]
+        return
     if not tags_words(options):
         if getattr(estimate, level) is None:
             raise JointQeError(f"this scorer does not estimate {level}; use --wmt-level score, or a model that does")
@@ -56,6 +60,15 @@ def _rows(segment: int, estimate: Estimate, options: WmtOptions) -> Iterator[lis
         items = [(text, "BAD" if gap.tag == "BAD" else tag) for (text, tag), gap in following]
     for position, (text, tag) in enumerate(items):
         yield [_TYPES[level], segment, position, "_".join(text.split()), tag or "BAD"]
+
+
+def _span_cells(estimate: Estimate, options: WmtOptions) -> list[str]:
+    """The translation, and its spans' starts, ends and severities. The task has no critical errors."""
+    if estimate.errors is None or options.wmt_year < 2023:
+        raise JointQeError("spans need --wmt-year 2023, and a model that marks them, such as --model base")
+    spans = [(e.start, e.end, e.severity.replace("critical", "major")) for e in estimate.errors if e.side == "mt"]
+    columns = zip(*spans or [(-1, -1, "no-error")], strict=True)
+    return [one_cell(estimate.mt), *(" ".join(map(str, column)) for column in columns)]
 
 
 FORMAT = Format(write=_write, needs_words=False)

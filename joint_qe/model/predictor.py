@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 import torch
@@ -20,11 +20,12 @@ from joint_qe.text.batching import Row
 
 @dataclass(frozen=True)
 class Loading:
-    """How a saved model is to run. `view_changes` replace its own view options."""
+    """How a saved model is to run. `view_changes` replace its own view options, and `added_views` add to them."""
 
     runtime: RuntimeOptions
     device: torch.device
     view_changes: Mapping[str, Any]
+    added_views: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Footprint(NamedTuple):

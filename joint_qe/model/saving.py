@@ -120,14 +120,14 @@ def save_model(
         copy_files(files, scratch)
         for part in references:
             shutil.rmtree(scratch / part)
-        write_manifest(scratch, _referring_to(manifest, references), own)
+        write_manifest(scratch, referring_to(manifest, references), own)
 
 
 def write_self_contained(folder: Path, scratch: Path) -> None:
     """Fill an empty folder with a copy of the model that stores every part. Its signature stays the same."""
     model, manifest = load_model(folder)
     whole = _save_files(model, scratch).model_copy(update=manifest.model_dump(include={"weights_hash", "refit_hash"}))
-    write_manifest(scratch, _referring_to(whole, {}), model.state_dict())
+    write_manifest(scratch, referring_to(whole, {}), model.state_dict())
 
 
 def load_model(folder: Path, to_train: bool = False, **view_changes: Any) -> tuple[JointModel, JointManifest]:
@@ -170,7 +170,7 @@ def _save_files(model: JointModel, folder: Path) -> JointManifest:
     return manifest
 
 
-def _referring_to(manifest: JointManifest, parts: Collection[str]) -> JointManifest:
+def referring_to(manifest: JointManifest, parts: Collection[str]) -> JointManifest:
     """A finished folder's manifest, in which only these parts are referenced. A stored XLM-R has no adapters."""
     manifest = manifest.model_copy(deep=True)
     for name, view in manifest.views.items():

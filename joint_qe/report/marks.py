@@ -10,6 +10,7 @@ DOUBTFUL = 0.05
 """Without tags, a word is marked when the NMT model gives it a lower probability than this."""
 
 TAGGED_LEGEND = "Marked words are probably wrong, or in the source, badly translated."
+SPAN_LEGEND = "Marked words are probably wrong, or in the source, left out."
 UNTRAINED_LEGEND = (
     f"Marked words are those that the NMT model gives a probability under {DOUBTFUL:.0%}. "
     "That is its own confidence, and not a trained chance of error."

@@ -16,7 +16,7 @@ from joint_qe.evaluation.significance import Standing, compare_systems, without_
 from joint_qe.heads import HEADS
 from joint_qe.records import Estimate, Labels
 from joint_qe.report import plots
-from joint_qe.report.marks import TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces
+from joint_qe.report.marks import SPAN_LEGEND, TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces
 
 _LABEL_NAMES = {"da": "DA", "da_raw": "raw DA", "hter": "HTER"}
 _TAG_NAMES = {"mt": "MT words", "gap": "gaps", "src": "source words"}
@@ -37,6 +37,7 @@ def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) 
     standings, shared = _standings(counted) if len(systems) > 1 else ([], 0)
     tagged = any(map(is_tagged, estimates))
     has_confidence = any(word.confidence is not None for e in estimates for word in e.mt_words + e.src_words)
+    legend = TAGGED_LEGEND if tagged else UNTRAINED_LEGEND if has_confidence else None
 
     rows = [_row(estimate, own, label) for estimate, own in zip(estimates, labels, strict=True)]
 
@@ -57,7 +58,7 @@ def render(estimates: Sequence[Estimate], labels: Sequence[Labels], title: str) 
         standings=standings,
         shared=shared,
         plots=[plots.distribution(scores), *_score_plots(labelled, label), *_tag_plots(labelled)],
-        legend=TAGGED_LEGEND if tagged else UNTRAINED_LEGEND if has_confidence else None,
+        legend=legend if all(estimate.errors is None for estimate in estimates) else SPAN_LEGEND,
         tagged=tagged,
         data={"tagged": tagged, "label": _LABEL_NAMES.get(label or ""), "rows": rows},
     )
@@ -67,6 +68,8 @@ def _row(estimate: Estimate, labels: Labels, label: str | None) -> dict[str, Any
     names = ("id", "system", "score", "hter", "calibrated", "interval", "decision", "flags")
     row = {name: getattr(estimate, name) for name in names} | {"label": getattr(labels, label) if label else None}
     row |= {side: [_piece(piece) for piece in pieces(estimate, side)] for side in ("src", "mt")}
+    if estimate.errors:
+        row["errors"] = [[error.severity, error.describe()] for error in estimate.errors]
     return {name: value for name, value in row.items() if value is not None}
 
 

@@ -60,6 +60,11 @@ function listItem(row) {
   );
   const item = element("li", "");
   item.append(about, markedText(row.src, "src"), markedText(row.mt, "mt"));
+  if (row.errors) {
+    const errors = element("div", "errors");
+    errors.append(...row.errors.map(([severity, text]) => element("bdi", severity, text)));
+    item.append(errors);
+  }
   return item;
 }
 

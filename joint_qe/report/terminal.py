@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from joint_qe.records import Estimate
-from joint_qe.report.marks import TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces
+from joint_qe.report.marks import SPAN_LEGEND, TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _YELLOW, _RED = "33", "1;31"
@@ -18,7 +18,7 @@ def showing_words(stream: TextIO, estimates: Iterable[Estimate], with_systems: b
     for count, estimate in enumerate(estimates):
         if not count:
             legend = f"{TAGGED_LEGEND} [+] is an omission." if is_tagged(estimate) else UNTRAINED_LEGEND
-            stream.write(f"{legend}\n")
+            stream.write(f"{legend if estimate.errors is None else SPAN_LEGEND}\n")
         calibrated = estimate.calibrated is not None and f"calibrated {estimate.calibrated:.3g}"
         parts = [
             f"#{estimate.id}",
@@ -30,6 +30,7 @@ def showing_words(stream: TextIO, estimates: Iterable[Estimate], with_systems: b
         stream.write("\n" + _inert("  ".join(part for part in [*parts, *estimate.flags] if part)) + "\n")
         for side in ("src", "mt"):
             stream.write(f"  {side:<4}{''.join(_shown(piece, in_colour) for piece in pieces(estimate, side))}\n")
+        stream.writelines(f"      {_inert(error.describe())}\n" for error in estimate.errors or ())
         yield estimate
 
 

@@ -16,9 +16,9 @@ from joint_qe.formats.files import writing_folder
 from joint_qe.formats.versions import read_versioned
 from joint_qe.store.manifest import FEATURES, FORMAT_VERSION, Manifest
 from joint_qe.store.migrations import migrate_manifest, migrate_weights
+from joint_qe.store.shipped import MANIFEST
 from joint_qe.store.weights import Weights, hash_weights
 
-MANIFEST = "joint_qe.json"
 WEIGHTS = "model.safetensors"
 VOCABULARIES = "vocabularies.json"
 _OWN_FILES = ("encoder", "forward", "reverse", "members", VOCABULARIES)

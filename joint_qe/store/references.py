@@ -43,7 +43,8 @@ def fetch(reference: Reference) -> Path:
         except (OSError, ValueError) as error:
             raise JointQeError(
                 f"this model needs {described}, and its {name} cannot be had ({first_line(error):.120}); "
-                "on a machine that has it, run joint-qe export --self-contained, and copy the folder that it writes"
+                "connect and run the command again, or on a machine that has it, "
+                "run joint-qe export MODEL --self-contained -o FOLDER, copy FOLDER here and give it as --model"
             ) from None
         if found != expected:
             hint = f"delete {path.resolve()} to download it again" if revision else "put the original file back"
@@ -53,6 +54,13 @@ def fetch(reference: Reference) -> Path:
             )
         folder = path.parent
     return folder
+
+
+def is_downloaded(reference: Reference) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    found = (try_to_load_from_cache(reference.repo, name, revision=reference.revision) for name in reference.sha256)
+    return all(isinstance(path, str) for path in found)
 
 
 def _sha256(path: Path) -> str:

@@ -41,7 +41,7 @@ def mlqe_files(rows):
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def desk(tmp_path, monkeypatch, shipped):
     """The files that the manual supposes its reader has."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "fairseq_plugins").symlink_to(ROOT / "fairseq_plugins")
@@ -54,8 +54,16 @@ def desk(tmp_path, monkeypatch):
     tiny.write_mlqe_clone(tmp_path / "mlqe-pe", mlqe_files(tiny.labelled_rows(110)), ["dev", "test"])
     tiny.write_mlqe_clone(tmp_path / "mlqe-pe", mlqe_files(tiny.labelled_rows(110, 2)), ["train"])
 
+    tiny.write_jsonl(tmp_path / "rated.jsonl", tiny.rated_rows(60, 3))
+    for name, side in (("sample.en", "src"), ("sample.de", "mt")):
+        (tmp_path / name).write_text("".join(f"{row[side]}\n" for row in tiny.rated_rows(60, 3)))
+
     rows = tiny.labelled_rows(12, 1)
-    for field, names in {"src": "source.en source.ro", "mt": "a.de a.en", "pe": "b.en edited.en"}.items():
+    for field, names in {
+        "src": "source.en source.ro source.txt",
+        "mt": "a.de a.en translation.txt",
+        "pe": "b.en edited.en",
+    }.items():
         for name in names.split():
             (tmp_path / name).write_text("".join(f"{row[field]}\n" for row in rows))
     with open("job.csv", "w", newline="") as stream:
