@@ -1,0 +1,145 @@
+"""The tables of docs/models.md, from what `joint-qe score` writes. A run that is stopped goes on where it was.
+
+.venv/bin/python experiments/shipped_figures.py base DATA UNSEEN runs/figures --split test
+
+DATA holds the prepared folders mlqe-pe and synthetic. UNSEEN has a dev and a test folder of .jsonl.xz files, whose rows
+have src, mt, lang, score and perhaps spans: WMT's quality estimation and ESA data, and AfriMTE.
+"""
+
+import argparse
+import json
+import lzma
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from scipy.stats import pearsonr, spearmanr
+
+from joint_qe import ErrorSpan, Estimate
+from joint_qe.cli import main as joint_qe
+from joint_qe.evaluation.spans import span_metrics
+from joint_qe.formats.predictions import read_estimates
+
+Scored = list[tuple[dict, Estimate]]
+BANDS = ((90, 100), (80, 90), (65, 80), (50, 65), (0, 50))
+
+
+def scored(args: argparse.Namespace, name: str, text: str, *flags: str) -> Scored:
+    rows = [json.loads(line) for line in text.split("\n") if line]
+    if args.rows:  # of each pair
+        groups = by_key(((row, None) for row in rows), "lang").values()
+        rows = [row for group in groups for row, _ in random.Random(0).sample(group, min(args.rows, len(group)))]
+    given, output = args.output / f"{name}.in.jsonl", args.output / f"{name}.jsonl"
+    if not output.exists():
+        keys = ("src", "mt", "tokens", "logprobs")
+        given.write_text("".join(json.dumps({key: row.get(key) for key in keys}) + "\n" for row in rows))
+        command = ["score", "-i", given, "-o", output, "--model", args.model, "--precision", "fp32", "--resume", *flags]
+        assert joint_qe([*map(str, command), "-q"]) == 0
+    return list(zip(rows, read_estimates(str(output)), strict=True))
+
+
+def by_key(rows: Iterable, key: str) -> dict[str, Scored]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[0][key]].append(row)
+    return dict(sorted(groups.items()))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence]) -> None:
+    print()
+    for row in [header, ["---"] * len(header), *rows]:
+        cells = (f"{cell:.3f}".replace("0.", ".", abs(cell) < 1) if isinstance(cell, float) else cell for cell in row)
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def correlation(statistic, rows: Scored, label: str) -> float:
+    pairs = [(row[label], estimate.score) for row, estimate in rows if row.get(label) is not None]
+    return float(statistic(*zip(*pairs, strict=True)).statistic)
+
+
+def mlqe_pe(args: argparse.Namespace) -> None:
+    text = (args.data / "mlqe-pe" / ("valid.jsonl" if args.split == "dev" else "test.jsonl")).read_text()
+    runs = {"Text only": scored(args, "mlqe-pe", text), "With `--logged`": scored(args, "logged", text, "--logged")}
+    pairs = {name: by_key(rows, "lang") for name, rows in runs.items()}
+    figures = {name: [correlation(pearsonr, own, "da") for own in pairs[name].values()] for name in runs}
+    table(["", *pairs["Text only"], "Mean"], ([name, *own, fmean(own)] for name, own in figures.items()))
+
+    def summary(name: str, rows: Scored) -> list:
+        ratings, edits = ([row[label] for row, _ in rows] for label in ("da_raw", "hter"))
+        good, edited = fmean(rating >= 70 for rating in ratings), fmean(edits)
+        return [name, f"{len(rows):,}", f"{fmean(ratings):.0f}", f"{good:.0%}", f"{edited:.0%}"]
+
+    rows = runs["Text only"]
+    groups = {f"{low} to {high}": [r for r in rows if low <= min(r[1].score, 99) < high] for low, high in BANDS}
+    groups |= {f"`{name}`": [r for r in rows if r[1].decision == name] for name in ("accept", "review")}
+    header = ["Score", "Rows", "Mean rating", "Rated 70 or more", "Words edited"]
+    table(header, (summary(name, own) for name, own in groups.items() if own))
+
+
+def unseen(args: argparse.Namespace) -> None:
+    results = []
+    for path in sorted((args.unseen / args.split).glob("*.jsonl.xz")):
+        if path.name.startswith(("wmt22-qe-mqm.en-de", "wmt22-qe-mqm.en-ru")):  # their sources are NTREX's
+            continue
+        name = path.name.removesuffix(f".{args.split}.jsonl.xz")
+        rows = scored(args, name, lzma.decompress(path.read_bytes()).decode())
+        results.append([name.replace(".", " "), correlation(spearmanr, rows, "score"), *span_figures(rows), ""])
+        if invented := [estimate.score for row, estimate in rows if row.get("hallucination")]:
+            lowest_tenth = sorted(estimate.score for _, estimate in rows)[len(rows) // 10]
+            results[-1][-1] = f"{sum(score <= lowest_tenth for score in invented)} of {len(invented)}"
+    for kind in ("qe-mqm", "qe-da", "esa", "afrimte"):
+        if own := [result for result in results if kind in result[0] and not result[0].startswith("Mean")]:
+            columns = list(zip(*own, strict=True))[1:-1]
+            results.append([f"Mean of {kind}", *(fmean(c) if "" not in c else "" for c in columns), ""])
+    table(["Set", "Spearman", "Span F1", "Marking everything", "Hallucinations in the lowest tenth"], results)
+
+
+def span_figures(rows: Scored) -> list:
+    """Everything is marked with whichever severity does better. Marking nothing gives 0."""
+    marked = [(row, estimate) for row, estimate in rows if "spans" in row]
+    if not marked:
+        return ["", ""]
+    gold = [[ErrorSpan(span["start"], span["end"], span["severity"]) for span in row["spans"]] for row, _ in marked]
+
+    def f1(predicted: Iterable) -> float:
+        return span_metrics(zip(predicted, gold, strict=True))["f1"]
+
+    everything = max(f1([ErrorSpan(0, len(e.mt), severity)] for _, e in marked) for severity in ("minor", "major"))
+    return [f1([error for error in e.errors if error.side == "mt"] for _, e in marked), everything]
+
+
+def spoiled(args: argparse.Namespace) -> None:
+    whole = argparse.Namespace(**vars(args) | {"rows": None})
+    rows = scored(whole, "synthetic", (args.data / "synthetic/test.jsonl").read_text())
+    pairs = [(row, (good, bad)) for (_, good), (row, bad) in zip(rows[::2], rows[1::2], strict=True)]
+    results = [
+        [
+            kind,
+            len(own),
+            f"{fmean(bad.score < good.score for _, (good, bad) in own):.0%}",
+            *(f"{fmean(pair[side].decision == 'review' for _, pair in own):.0%}" for side in (1, 0)),
+        ]
+        for kind, own in (by_key(pairs, "system") | {"all": pairs}).items()
+    ]
+    table(["Error", "Pairs", "Scores below its original", "Sent to review", "Originals sent to review"], results)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("model")
+    for name in ("data", "unseen", "output"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--split", choices=("dev", "test"), default="dev")
+    parser.add_argument("--rows", type=int, help="a sample of each pair")
+    args = parser.parse_args()
+    args.output.mkdir(parents=True, exist_ok=True)
+    mlqe_pe(args)
+    unseen(args)
+    if args.split == "test":
+        spoiled(args)
+
+
+if __name__ == "__main__":
+    main()
