@@ -14,5 +14,3 @@ class CastRunner(Runner):
         for module in half.encoder.modules():
             if isinstance(module, nn.Linear):
                 module.to(DTYPES[precision])
-        if device.type == "cpu" and precision == "bf16":
-            half.encoder.transformer.set_attn_implementation("eager")  # twice as fast there as the fused kernel

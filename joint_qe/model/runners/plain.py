@@ -13,6 +13,8 @@ class Runner:
 
     def __init__(self, half: XlmrHalf, precision: str, device: torch.device) -> None:
         self.half, self.precision, self.device = half, precision, device
+        if device.type == "cpu" and precision == "bf16":
+            half.encoder.transformer.set_attn_implementation("eager")  # much faster there than the fused kernel
 
     @classmethod
     def suits(cls, precision: str, device: torch.device) -> bool:
