@@ -27,9 +27,9 @@ from joint_qe.datasets.post_edits import PostEdit, hter
 from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.evaluation.metrics import evaluate, score_metrics
-from joint_qe.formats.files import writing_file
 from joint_qe.formats.format import Reading
 from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.outputs import writing_file
 from joint_qe.formats.predictions import read_predictions
 from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import parse_row, row_of

@@ -17,7 +17,7 @@ from statistics import fmean
 import corpus_size_tables
 from joint_qe.ablation.results import RESULT, Result, read_result
 from joint_qe.ablation.table import markdown, summarise
-from joint_qe.formats.files import writing_file
+from joint_qe.formats.outputs import writing_file
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/results.md"

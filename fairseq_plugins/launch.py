@@ -17,7 +17,7 @@ from fairseq_plugins.configuring import resolve_config
 from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
 from joint_qe.exporting import export_checkpoint
-from joint_qe.formats.files import writing_file
+from joint_qe.formats.outputs import writing_file
 from joint_qe.model.fusion import fusion_of
 from joint_qe.model.residual import FEWEST_ROWS
 from joint_qe.model.saving import read_joint_manifest

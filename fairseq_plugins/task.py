@@ -22,7 +22,7 @@ from fairseq_plugins.model import JointQeModelConfig
 from fairseq_plugins.optimizer import mark_parameters
 from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.files import writing_file
+from joint_qe.formats.outputs import writing_file
 from joint_qe.formats.registry import write_estimates
 from joint_qe.formats.rows import parse_row
 from joint_qe.model.joint import JointModel

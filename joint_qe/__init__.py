@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from joint_qe.errors import JointQeError
-from joint_qe.records import ErrorSpan, Estimate, Gap, Segment, Word
+from joint_qe.records import ErrorSpan, Estimate, Finding, Gap, Segment, Word
 from joint_qe.version import __version__
 
 if TYPE_CHECKING:
     from joint_qe.scorer import Scorer
 
-__all__ = ["ErrorSpan", "Estimate", "Gap", "JointQeError", "Scorer", "Segment", "Word", "__version__"]
+__all__ = ["ErrorSpan", "Estimate", "Finding", "Gap", "JointQeError", "Scorer", "Segment", "Word", "__version__"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,11 +1,19 @@
 """The error that users can fix."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_LONGEST = 2000
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 class JointQeError(ValueError):
     """Bad input, options or model files. The message is one line that names the cause and the fix."""
+
+    def __init__(self, message: str) -> None:
+        """A message may quote a user's value, which may be megabytes long. Its place comes first, and its fix last."""
+        super().__init__(message if len(message) <= _LONGEST else f"{message[:400]} ... {message[-200:]}")
 
 
 @contextmanager
@@ -15,6 +23,11 @@ def located(where: object) -> Iterator[None]:
         yield
     except JointQeError as error:
         raise JointQeError(f"{where}: {error}") from None
+
+
+def inert(text: str, keep: str = "") -> str:
+    """Without the control characters that would drive a terminal."""
+    return _CONTROLS.sub(lambda m: m[0] if m[0] in keep else " " if m[0].isspace() else "\ufffd", text)
 
 
 def first_line(error: BaseException) -> str:

@@ -1,5 +1,7 @@
 """Language pairs as users write them, such as `ro-en`, `en-pt-BR` or `zh_CN-en`."""
 
+import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from joint_qe.errors import JointQeError
@@ -40,3 +42,31 @@ def _has_its_main_territory(tag: str) -> bool:
 
     stated = Language.get(tag)
     return stated.territory in (None, Language.make(stated.language, script=stated.script).maximize().territory)
+
+
+def closest_language(wanted: str, available: Iterable[str]) -> str | None:
+    """The same tag in any spelling, or else the first of the same language, as `en-US` is for `en`."""
+    tags = list(available)
+    parts = {tag: tag.lower().replace("_", "-").split("-") for tag in [wanted, *tags]}
+    alike = [tag for tag in tags if parts[tag][0] == parts[wanted][0]]
+    return next((tag for tag in alike if parts[tag] == parts[wanted]), alike[0] if alike else None)
+
+
+@lru_cache(maxsize=1024)
+def language_of_header(header: str) -> str | None:
+    """The tag for a header such as `de`, `pt-BR` or `German`. `ID` and `No` are not Indonesian and Norwegian."""
+    from langcodes import Language, tag_is_valid
+    from langcodes.language_lists import CLDR_LANGUAGES
+
+    header = header.strip()
+    if re.fullmatch(r"[A-Za-z]{2}([-_]\w{2,4}){0,2}", header):
+        return header if header.lower() not in ("id", "no", "nr", "mt") and tag_is_valid(header) else None
+    name = re.sub(r"\s*\(.*\)$", "", header).casefold()
+    return next(
+        (
+            tag
+            for tag in sorted(CLDR_LANGUAGES)
+            if len(tag) == 2 and Language.get(tag).language_name().casefold() == name
+        ),
+        None,
+    )

@@ -35,6 +35,8 @@ FOREST_PASSES = 4
 POOLS = ("cls", "mt", "src", "max")
 LORA_WIDTH = 256
 """At XLM-R's own width, the layers above it would outweigh its adapters."""
+CALIBRATION_LABELS = ("da_raw", "da", "hter", "quality_100", "major_error")
+"""In order of preference. A row has a `major_error` if any of its error spans is major or critical."""
 DEFAULT_BATCH_SIZE = 16
 WINDOW = 512
 """Rows that are sorted by length together, and that a killed run loses at most."""
@@ -265,13 +267,25 @@ class ForestOptions:
 class CalibrationOptions:
     """What a calibration guarantees. Saved with it."""
 
-    label: str = option("da_raw", "the label to calibrate to", choices=("da_raw", "da", "hter"))
+    label: str = option("da_raw", "the label to calibrate to", choices=CALIBRATION_LABELS)
     cutoff: Optional[float] = option(
-        None, "a segment is bad under this DA, or over this HTER (default: 70 for da_raw, 0.3 for hter)"
+        None, "a segment is bad under this rating, or over this HTER (default: 70 of 100, or 0.3 for hter)"
     )
     risk: float = option(0.1, "greatest share of accepted segments that may be bad", least=1e-6, below=1)
     confidence: float = option(0.9, "chance that this holds", least=0.5, below=1)
     coverage: float = option(0.9, "share of labels that the intervals hold", least=0.01, below=1)
+
+
+@dataclass
+class ServerOptions:
+    """Where the server listens, and its limits."""
+
+    host: str = option("127.0.0.1", "the address to listen on; any but loopback needs an API key")
+    port: int = option(8000, "0 takes any free one", least=0, below=65536)
+    no_api_key: bool = option(False, "let anyone who can reach --host use the server")
+    max_body_mb: float = option(10.0, "the largest request, in megabytes", least=0.001)
+    max_rows: int = option(10_000, "the most rows in a request", least=1)
+    max_queue: int = option(64, "the most requests in progress", least=1)
 
 
 @dataclass

@@ -15,6 +15,8 @@ Span = tuple[int, int]
 """Start and end, in code points, so that `text[start:end]` is the word."""
 
 MAX_CHARACTERS = 100_000
+PLURAL_FORM = "plural form"
+"""In a segment's context, it says that the translation need not show the number."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Segment:
         src_spans, mt_spans: The words to tag. By default the text is split at spaces and punctuation.
         tokens, logprobs: The producing engine's subwords and their natural-log probabilities, with
             or without one more value for the end of the sentence. They make the `logged` view.
+        markup: If true, the model reads the text without its tags and placeholders.
+        context: What tells two uses of one source apart, so that they may be translated differently.
     """
 
     src: str
@@ -39,10 +43,15 @@ class Segment:
     mt_spans: Sequence[Span] | None = field(default=None, kw_only=True)
     tokens: Sequence[str] | None = field(default=None, kw_only=True)
     logprobs: Sequence[float] | None = field(default=None, kw_only=True)
+    markup: bool | None = field(default=None, kw_only=True)
+    context: str | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
-        _check_text("src", self.src, self.src_spans)
-        _check_text("mt", self.mt, self.mt_spans)
+        check_text("src", self.src, self.src_spans)
+        check_text("mt", self.mt, self.mt_spans)
+        for name, value in (("id", self.id), ("system", self.system)):
+            if isinstance(value, str) and not value.isascii():
+                check_text(name, value)
         if isinstance(self.id, bool) or not isinstance(self.id, int | str | None):
             raise JointQeError(f"id is {self.id!r:.40}; give a whole number or text")
         if self.lang is not None:
@@ -53,9 +62,9 @@ class Segment:
             _check_logged(self.tokens, self.logprobs)
 
 
-def _check_text(name: str, text: str, spans: Sequence[Span] | None) -> None:
+def check_text(name: str, text: object, spans: Sequence[Span] | None = None) -> None:
     if not isinstance(text, str):
-        raise JointQeError(f"{name} must be a string, not {text!r}")
+        raise JointQeError(f"{name} must be text, not {text!r:.40}; give a string, which may be empty")
     if len(text) > MAX_CHARACTERS:
         raise JointQeError(
             f"{name} has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}; split it into sentences"
@@ -63,9 +72,11 @@ def _check_text(name: str, text: str, spans: Sequence[Span] | None) -> None:
     try:
         text.encode()
     except UnicodeEncodeError:
-        raise JointQeError(f"{name} holds half of a surrogate pair; remove or complete it") from None
-    edges = [0, *(edge for span in spans or () for edge in span), len(text)]
-    if any(a > b for a, b in pairwise(edges)) or any(start == end for start, end in spans or ()):
+        raise JointQeError(f"{name} holds half of a surrogate pair, or a byte that is no text; remove it") from None
+    if not spans:
+        return
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    if any(a > b for a, b in pairwise(edges)) or any(start == end for start, end in spans):
         raise JointQeError(f"{name}_spans must be [start, end] pairs inside the text, in order and apart")
 
 
@@ -98,10 +109,39 @@ class ErrorSpan:
     text: str | None = None
     confidence: float | None = None
 
+    @property
+    def is_likely(self) -> bool:
+        """Words are marked from a low probability, so that few errors are missed."""
+        return self.confidence is None or self.confidence >= 0.5
+
     def describe(self) -> str:
         """Such as `major: Montag (87%)`."""
         confidence = "" if self.confidence is None else f" ({self.confidence:.0%})"
         return f"{self.severity}{' omission' * (self.side == 'src')}: {self.text}{confidence}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a rule found. `start` and `end` are as in an `ErrorSpan`, and `text` is None for the whole segment.
+
+    Attributes:
+        rule: `placeholder`, `tag`, `number`, `address`, `glossary`, `language`, `loop` or `inconsistent`.
+    """
+
+    rule: str
+    message: str
+    start: int
+    end: int
+    side: str = "mt"
+    text: str | None = None
+
+    @classmethod
+    def at(cls, rule: str, side: str, whole: str, span: Span, fault: str) -> "Finding":
+        text = whole[span[0] : span[1]]
+        return cls(rule, f"{text if len(text) <= 60 else text[:57] + '...'} {fault}", *span, side, text)
+
+    def describe(self) -> str:
+        return f"{self.rule}: {self.message}"
 
 
 @dataclass(frozen=True)
@@ -123,6 +163,14 @@ class Labels:
     error_spans: Sequence[ErrorSpan] | None = None
     omission_spans: Sequence[ErrorSpan] | None = None
 
+    @property
+    def major_error(self) -> float | None:
+        """1 or 0. Unless the row says so itself, it is whether any span is major or critical."""
+        if "major_error" in self.extra:
+            return self.extra["major_error"]
+        spans = [*(self.error_spans or ()), *(self.omission_spans or ())]
+        return None if self.error_spans is None else float(any(span.severity != "minor" for span in spans))
+
     def of(self, name: str) -> Any:
         """The label that a head learns, or the field with this name."""
         label = HEADS[name].label if name in HEADS else name
@@ -130,13 +178,26 @@ class Labels:
 
 
 @dataclass(frozen=True)
+class TableHeader:
+    line: str
+    names: Sequence[str]
+    delimiter: str
+    is_quoted: bool
+
+
+@dataclass(frozen=True)
 class Example:
-    """A row of a table keeps its own lines in `raw`, and the table's `header`, so that it can be passed on whole."""
+    """A row of a table keeps its own lines in `raw`, and the table's `header`, so that it can be passed on whole.
+
+    A row of a scored file has its `estimate`. A bad row that is passed over has an `error`, and no text.
+    """
 
     segment: Segment
     labels: Labels = field(default_factory=Labels)
     raw: str = field(default="", compare=False)
-    header: str = field(default="", compare=False)
+    header: TableHeader | None = field(default=None, compare=False)
+    estimate: "Estimate | None" = field(default=None, compare=False)
+    error: str | None = None
 
 
 def labelled_rows(examples: Sequence[Example], fewest: int = 1) -> dict[str, list[int]]:
@@ -177,7 +238,8 @@ class Estimate:
 
     A calibration adds `calibrated` and `interval`, on its labels' scale, and `decision`: `accept` or `review`.
     A model with `quality`, from 0 to 100, gives a `decision` of its own, which carries no guarantee.
-    `errors` is None for a model that marks no spans.
+    `errors` is None for a model that marks no spans, and `findings` is None unless the rules ran.
+    A row that the CLI wrote has its scorer's `signature`. A row that was skipped has an `error`, and NaN for a score.
     `extra` holds the output of any head that has no field here. In JSONL, its keys stand beside the others.
     """
 
@@ -195,33 +257,44 @@ class Estimate:
     flags: list[str] = field(default_factory=list)
     features: dict[str, float] = field(default_factory=dict)
     errors: list[ErrorSpan] | None = None
+    findings: list[Finding] | None = None
     mt_words: list[Word] = field(default_factory=list)
     src_words: list[Word] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     extra: dict[str, Any] = field(default_factory=dict)
+    signature: str | None = field(default=None, compare=False)
+    error: str | None = None
+
+    @classmethod
+    def failed(cls, segment: Segment, error: str) -> "Estimate":
+        return cls(id=segment.id, system=segment.system, src="", mt="", score=math.nan, error=error)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSONL row. What the model did not estimate is left out."""
+        if self.error:
+            return {name: getattr(self, name) for name in ("id", "system", "error") if getattr(self, name) is not None}
         row = _without_none(self) | {"flags": list(self.flags), "features": dict(self.features)}
         row |= {name: [_without_none(item) for item in getattr(self, name)] for name in _ITEMS}
-        if self.errors is not None:
-            row["errors"] = [_without_none(error) for error in self.errors]
+        row |= {name: [_without_none(item) for item in row[name]] for name in _OPTIONAL_ITEMS if name in row}
         del row["extra"]
         return row | self.extra
 
     @classmethod
     def from_dict(cls, row: Mapping[str, Any]) -> "Estimate":
         """The reverse of `to_dict`. Keys that it does not write are passed over."""
+        if "score" not in row and row.get("error"):
+            return cls.failed(Segment("", "", id=row.get("id"), system=row.get("system")), row["error"])
         values = {head.output: row[head.output] for head in HEADS.values() if head.output in row}
-        values |= {name: row[name] for name in _field_names(cls) if name in row}
+        values |= {name: row[name] for name in _field_names(cls) - {"error"} if name in row}
         values |= {name: [kind(**item) for item in row.get(name, ())] for name, kind in _ITEMS.items()}
-        if row.get("errors") is not None:
-            values["errors"] = [ErrorSpan(**error) for error in row["errors"]]
+        lists = {name: kind for name, kind in _OPTIONAL_ITEMS.items() if row.get(name) is not None}
+        values |= {name: [kind(**item) for item in row[name]] for name, kind in lists.items()}
         values["interval"] = tuple(row.get("interval") or ()) or None
         return cls(**with_extra(cls, values))
 
 
 _ITEMS = {"mt_words": Word, "src_words": Word, "gaps": Gap}
+_OPTIONAL_ITEMS = {"errors": ErrorSpan, "findings": Finding}
 
 
 def output_of(estimate: Estimate, head: str) -> Any:

@@ -1,27 +1,33 @@
 """The Python API."""
 
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterator, Sequence, Sized
 from copy import deepcopy
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import cast
+from typing import Any, Literal, cast
 
 from tqdm import tqdm
 
 from joint_qe.decisions.calibration import Calibration
+from joint_qe.decisions.rules.checker import Checker
 from joint_qe.errors import JointQeError
 from joint_qe.kinds import load_predictor
+from joint_qe.model.paragraphs import scored_in_full
 from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, Predictor, find_device
 from joint_qe.nmt.opus_mt import opus_mt_models
 from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
+from joint_qe.pairs import Pair, Pairs, rows_of, segment_of
 from joint_qe.records import Estimate, Segment
 from joint_qe.store.shipped import default_model, find_model
 from joint_qe.text.batching import Row
 from joint_qe.version import __version__
 
-Pairs = Iterable[Segment | tuple[str, str]]
+OnError = Literal["raise", "skip"]
+Items = Sequence[tuple[int, Pair]]
 
 
 class Scorer:
@@ -29,10 +35,13 @@ class Scorer:
 
     Both take `device` (by default a GPU if there is one), `precision` (auto, fp32, bf16 or fp16),
     `cache` (false for none, or a folder), and `token_budget` (the most NMT tokens computed at once).
+    Threads may share a scorer, and take turns with it. One that is pickled loads its model again in the worker.
     """
 
-    def __init__(self, predictor: Predictor, calibration: Calibration | None = None) -> None:
-        self._predictor, self._calibration = predictor, calibration
+    def __init__(self, predictor: Predictor, calibration: Calibration | None = None, split_long: bool = False) -> None:
+        self._predictor, self._calibration, self._split_long = predictor, calibration, split_long
+        self._lock = threading.RLock()
+        self._recipe: Callable[[], Scorer] | None = None
 
     @classmethod
     def load(
@@ -52,19 +61,29 @@ class Scorer:
         precision: str = RuntimeOptions.precision,
         cache: bool | str | PathLike[str] = True,
         token_budget: int | None = None,
+        split_long: bool | None = None,
     ) -> "Scorer":
         """Open a model's folder, or a shipped model such as `base`. The default is the most accurate shipped one.
 
         `lang`, `passes` and `seed` default to the model's own. A shipped model also takes views, as `untrained`
         does. `logged` counts at once, and an NMT model once `joint-qe adapt` has built it into a folder.
+        With `split_long`, a segment that is too long is scored in parts. That is the default for a shipped model,
+        and for one that was made from it.
         """
+        given = {name: value for name, value in locals().items() if name != "cls"}
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
         arguments = {"lang": lang, "passes": passes, "mask_seed": seed}
         changes = {name: value for name, value in arguments.items() if value is not None}
         views = [nmt and str(nmt), reverse_nmt and str(reverse_nmt), logged, prompt, preprocessing, own_subwords]
         added = {name: value for name, value in zip(ADDED_VIEW_OPTIONS, views, strict=True) if value}
         path = default_model() if folder is None else find_model(folder)
-        return cls(load_predictor(path, Loading(runtime, place, changes, added)))
+        predictor = load_predictor(path, Loading(runtime, place, changes, added))
+        by_default = isinstance(predictor, NeuralPredictor) and predictor.model.gatherer.options.optional_views
+        if split_long not in (None, by_default):
+            predictor.settings["split_long"] = split_long
+        scorer = cls(predictor, split_long=by_default if split_long is None else split_long)
+        scorer._recipe = partial(cls.load, **given | {"folder": path.resolve()})
+        return scorer
 
     @classmethod
     def untrained(
@@ -98,6 +117,7 @@ class Scorer:
         `features` is `all`, or names with commas between; by default only the score's own are computed.
         A view with neither `d_tp` nor `tp` among them does not count towards the score.
         """
+        given = {name: value for name, value in locals().items() if name != "cls"}
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
         if not (nmt or reverse_nmt or logged or lang):
             raise JointQeError("nothing to score with; give --model, such as base, or --lang, such as ro-en, or --nmt")
@@ -123,13 +143,17 @@ class Scorer:
         options = checked(options)
         if lang and not (nmt or reverse_nmt or logged):
             options.nmt, options.reverse_nmt = opus_mt_models(lang)
-        return cls(NeuralPredictor.untrained(options, runtime, place))
+        scorer = cls(NeuralPredictor.untrained(options, runtime, place))
+        scorer._recipe = partial(cls.untrained, **given)
+        return scorer
 
     def with_calibration(self, path: str | PathLike[str]) -> "Scorer":
         """A scorer whose estimates also have what `joint-qe calibrate` fitted for this one."""
         calibration = Calibration.load(Path(path))
         calibration.check_scorer(path, self.signature)
-        return Scorer(self._predictor, calibration)
+        scorer = Scorer(self._predictor, calibration, self._split_long)
+        scorer._lock, scorer._recipe = self._lock, self._recipe
+        return scorer
 
     @property
     def feature_names(self) -> list[str]:
@@ -152,22 +176,74 @@ class Scorer:
         """The `disk_bytes`, `parameters` and `models` that a WMT submission declares."""
         return self._predictor.footprint
 
-    def score(self, pairs: Pairs, *, batch_size: int = DEFAULT_BATCH_SIZE, progress: bool = False) -> list[Estimate]:
-        """Score (source, translation) pairs or `Segment`s. Estimates come in the same order."""
-        pairs = list(pairs)
+    def score(
+        self, pairs: Pairs, *, batch_size: int = DEFAULT_BATCH_SIZE, progress: bool = False, on_error: OnError = "raise"
+    ) -> list[Estimate]:
+        """Score (source, translation) pairs, `Segment`s, dicts with `src` and `mt`, or a DataFrame with those columns.
+
+        Estimates come in the same order. With `on_error="skip"`, a bad row's estimate has only its `error`.
+        """
+        pairs = list(rows_of(pairs))
         with tqdm(total=len(pairs), unit="segment", disable=not progress) as bar:
-            return list(self.stream(pairs, batch_size=batch_size, on_progress=bar.update))
+            return list(self.stream(pairs, batch_size=batch_size, on_progress=bar.update, on_error=on_error))
+
+    def check(self, pairs: Pairs, *, glossary: str | PathLike[str] | None = None) -> list[Estimate]:
+        """Like `score`, for the rows of one job: markup is not read as text, and each row has the rules' `findings`."""
+        segments = [replace(segment_of(pair, place), markup=True) for place, pair in enumerate(rows_of(pairs))]
+        checker = Checker(str(glossary) if glossary else None, self.lang, self._calibration)
+        return list(map(checker, segments, self.score(segments)))
 
     def stream(
-        self, pairs: Pairs, *, batch_size: int = DEFAULT_BATCH_SIZE, on_progress: Callable[[int], object] | None = None
+        self,
+        pairs: Pairs,
+        *,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+        on_progress: Callable[[int], object] | None = None,
+        on_error: OnError = "raise",
+        read_ahead: int | Callable[[], int] | None = None,
     ) -> Iterator[Estimate]:
-        """Like `score`, in flat memory. `on_progress` is told how many segments each batch finished."""
+        """Like `score`, in flat memory. `on_progress` is told how many segments each batch finished.
+
+        An iterator may block, so each of its rows is answered before the next is asked for. Batches are faster: give
+        `read_ahead=512` if the rows never keep you waiting, or a function such as a queue's `qsize`.
+        """
         if batch_size < 1:
             raise JointQeError(f"the batch size must be at least 1, not {batch_size}")
-        rows = (Row.of(_segment(pair, position)) for position, pair in enumerate(pairs))
-        while window := list(islice(rows, max(WINDOW, batch_size))):
-            estimates = self._estimate_window(window, batch_size, on_progress or (lambda count: None))
-            yield from map(self._calibration.apply, estimates) if self._calibration else estimates
+        if on_error not in ("raise", "skip"):
+            raise JointQeError(f"on_error is {on_error!r}; give 'raise' or 'skip'")
+        pairs, most = rows_of(pairs), max(WINDOW, batch_size) - 1
+        ahead = most * isinstance(pairs, Sized) if read_ahead is None else read_ahead
+        items = enumerate(pairs)
+        windows = ([first, *islice(items, min(ahead() if callable(ahead) else ahead, most))] for first in items)
+        estimate = partial(self._skipping if on_error == "skip" else self._raising, batch_size, on_progress or int)
+        estimates = chain.from_iterable(map(estimate, windows))
+        yield from self._calibration.apply_to_job(estimates) if self._calibration else estimates
+
+    def __reduce__(self) -> Any:
+        """A worker process loads the model itself, since weights that are packed for one processor cannot be sent."""
+        if self._recipe is None:
+            return Scorer, (self._predictor, self._calibration, self._split_long)
+        return _reloaded, (self._recipe, self._calibration)
+
+    def _raising(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
+        rows = [Row.of(segment_of(pair, position)) for position, pair in items]
+        with self._lock:  # tokenisers and dropout masks keep state
+            return self._estimate_window(rows, batch_size, advance)
+
+    def _skipping(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
+        """A bad row is found by halving. Most faults show before the model runs, so little is computed twice."""
+        try:
+            estimates = self._raising(batch_size, int, items)
+        except JointQeError as error:
+            if len(items) > 1:
+                halves = items[: len(items) // 2], items[len(items) // 2 :]
+                return [estimate for half in halves for estimate in self._skipping(batch_size, advance, half)]
+            ((position, pair),) = items
+            estimates = [
+                Estimate.failed(pair if isinstance(pair, Segment) else Segment("", "", id=position), str(error))
+            ]
+        advance(len(items))
+        return estimates
 
     def _estimate_window(self, window: list[Row], batch_size: int, advance: Callable[[int], object]) -> list[Estimate]:
         """Repeated rows are computed once. Rows of one source stay together, and so share its encoding."""
@@ -175,7 +251,7 @@ class Scorer:
         longest: dict[str, int] = {}
         for index, row in enumerate(window):
             segment = row.segment
-            key = repr([value for name, value in vars(segment).items() if name not in ("id", "system")])
+            key = repr([value for name, value in vars(segment).items() if name not in ("id", "system", "context")])
             repeats.setdefault(key, []).append(index)
             longest[segment.src] = max(longest.get(segment.src, 0), self._predictor.length(row))
         places = [(longest[row.segment.src], row.segment.src) for row in window]
@@ -185,6 +261,8 @@ class Scorer:
         for start in range(0, len(groups), batch_size):
             batch = groups[start : start + batch_size]
             for group, estimate in zip(batch, self._predictor([window[group[0]] for group in batch]), strict=True):
+                if self._split_long and "truncated" in estimate.flags:
+                    estimate = scored_in_full(window[group[0]], estimate, partial(self._in_batches, batch_size))
                 estimates[group[0]] = estimate
                 for index in group[1:]:
                     segment = window[index].segment
@@ -192,13 +270,14 @@ class Scorer:
             advance(sum(map(len, batch)))
         return [estimates[index] for index in range(len(window))]
 
+    def _in_batches(self, size: int, rows: Sequence[Row]) -> list[Estimate]:
+        return [row for start in range(0, len(rows), size) for row in self._predictor(rows[start : start + size])]
 
-def _segment(pair: Segment | tuple[str, str], position: int) -> Segment:
-    if isinstance(pair, Segment):
-        return replace(pair, id=position) if pair.id is None else pair
-    if not isinstance(pair, tuple | list) or len(pair) != 2:
-        raise JointQeError(f"item {position} is {pair!r:.60}; give a list of (source, translation) pairs or Segments")
-    return Segment(*pair, id=position)
+
+def _reloaded(recipe: Callable[[], Scorer], calibration: Calibration | None) -> Scorer:
+    scorer = recipe()
+    scorer._calibration = calibration
+    return scorer
 
 
 def _runtime(precision: str, cache: bool | str | PathLike[str], token_budget: int | None) -> RuntimeOptions:

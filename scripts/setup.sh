@@ -15,7 +15,7 @@ python=${PYTHON:-python3}
 echo "Installing into .venv. This takes a few minutes, once." >&2
 "$python" -m venv .venv
 install() { .venv/bin/python -m pip install --quiet --constraint constraints.txt "$@" >&2; }
-install --editable '.[train,deepspeed,embeddings,dev]'
+install --editable '.[train,deepspeed,embeddings,server,dev]'
 # fairseq's own pins cannot be met; the train extra has what it really needs.
 install --no-deps fairseq==0.12.2
 # The tests use only its tokeniser, and it would bring Sphinx and pandas.

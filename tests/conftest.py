@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 from collections import Counter
 from functools import cache
 
@@ -7,6 +8,8 @@ import pytest
 from hypothesis import settings
 
 os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TRANSFORMERS_VERBOSITY="error")
+
+QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 gc.set_threshold(50_000)  # imports and hydra make objects by the million
 
@@ -75,6 +78,15 @@ def tiny_release(tmp_path_factory, xlmr):
 def shipped(tiny_release, monkeypatch):
     monkeypatch.setattr("joint_qe.store.shipped.SHIPPED", tiny_release)
     return tiny_release / "base-v1"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+        yield playwright.chromium.launch(executable_path=next(found, None), args=QUIET)
 
 
 @pytest.fixture

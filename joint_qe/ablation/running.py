@@ -11,7 +11,7 @@ from joint_qe.ablation.plan import Run
 from joint_qe.ablation.results import FORMAT_VERSION, RESULT, Result, outcomes, read_result
 from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import writing_file
+from joint_qe.formats.outputs import writing_file
 from joint_qe.formats.registry import write_estimates
 from joint_qe.options import RuntimeOptions
 from joint_qe.plugins import load_plugin

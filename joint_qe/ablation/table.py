@@ -13,7 +13,7 @@ from joint_qe.ablation.results import Result
 from joint_qe.evaluation.correlation import pearson
 from joint_qe.evaluation.significance import williams_from_correlations
 from joint_qe.formats.delimited import start_table, write_table
-from joint_qe.formats.files import writing_file
+from joint_qe.formats.outputs import writing_file
 from joint_qe.report.plots import intervals
 
 FORMS = ("trained", "refitted")

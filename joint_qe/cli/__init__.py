@@ -8,13 +8,18 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from joint_qe.errors import JointQeError
+from joint_qe.errors import JointQeError, inert
 from joint_qe.version import __version__
 
 __all__ = ["main"]
 
-_COMMANDS = """score report filter rerank calibrate evaluate features models adapt fine-tune label
+_COMMANDS = """score report compare filter rerank calibrate evaluate serve features models adapt fine-tune label
     prepare train export refit forest ensemble ablate cache check-gpu"""
+
+
+class _InertFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return inert(super().format(record), keep="\n")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -49,7 +54,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.overrides += rest
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    logging.basicConfig(format="joint-qe: %(message)s", stream=sys.stderr)
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_InertFormatter("joint-qe: %(message)s"))
+    logging.basicConfig(handlers=[handler])
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     if getattr(args, "quiet", False) or not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
@@ -59,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again at exit
         return 0
     except (JointQeError, OSError) as error:
-        print(f"joint-qe: error: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        print(f"joint-qe: error: {inert(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

@@ -18,7 +18,7 @@ from joint_qe.cli.processes import process_count
 from joint_qe.cli.train import logging_training
 from joint_qe.datasets.prepared import list_splits
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import writing_file
+from joint_qe.formats.outputs import writing_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,8 @@ import argparse
 from pathlib import Path
 
 from joint_qe.cli.inputs import Input
-from joint_qe.cli.scoring import add_running_arguments, run_scorer, running_settings
+from joint_qe.cli.running import run_scorer
+from joint_qe.cli.scoring import add_running_arguments, running_settings
 from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.heads import QUALITY_LABELS

@@ -4,20 +4,29 @@ examples:
   joint-qe evaluate data/ro-en/valid.jsonl --model runs/ro-en/model
   joint-qe evaluate data/ro-en/valid.jsonl --predictions scored.jsonl --format json
   joint-qe evaluate data/ro-en/test.jsonl --predictions new.jsonl --baseline old.jsonl
+  joint-qe evaluate new-labels.csv --calibration ours.json
   joint-qe evaluate labelled.csv --lang ro-en --reverse-nmt google-t5/t5-small
 """
 
 import argparse
 import json
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
 
-from joint_qe.cli.inputs import Input, add_reading_arguments, reading_from
+from joint_qe.cli.inputs import Input, add_reading_arguments, model_files, reading_from
 from joint_qe.cli.processes import join_processes
-from joint_qe.cli.scoring import add_scorer_arguments, build_scorer, run_scorer
+from joint_qe.cli.running import run_scorer
+from joint_qe.cli.scoring import add_scorer_arguments, build_scorer
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.files import check_outputs, writing_file
+from joint_qe.formats.outputs import check_outputs, writing_file
 from joint_qe.formats.parallel import read_labelled
 from joint_qe.formats.predictions import Prediction, read_predictions
 from joint_qe.heads import HEADS
+from joint_qe.records import Estimate, Example
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,16 +40,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", metavar="FILE", help="other predictions, to test whether these beat them")
     parser.add_argument("--by-feature", action="store_true", help="add each feature's own correlation")
     add_reading_arguments(parser.add_argument_group("input"))
-    add_scorer_arguments(parser)
+    add_scorer_arguments(parser, calibrated=True)
     group = parser.add_argument_group("output")
     group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     group.add_argument("--format", choices=("text", "json"), default="text")
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs([args.output], [args.gold, args.predictions, args.baseline])
+    check_outputs([args.output], [args.gold, args.predictions, args.baseline, args.calibration, *model_files(args)])
     examples = list(read_labelled(args.gold, reading_from(args, labelled=True)))
-    if not any(example.labels.of(head) is not None for example in examples for head in HEADS):
+    has_head_labels = any(example.labels.of(head) is not None for example in examples for head in HEADS)
+    if not (has_head_labels or args.calibration):
         raise JointQeError(f"{args.gold} has no labels; add da, hter or tags, or name yours with --column")
     baseline = read_predictions(args.baseline) if args.baseline else None
     join_processes(args)
@@ -60,9 +70,33 @@ def run(args: argparse.Namespace) -> None:
             with located(f"{args.baseline} against {args.gold}"):
                 check_rows(baseline, examples)
         with located(f"{args.predictions or 'the estimates'} against {args.gold}"):
-            results = evaluate(predictions, examples, baseline)
+            check_rows(predictions, examples)
+            results = evaluate(predictions, examples, baseline) if has_head_labels else {}
             results |= feature_correlations(predictions, examples) if args.by_feature else {}
+        results |= {"decisions": _audit(args, predictions, examples)} if args.calibration else {}
         stream.write(json.dumps(results, indent=2) + "\n" if args.format == "json" else _table(results))
+    if "hter" in results and not args.quiet:
+        print("a higher correlation is better, for hter too; a lower mae or rmse is better", file=sys.stderr)
+
+
+def _audit(
+    args: argparse.Namespace, predictions: Sequence[Prediction], examples: Sequence[Example]
+) -> dict[str, float | None]:
+    from joint_qe.decisions.calibration import Calibration
+    from joint_qe.decisions.planning import audit
+
+    calibration = Calibration.load(Path(args.calibration))
+    for signature in {prediction.signature for prediction in predictions} - {None}:
+        calibration.check_scorer(args.calibration, str(signature))
+    labels = [getattr(example.labels, calibration.options.label) for example in examples]
+    known = [(prediction, label) for prediction, label in zip(predictions, labels, strict=True) if label is not None]
+    if not known:
+        raise JointQeError(f"{args.gold} has no {calibration.options.label}, which {args.calibration} is for; add it")
+    estimates = [Estimate(src="", mt="", score=row.scores["score"], flags=row.flags) for row, _ in known]
+    result = audit(calibration, estimates, [label for _, label in known])
+    if (result["low"] or 0) > calibration.options.risk:
+        logger.warning("more of the accepted rows are bad than %s allows; calibrate again", args.calibration)
+    return result
 
 
 def _table(results: dict[str, dict[str, float | None]]) -> str:

@@ -10,10 +10,11 @@ import argparse
 
 from joint_qe.cli.inputs import add_input_arguments, open_input
 from joint_qe.cli.processes import join_processes
-from joint_qe.cli.scoring import add_feature_arguments, add_scorer_arguments, build_scorer, run_scorer
+from joint_qe.cli.running import run_scorer
+from joint_qe.cli.scoring import add_feature_arguments, add_scorer_arguments, build_scorer
 from joint_qe.formats.delimited import write_table
-from joint_qe.formats.files import writing_file
 from joint_qe.formats.journal import journal_beside
+from joint_qe.formats.outputs import writing_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,19 +2,31 @@
 
 import argparse
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
+from joint_qe.cli.arrivals import Arrivals
 from joint_qe.cli.processes import process_count
 from joint_qe.errors import JointQeError
 from joint_qe.formats.engine_output import ENGINE_FORMATS
-from joint_qe.formats.files import DEFAULT_ENCODING, STDIN, check_outputs
+from joint_qe.formats.files import DEFAULT_ENCODING, STDIN
 from joint_qe.formats.format import Reading, columns
+from joint_qe.formats.outputs import check_outputs
 from joint_qe.formats.parallel import read_systems
-from joint_qe.formats.registry import input_formats, read_examples
+from joint_qe.formats.registry import FORMATS, format_of, input_formats, read_examples
 from joint_qe.records import Example, Segment
+from joint_qe.store.shipped import find_model
+
+_MODEL_FILES = (
+    *("joint_qe.json", "*config.json", "vocab*.json", "tokenizer*.json", "merges.txt", "dict.*.txt", "*bpecodes"),
+    *(f"*.{suffix}" for suffix in ("safetensors", "bin", "pt", "model", "spm")),
+    *(f"{part}/**/*" for part in ("encoder", "forward", "reverse", "members")),
+)
+
+logger = logging.getLogger(__name__)
 
 
 def add_reading_arguments(group: argparse._ActionsContainer) -> None:
@@ -28,20 +40,57 @@ def add_reading_arguments(group: argparse._ActionsContainer) -> None:
         action="append",
         default=[],
         metavar="FIELD=HEADER",
-        help="read a field from a column with another name, such as src=English; may be repeated",
+        help="read a field from a column with another name, such as src=English; repeat mt= for several systems",
     )
     group.add_argument("--encoding", default=DEFAULT_ENCODING, help="of the input (default: UTF-8)")
     group.add_argument("--pretokenized", action="store_true", help="words are split at whitespace alone")
+    group.add_argument(
+        "--markup",
+        action=argparse.BooleanOptionalAction,
+        help="the model does not read tags and placeholders (default: on for XLIFF, TMX, PO, Excel and subtitles)",
+    )
 
 
 def reading_from(args: argparse.Namespace, labelled: bool = False) -> Reading:
-    headers = {}
-    for item in args.column:
+    headers: dict[str, list[str]] = {}
+    for item in dict.fromkeys(args.column):
         name, _, header = item.partition("=")
         if name not in columns() or not header:
             raise JointQeError(f"--column {item}: write FIELD=HEADER, with one of {', '.join(columns())}")
-        headers[name] = header
-    return Reading(args.encoding, args.input_format, headers, args.pretokenized, labelled)
+        headers.setdefault(name, []).append(header)
+    systems = headers["mt"] if len(headers.get("mt", ())) > 1 and not labelled else []
+    for name, own in headers.items():
+        if len(own) > 1 and own is not systems:
+            logger.warning("--column names %s more than once, so only %r is read", name, own[-1])
+    # Only an NMT model needs a language, and it can have that from --lang.
+    needs_lang = not getattr(args, "lang", None) and bool(
+        getattr(args, "nmt", None) or getattr(args, "reverse_nmt", None)
+    )
+    chosen = {name: own[-1] for name, own in headers.items()}
+    reading = Reading(args.encoding, args.input_format, chosen, args.pretokenized, labelled, systems, needs_lang)
+    lang, sources, on_error = (getattr(args, name, None) for name in ("lang", "src", "on_error"))
+    return replace(reading, lang=lang, markup=args.markup, sources=sources, skips_errors=on_error == "skip")
+
+
+def input_format(args: argparse.Namespace) -> str:
+    """That of the -i file, or of the first -t file."""
+    path = args.input or (args.mt[0] if args.mt else None)
+    kind = args.input_format or format_of(path, "jsonl" if args.input else "text", input_formats())
+    return kind if args.input or kind in ("srt", "vtt") else "text"
+
+
+def is_job(args: argparse.Namespace) -> bool:
+    return FORMATS[input_format(args)].is_job
+
+
+def model_files(args: argparse.Namespace) -> list[Path]:
+    """The files of the models that the flags name. They are inputs too, and no output may replace one."""
+    files: list[Path] = []
+    for name in filter(None, (getattr(args, flag, None) for flag in ("model", "nmt", "reverse_nmt"))):
+        path = find_model(name)
+        folder = path.parent if path.is_file() else path
+        files += [path, *(file for pattern in _MODEL_FILES for file in folder.glob(pattern))]
+    return files
 
 
 def add_input_arguments(parser: argparse.ArgumentParser, resumable: bool = True) -> None:
@@ -70,6 +119,7 @@ class Input:
     Attributes:
         count, digest: None for a pipe, which can be read only once.
         first: The first segment, which shows what else the rows carry.
+        waiting: For a pipe, tells how many more rows have come.
     """
 
     examples: Iterator[Example]
@@ -77,6 +127,7 @@ class Input:
     digest: str | None
     first: Segment | None
     systems: int = 1
+    waiting: Callable[[], int] | None = None
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Input":
@@ -97,26 +148,41 @@ def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input
     paths = parallel or [args.input]
     if paths.count(STDIN) > 1:
         raise JointQeError("only one file can be standard input; name the others")
-    check_outputs(outputs, [*paths, getattr(args, "calibration", None)])
+    check_outputs(
+        outputs, [*paths, *(getattr(args, name, None) for name in ("calibration", "glossary")), *model_files(args)]
+    )
+    reading = reading_from(args)
 
     count, digest = None, None
     if not any(path == STDIN or (Path(path).exists() and not Path(path).is_file()) for path in paths):
         count, running = 0, hashlib.sha256()
-        for example in _examples(args):
+        for example in _examples(args, reading):
             count += 1
             running.update(ascii(example.segment).encode())
         digest = running.hexdigest()
     elif process_count() > 1 or args.resume:
         raise JointQeError("a pipe can be neither shared by processes nor resumed; save the input to a file")
-    examples = _examples(args)
-    first = list(islice(examples, 1))
-    return Input(chain(first, examples), count, digest, first[0].segment if first else None, len(args.mt or [None]))
+    examples = _examples(args, reading)
+    opening = list(islice(examples, 1))
+    while opening and opening[-1].error and (following := next(examples, None)):
+        opening.append(following)
+    arrivals = Arrivals(examples) if digest is None else None
+    first, systems = opening[-1].segment if opening else None, len(args.mt or reading.systems or [None])
+    return Input(
+        chain(opening, arrivals or examples), count, digest, first, systems, arrivals.waiting if arrivals else None
+    )
 
 
-def _examples(args: argparse.Namespace) -> Iterator[Example]:
-    reading = reading_from(args)
+def _examples(args: argparse.Namespace, reading: Reading) -> Iterator[Example]:
     if args.input:
         return read_examples(args.input, reading)
+    if is_job(args):
+        rows = (
+            replace(row, segment=replace(row.segment, system=path))
+            for path in args.mt
+            for row in read_examples(path, reading)
+        )
+        return iter(sorted(rows, key=lambda row: str(row.segment.id)))  # by time, so that the systems take turns
     files = {"src": args.src, "tokens": args.logprob_tokens, "logprobs": args.logprobs}
     shared = {name: path for name, path in files.items() if path}
     return chain.from_iterable(read_systems(shared, args.mt, reading, args.mt_format))

@@ -2,23 +2,29 @@
 
 examples:
   joint-qe label -s job.en -t job.de -p edited.de -o labelled.jsonl
+  joint-qe label -i job.xlf -p edited.xlf -o labelled.jsonl
   joint-qe label -i export.csv --column pe=Final -o labelled.jsonl
   joint-qe label -s tok.en -t tok.de -p tok.pe --pretokenized --alignments src-pe.links -o labelled.jsonl
 """
 
 import argparse
 import sys
-from collections.abc import Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.files import check_outputs, read_lines, shown, writing_file
+from joint_qe.formats.files import read_lines, shown
+from joint_qe.formats.format import Reading
 from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.outputs import check_outputs, writing_file
 from joint_qe.formats.parallel import read_systems
 from joint_qe.formats.registry import format_of, read_examples
 from joint_qe.formats.rows import row_of
 from joint_qe.records import Example
+from joint_qe.text.markup import Plain
 
 if TYPE_CHECKING:
     from joint_qe.datasets.post_edits import PostEdit
@@ -29,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("input")
     group.add_argument("-s", "--src", metavar="SRC", help="sources, one a line")
     group.add_argument("-t", "--mt", metavar="MT", help="translations")
-    group.add_argument("-p", "--pe", metavar="PE", help="their post-edits")
-    group.add_argument("-i", "--input", metavar="FILE", help="a .tsv, .csv or .jsonl file with src, mt and pe")
+    group.add_argument("-p", "--pe", metavar="PE", help="their post-edits; with -i, the same file after editing")
+    group.add_argument("-i", "--input", metavar="FILE", help="a table with src, mt and pe, or a job's file")
     add_reading_arguments(group)
     group = parser.add_argument_group("source tags")
     group.add_argument(
@@ -49,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     if format_of(args.output, "jsonl") != "jsonl":
         raise JointQeError(f"{args.output}: labelled rows are JSONL; end the name in .jsonl")
     name = shown(args.input or args.pe)
-    rows = [PostEdit.of(example, args.pretokenized) for example in _examples(args)]
+    rows = [PostEdit.of(_without_markup(example), args.pretokenized) for example in _examples(args)]
     if not any(row.pe for row in rows):
         raise JointQeError(f"{name} has no post-edits; add a column pe, or name yours, as in --column pe=Final")
     for number, row in enumerate(rows, 1):
@@ -58,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
 
     with writing_file(args.output) as stream:
         pairs = zip(rows, _links(args, rows), strict=True)
-        for row, links in tqdm(pairs, total=len(rows), unit="row", delay=2, disable=None):
+        for row, links in tqdm(pairs, total=len(rows), unit="row", delay=2, disable=None, desc="labelling"):
             stream.write(json_line(row_of(row.labelled(links, args.aligned_to) if row.pe else row.example)))
     if unedited := sum(not row.pe for row in rows):
         print(f"joint-qe: {unedited:,} rows have an empty post-edit, and are left unlabelled", file=sys.stderr)
@@ -68,9 +74,34 @@ def _examples(args: argparse.Namespace) -> Iterable[Example]:
     parallel, reading = [args.src, args.mt, args.pe], reading_from(args, labelled=True)
     if args.input and not any(parallel):
         return read_examples(args.input, reading)
+    if args.input and args.pe and not (args.src or args.mt):
+        return _with_post_edits(args.input, args.pe, reading)
+    if all(parallel) and not args.input and format_of(args.mt, "") in ("srt", "vtt"):
+        return _with_post_edits(args.mt, args.pe, reading)
     if all(parallel) and not args.input:
         return (example for (example,) in read_systems({"src": args.src, "pe": args.pe}, [args.mt], reading))
     raise JointQeError("give either -s SRC, -t MT and -p PE, or -i FILE")
+
+
+def _with_post_edits(path: str, edited: str, reading: Reading) -> Iterator[Example]:
+    """Rows are matched by their id and source."""
+    edits = defaultdict(deque[str])
+    for segment in (example.segment for example in read_examples(edited, reading)):
+        edits[segment.id, segment.src, segment.lang].append(segment.mt)
+    for example in read_examples(path, reading):
+        segment = example.segment
+        waiting = edits[segment.id, segment.src, segment.lang]
+        yield replace(example, labels=replace(example.labels, pe=waiting.popleft() if waiting else None))
+
+
+def _without_markup(example: Example) -> Example:
+    segment, pe = example.segment, example.labels.pe
+    if not segment.markup or segment.mt_spans is not None:
+        return example
+    src, mt, edited = (Plain.of(text).text for text in (segment.src, segment.mt, pe or ""))
+    return Example(
+        replace(segment, src=src, mt=mt, markup=None, context=None), replace(example.labels, pe=pe and edited)
+    )
 
 
 def _links(args: argparse.Namespace, rows: Sequence["PostEdit"]) -> list["Links"]:

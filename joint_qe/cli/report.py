@@ -1,52 +1,67 @@
-"""Write one HTML page from scored rows: the worst first, with their doubtful words marked.
+"""Write one HTML page of a job or of scored rows: the worst first, with their doubtful words marked.
 
 examples:
+  joint-qe report -i job.xlf --glossary terms.csv -o report.html
   joint-qe score -s source.ro -t a.en -t b.en --model runs/ro-en/model -o scored.jsonl
   joint-qe report scored.jsonl -o report.html
   joint-qe report scored.jsonl --gold data/ro-en/valid.jsonl -o report.html
 """
 
 import argparse
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from joint_qe.cli.inputs import add_reading_arguments, reading_from
+from joint_qe.cli.inputs import add_input_arguments, open_input, reading_from
+from joint_qe.cli.rules import add_rule_arguments
+from joint_qe.cli.running import run_scorer
+from joint_qe.cli.scoring import add_scorer_arguments, build_scorer
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import check_outputs, shown, writing_file
+from joint_qe.formats.files import shown
+from joint_qe.formats.outputs import check_outputs, writing_file
 from joint_qe.formats.parallel import read_labelled
-from joint_qe.formats.predictions import read_estimates
+from joint_qe.formats.predictions import read_systems_scored
 from joint_qe.records import Estimate, Labels
+
+logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("scored", nargs="+", metavar="SCORED", help="JSONL from joint-qe score, or - for stdin")
+    parser.add_argument("scored", nargs="*", metavar="SCORED", help="JSONL from joint-qe score, or - for stdin")
     parser.add_argument("-o", "--output", default="report.html", metavar="OUT", help="default: %(default)s")
     parser.add_argument("--title", help="default: the files' names")
-    group = parser.add_argument_group("labels")
-    group.add_argument("--gold", metavar="FILE", help="labelled rows, which are matched by their text")
-    add_reading_arguments(group)
+    parser.add_argument("--gold", metavar="FILE", help="labelled rows, which are matched by their text")
+    add_input_arguments(parser, resumable=False)
+    add_rule_arguments(parser)
+    add_scorer_arguments(parser, calibrated=True)
 
 
 def run(args: argparse.Namespace) -> None:
     check_outputs([args.output], [*args.scored, args.gold])
-    by_file = {path: list(read_estimates(path)) for path in args.scored}
-    for path, rows in by_file.items():
-        if not rows:
-            raise JointQeError(f"{shown(path)} has no rows; give what score -o FILE.jsonl writes")
-    systems = [system for rows in by_file.values() for system in {estimate.system for estimate in rows}]
-    estimates = [
-        estimate if systems.count(estimate.system) == 1 else replace(estimate, system=f"{path}: {estimate.system}")
-        for path, rows in by_file.items()
-        for estimate in rows
-    ]
-    labels = _labels(args, estimates) if args.gold else [Labels()] * len(estimates)
+    if bool(args.scored) == bool(args.input or args.src or args.mt):
+        raise JointQeError("give either files that score wrote, or text to score, with -i or with -s and -t")
+    if args.scored and (args.model or args.calibration or args.glossary or args.rules):
+        raise JointQeError("a scored file is shown as it is; give the model, calibration and rules to joint-qe score")
+    estimates = read_systems_scored(args.scored) if args.scored else _scored_now(args)
+    labels = _labels(args, estimates) if args.gold else None
 
+    from joint_qe.evaluation.comparison import signature_warning
     from joint_qe.report.page import render
 
+    if warning := signature_warning(estimates):
+        logger.warning("%s", warning)
     with writing_file(args.output) as stream:
-        stream.write(render(estimates, labels, args.title or ", ".join(Path(shown(path)).name for path in by_file)))
+        names = (Path(shown(path)).name for path in args.scored or args.mt or [args.input])
+        stream.write(render(estimates, labels, args.title or ", ".join(names)))
+
+
+def _scored_now(args: argparse.Namespace) -> list[Estimate]:
+    source = open_input(args, [args.output])
+    if source.first is None:
+        raise JointQeError("the input has no rows to score, so there is no page to write; check the input")
+    return list(run_scorer(args, build_scorer(args, source.first), source, with_means=True))
 
 
 def _labels(args: argparse.Namespace, estimates: Sequence[Estimate]) -> list[Labels]:

@@ -1,22 +1,16 @@
-"""The flags that choose a scorer, and the run over the input, for every command that scores."""
+"""The flags that choose a scorer, for every command that scores."""
 
 import argparse
 import sys
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import fields
-from functools import partial
-from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from joint_qe.cli.inputs import Input
-from joint_qe.cli.processes import from_writer, is_writer, process_count, shared_out
+from joint_qe.cli.inputs import is_job
+from joint_qe.cli.processes import is_writer
 from joint_qe.errors import JointQeError
-from joint_qe.formats.journal import Journal
 from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions, with_trait
-from joint_qe.records import Estimate, Segment
-from joint_qe.report.means import SystemMeans
+from joint_qe.records import Segment
 from joint_qe.store.shipped import default_model, find_model, newest_by_size
 
 if TYPE_CHECKING:
@@ -24,13 +18,6 @@ if TYPE_CHECKING:
 
 _ENGINE_OPTIONS = ("dropout", "prompt", "preprocessing", "own_subwords")
 _FEATURE_OPTIONS = [name for name in with_trait(ViewOptions, "signed") if name not in _ENGINE_OPTIONS]
-_NOT_HELD = Estimate(src="", mt="", score=0.0, flags=["empty"])
-_FLAG_ADVICE = {
-    "truncated": "too long for a model, so only the beginning was scored; split into sentences",
-    "unknown_tokens": "text outside the NMT vocabulary; check the languages",
-    "empty": "an empty source or translation",
-    "copy": "the translation is its source",
-}
 
 
 def add_option(
@@ -77,6 +64,11 @@ def add_scorer_arguments(parser: argparse.ArgumentParser, calibrated: bool = Fal
     for name in ("lang", "nmt", "reverse_nmt", "logged", "passes", *_ENGINE_OPTIONS):
         add_option(group, ViewOptions, name)
     add_option(group, ViewOptions, "mask_seed", "--seed")
+    group.add_argument(
+        "--split-long",
+        action=argparse.BooleanOptionalAction,
+        help="score a segment that is too long for a trained model in parts (default: on for a shipped model)",
+    )
     if calibrated:
         group.add_argument("--calibration", metavar="FILE", help="what joint-qe calibrate wrote for this scorer")
     add_running_arguments(parser)
@@ -125,54 +117,23 @@ def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str
     views, has_logprobs = view_settings(args), first is not None and first.logprobs is not None
     # Settings that only an NMT model has ask for one, if the rows say which.
     tunes_nmt = first and first.lang and (shaping or settings.keys() & flags.keys())
-    if args.model or not (args.lang or views or features or has_logprobs or tunes_nmt):
+    # For a job's file, --lang only names the languages.
+    asks_opus_mt = args.lang and not (hasattr(args, "rules") and (is_job(args) or args.rules or args.glossary))
+    if args.model or not (asks_opus_mt or views or features or has_logprobs or tunes_nmt):
         clashing = ["features"] * bool(getattr(args, "features", None)) + [n for n in shaping if n not in views]
         if clashing:
             named_flags = " and ".join(f"--{name.replace('_', '-')}" for name in clashing)
             raise JointQeError(f"a trained model has its own views and features; drop {named_flags}")
-        return Scorer.load(args.model or None, **views, **settings)
+        return Scorer.load(args.model or None, split_long=args.split_long, **views, **settings)
 
     named = bool(args.nmt or args.reverse_nmt)
-    if not (named or "logged" in views or features or args.quiet) and (args.lang or has_logprobs) and is_writer():
-        best = list(newest_by_size())[-1:]
-        print(f"joint-qe: this score is untrained; --model {''.join(best)} is more accurate", file=sys.stderr)
     # Rows that merely carry log-probabilities do not change the score of the NMT models that were asked for.
     logged = "logged" in views or (has_logprobs and not (named or args.lang))
     settings.setdefault("lang", first.lang if first else None)
-    return Scorer.untrained(
+    scorer = Scorer.untrained(
         nmt=args.nmt, reverse_nmt=args.reverse_nmt, logged=logged, features=features, **shaping, **settings
     )
-
-
-def run_scorer(
-    args: argparse.Namespace, scorer: "Scorer", source: Input, journal: Journal | None = None, with_means: bool = False
-) -> Iterator[Estimate]:
-    """Estimates in input order, with progress, and at the end the flags' counts, any means and the signature."""
-    from tqdm import tqdm
-
-    journal = journal if source.digest else None
-    calibration = Path(args.calibration).read_text() if getattr(args, "calibration", None) else ""
-    options = {"scorer": f"{scorer.signature} {scorer.feature_names}", "calibration": calibration}
-    done = from_writer(journal.begin({"input": str(source.digest), **options}) if journal else 0)
-    segments = (example.segment for example in source.examples)
-
-    flags: Counter[str] = Counter()
-    means = SystemMeans()
-    count, interval = source.count, 0.2 if sys.stderr.isatty() else 30
-    with tqdm(total=count, initial=done, unit="segment", disable=args.quiet, delay=2, mininterval=interval) as bar:
-
-        def advance(rows: int) -> None:
-            bar.update(min(rows * process_count(), count - bar.n if count else rows))
-
-        estimates = shared_out(partial(scorer.stream, batch_size=args.batch_size, on_progress=advance), segments)
-        # A row that is done passes over its segment. Only the writer has those rows' estimates.
-        earlier = zip(islice(segments, done), journal.replay() if journal else repeat(_NOT_HELD), strict=False)
-        for estimate in chain((kept for _, kept in earlier), journal.record(estimates) if journal else estimates):
-            flags.update(estimate.flags)
-            means.add(estimate)
-            yield estimate
-    for flag, rows in flags.items() if is_writer() else ():
-        print(f"joint-qe: {rows:,} flagged {flag}: {_FLAG_ADVICE[flag]}", file=sys.stderr)
-    if not args.quiet:
-        sys.stderr.writelines(f"{line}\n" for line in (means.lines() if with_means else ()))
-        print(f"signature: {scorer.signature}", file=sys.stderr)
+    if not (named or "logged" in views or features or args.quiet) and (args.lang or has_logprobs) and is_writer():
+        best = list(newest_by_size())[-1:]
+        print(f"joint-qe: this score is untrained; --model {''.join(best)} is more accurate", file=sys.stderr)
+    return scorer

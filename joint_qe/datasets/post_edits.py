@@ -1,6 +1,6 @@
 """HTER and tags from a post-edit, as the WMT quality estimation tasks define them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -11,7 +11,9 @@ from joint_qe.text.batching import Side
 from joint_qe.text.words import split_words
 
 MOST_WORDS = 1000
-"""TER's search for shifts takes minutes on a text much longer than this."""
+"""Aligning takes time with the square of a text's length."""
+_MOST_SEARCHED, _PIECE_WORDS = 200, 60
+"""TER's search for shifts takes many seconds on a longer text."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,28 @@ def _ter() -> Any:
 
 
 def hter(mt: Words, pe: Words) -> float:
-    """TER with shifts, ignoring case, and capped at 1."""
-    return min(_ter().sentence_score(" ".join(mt), [" ".join(pe)]).score / 100, 1.0)
+    """TER with shifts, ignoring case, and capped at 1. In a long text, a shift stays within its piece."""
+    if max(len(mt), len(pe)) <= _MOST_SEARCHED:
+        return min(_ter().sentence_score(" ".join(mt), [" ".join(pe)]).score / 100, 1.0)
+    return min(sum(_edit_count(*piece) for piece in _pieces(mt, pe)) / max(len(pe), 1), 1.0)
+
+
+def _pieces(mt: Words, pe: Words) -> Iterator[tuple[Words, Words]]:
+    """Cut both before words that the post-edit left alone."""
+    edits, start = find_edits(mt, pe), (0, 0)
+    for cut in zip(
+        *([n for n, is_edited in enumerate(side) if not is_edited] for side in (edits.mt, edits.pe)), strict=True
+    ):
+        if max(cut[0] - start[0], cut[1] - start[1]) >= _PIECE_WORDS:
+            yield mt[start[0] : cut[0]], pe[start[1] : cut[1]]
+            start = cut
+    yield mt[start[0] :], pe[start[1] :]
+
+
+def _edit_count(mt: Words, pe: Words) -> float:
+    if max(len(mt), len(pe)) > _MOST_SEARCHED:  # nothing in it matches, so no shift would help
+        return max(len(mt), len(pe))
+    return _ter().sentence_score(" ".join(mt), [" ".join(pe)]).num_edits
 
 
 def find_edits(mt: Words, pe: Words) -> Edits:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import writing_folder
 from joint_qe.formats.format import Reading
 from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.outputs import writing_folder
 from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import row_of
 from joint_qe.formats.versions import read_versioned

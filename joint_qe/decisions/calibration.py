@@ -4,24 +4,34 @@ The guarantees hold for new segments that are drawn as the labelled ones were.
 """
 
 import json
+import logging
 import math
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from joint_qe.errors import JointQeError
+from joint_qe.decisions.threshold import fewest_accepted, lowest_safe_score
+from joint_qe.errors import JointQeError, located
 from joint_qe.formats.versions import check_version
-from joint_qe.options import CalibrationOptions
+from joint_qe.options import CalibrationOptions, checked
 from joint_qe.records import Estimate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 had no `quantiles`."""
 FEWEST_ROWS = 100
 
-_CUTOFFS = {"da_raw": 70.0, "hter": 0.3}
-_RANGES = {"da_raw": (0.0, 100.0), "hter": (0.0, 1.0)}
+_CUTOFFS = {"da_raw": 70.0, "quality_100": 70.0, "hter": 0.3, "major_error": 0.5}
+_RANGES = {"da_raw": (0.0, 100.0), "quality_100": (0.0, 100.0), "hter": (0.0, 1.0), "major_error": (0.0, 1.0)}
+_HIGHER_IS_WORSE = ("hter", "major_error")
+_QUANTILES = np.linspace(0.05, 0.95, 19)
+_LEAST_DRIFT = 0.15
 _LEFT_OUT_OF_SIGNATURE = ("joint-qe:", "precision:")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +42,10 @@ class Calibration:
         radius: Half of the interval's width, before it is cut to `bounds`.
         threshold: The lowest score that is accepted. None if no score earns the guarantee.
         accepted: How many of the `rows` that it was fitted on it accepts.
+        quantiles: Some of those rows' scores, each with the share of rows that score no higher.
     """
+
+    __pydantic_config__ = ConfigDict(allow_inf_nan=False)
 
     signature: str
     options: CalibrationOptions
@@ -43,6 +56,7 @@ class Calibration:
     threshold: float | None
     rows: int
     accepted: int
+    quantiles: list[tuple[float, float]] = field(default_factory=list)
 
     @classmethod
     def fit(
@@ -52,10 +66,12 @@ class Calibration:
         scores, gold = np.array([estimate.score for estimate in estimates]), np.array(labels)
         # The curve's own rows would flatter it, so the interval comes from the other half.
         fitted, held_out = np.array_split(np.random.default_rng(0).permutation(len(gold)), 2)
-        corners = _rising_curve(scores[fitted], gold[fitted], rising=options.label != "hter")
+        corners = _rising_curve(scores[fitted], gold[fitted], rising=options.label not in _HIGHER_IS_WORSE)
         errors = np.sort(np.abs(np.interp(scores[held_out], *corners) - gold[held_out]))
         eligible = np.array([not estimate.flags for estimate in estimates])
-        threshold = _lowest_safe_score(scores[eligible], is_bad(gold[eligible], options), options)
+        threshold = lowest_safe_score(
+            scores[eligible], is_bad(gold[eligible], options), options.risk, options.confidence
+        )
         bounds = _RANGES.get(options.label)
         return cls(
             signature=signature,
@@ -67,20 +83,40 @@ class Calibration:
             threshold=threshold,
             rows=len(gold),
             accepted=0 if threshold is None else int((scores[eligible] >= threshold).sum()),
+            quantiles=[(float(score), float((scores <= score).mean())) for score in np.quantile(scores, _QUANTILES)],
         )
 
     def apply(self, estimate: Estimate) -> Estimate:
-        """A flagged row is never accepted: its score does not speak for all of it."""
+        """A row with a flag or a finding is never accepted: its score does not speak for all of it."""
         value = float(np.interp(estimate.score, self.scores, self.values))
         lowest, highest = self.bounds or (-math.inf, math.inf)
-        is_accepted = self.threshold is not None and estimate.score >= self.threshold and not estimate.flags
+        is_accepted = self.threshold is not None and estimate.score >= self.threshold
+        is_accepted = is_accepted and not (estimate.flags or estimate.findings)
         interval = max(value - self.radius, lowest), min(value + self.radius, highest)
         return replace(estimate, calibrated=value, interval=interval, decision="accept" if is_accepted else "review")
+
+    def apply_to_job(self, estimates: Iterable[Estimate]) -> Iterator[Estimate]:
+        """At the end it warns if the job's scores are spread unlike the labelled rows' (Kolmogorov-Smirnov, 0.1%)."""
+        edges, counts = [score for score, _ in self.quantiles], [0] * (len(self.quantiles) + 1)
+        for estimate in estimates:
+            counts[bisect_left(edges, estimate.score)] += not estimate.error
+            yield estimate if estimate.error else self.apply(estimate)
+        if not (edges and (rows := sum(counts))):
+            return
+        shares = zip(np.cumsum(counts) / rows, self.quantiles, strict=False)
+        ours, (score, theirs) = max(shares, key=lambda pair: abs(pair[0] - pair[1][1]))
+        if abs(ours - theirs) > max(_LEAST_DRIFT, 1.95 * math.sqrt(1 / rows + 1 / self.rows)):
+            logger.warning(
+                "this job is unlike the calibration's rows: %.0f%% of it scores %.3g or less, against %.0f%% of those. "
+                "The guarantee may not hold; label some of this job, and calibrate again",
+                *(100 * ours, score, 100 * theirs),
+            )
 
     @property
     def guarantee(self) -> str:
         options = self.options
         bad = f"{options.label} {'over' if options.label == 'hter' else 'under'} {options.cutoff:g}"
+        bad = "a major error" if options.label == "major_error" else bad
         return (
             f"at most {100 * options.risk:g}% of accepted segments are bad ({bad}), "
             f"at {100 * options.confidence:g}% confidence"
@@ -104,17 +140,36 @@ class Calibration:
     def load(cls, path: Path) -> "Calibration":
         hint = "give the file that joint-qe calibrate wrote"
         try:
-            saved = json.loads(path.read_bytes())
-            check_version(path, saved.pop("format_version"), FORMAT_VERSION)
-            calibration = cls(**saved | {"options": CalibrationOptions(**saved["options"])})
-            calibration.apply(Estimate(src="", mt="", score=0.0))
+            content = path.read_bytes()
+            check_version(path, json.loads(content)["format_version"], FORMAT_VERSION)
+            calibration = TypeAdapter(cls).validate_json(content, strict=True)
+            with located(f"{path}, options"):
+                checked(calibration.options)
+            if key := calibration._impossible_key():
+                raise JointQeError(f"{path}: its {key} cannot be right; {hint}")
         except JointQeError:
             raise
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise JointQeError(
+                f"{path}: its {'.'.join(map(str, fault['loc']))} is wrong ({fault['msg']}); {hint}"
+            ) from None
         except OSError as error:
             raise JointQeError(f"{path}: {error.strerror}; {hint}") from None
         except (ValueError, TypeError, KeyError, AttributeError):
             raise JointQeError(f"{path} is cut off, or is not a calibration; {hint}") from None
         return calibration
+
+    def _impossible_key(self) -> str | None:
+        faults = {
+            "radius": self.radius < 0,
+            "scores": not self.scores or self.scores != sorted(self.scores),
+            "values": len(self.values) != len(self.scores),
+            "bounds": self.bounds is not None and not (len(self.bounds) == 2 and self.bounds[0] < self.bounds[1]),
+            "rows": self.rows < 1,
+            "options.cutoff": self.options.cutoff is None,
+        }
+        return next((key for key, is_wrong in faults.items() if is_wrong), None)
 
 
 def settled(options: CalibrationOptions, labels: Sequence[float]) -> CalibrationOptions:
@@ -123,7 +178,7 @@ def settled(options: CalibrationOptions, labels: Sequence[float]) -> Calibration
     if cutoff is None:
         raise JointQeError(f"say which {options.label} is bad: give --cutoff, under which a segment needs review")
     for_interval = 2 * math.ceil(options.coverage / (1 - options.coverage) - 1e-9)
-    fewest = max(FEWEST_ROWS, for_interval, 2 * _fewest_accepted(options))
+    fewest = max(FEWEST_ROWS, for_interval, 2 * fewest_accepted(options.risk, options.confidence))
     if len(labels) < fewest:
         raise JointQeError(
             f"{len(labels):,} rows with {options.label} are too few; "
@@ -134,7 +189,7 @@ def settled(options: CalibrationOptions, labels: Sequence[float]) -> Calibration
 
 def is_bad(labels: np.ndarray, options: CalibrationOptions) -> np.ndarray:
     assert options.cutoff is not None
-    return labels > options.cutoff if options.label == "hter" else labels < options.cutoff
+    return labels > options.cutoff if options.label in _HIGHER_IS_WORSE else labels < options.cutoff
 
 
 def _rising_curve(scores: np.ndarray, labels: np.ndarray, rising: bool) -> tuple[list[float], list[float]]:
@@ -145,29 +200,3 @@ def _rising_curve(scores: np.ndarray, labels: np.ndarray, rising: bool) -> tuple
     fit = isotonic_regression(np.bincount(places, labels) / counts, weights=counts, increasing=rising)
     starts = fit.blocks[:-1]
     return (np.add.reduceat(distinct * counts, starts) / fit.weights).tolist(), fit.x[starts].tolist()
-
-
-def _fewest_accepted(options: CalibrationOptions) -> int:
-    """With fewer rows than this, even no bad one among them proves too little."""
-    return math.ceil(math.log(1 - options.confidence) / math.log(1 - options.risk))
-
-
-def _lowest_safe_score(scores: np.ndarray, bad: np.ndarray, options: CalibrationOptions) -> float | None:
-    """Lower the threshold while an exact binomial test still rejects "more than `risk` are bad".
-
-    Stopping at the first failure needs no correction for the number of tests. The first test takes
-    enough rows that one early bad row does not end it.
-    """
-    from scipy.stats import binom
-
-    order = np.argsort(-scores, kind="stable")
-    scores, bad_so_far = scores[order], bad[order].cumsum()
-    fewest = _fewest_accepted(options)
-    first = max(fewest, min(0.15 * len(scores), 3.5 * fewest))
-    threshold = None
-    for count in np.flatnonzero(np.diff(scores, append=-np.inf)) + 1:  # rows that tie go in together
-        if count >= first:
-            if binom.cdf(bad_so_far[count - 1], count, options.risk) > 1 - options.confidence:
-                break
-            threshold = float(scores[count - 1])
-    return threshold

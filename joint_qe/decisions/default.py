@@ -10,5 +10,5 @@ ACCEPT_FROM = 80.0
 
 def default_decision(quality: float, errors: Sequence[ErrorSpan], flags: Collection[str]) -> str:
     """A copy of the source is left to the score, since names and codes are rightly copied."""
-    is_doubtful = any(error.severity != "minor" for error in errors) or any(flag != "copy" for flag in flags)
+    is_doubtful = any(e.severity != "minor" and e.is_likely for e in errors) or any(flag != "copy" for flag in flags)
     return "review" if is_doubtful or quality < ACCEPT_FROM else "accept"

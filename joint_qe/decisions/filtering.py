@@ -1,13 +1,17 @@
 """Which rows of a corpus to keep."""
 
+import hashlib
 import json
 import math
 import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from joint_qe.records import Estimate
+
+FAULTS = ("empty", "loop", "copy")
+"""Flags that no score makes up for, from the worst."""
 
 Entry = tuple[Estimate, Sequence[str]]
 """A row's estimate, and its text for each output file."""
@@ -21,14 +25,18 @@ class Rule:
     best_share: float | None = None
     accepted: bool = False
     keep_copies: bool = False
+    drop_duplicates: bool = False
+    drop_findings: bool = False
 
     def fault(self, estimate: Estimate) -> str | None:
-        faults = ("empty",) if self.keep_copies else ("empty", "copy")
-        return next((flag for flag in faults if flag in estimate.flags), None)
+        faults = (flag for flag in (*FAULTS, "duplicate") if flag != "copy" or not self.keep_copies)
+        rules = [finding.rule for finding in estimate.findings or ()] if self.drop_findings or self.accepted else []
+        return next(iter([*(flag for flag in faults if flag in estimate.flags), *rules]), None)
 
 
 def judge(entries: Iterable[Entry], rule: Rule) -> Iterator[tuple[Estimate, Sequence[str], str | None]]:
     """Each entry, in order, with the reason to reject it or None."""
+    entries = _flagging_duplicates(entries) if rule.drop_duplicates else entries
     if rule.best_share is not None:
         yield from _best_share(entries, rule, rule.best_share)
         return
@@ -38,6 +46,16 @@ def judge(entries: Iterable[Entry], rule: Rule) -> Iterator[tuple[Estimate, Sequ
         else:
             reason = "low_score" if rule.min_score is not None and estimate.score < rule.min_score else None
         yield estimate, lines, rule.fault(estimate) or reason
+
+
+def _flagging_duplicates(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Pairs are the same if only their spacing differs. Only a digest of each is kept."""
+    seen: set[bytes] = set()
+    for estimate, lines in entries:
+        pair = "\n".join(" ".join(text.split()) for text in (estimate.src, estimate.mt))
+        digest = hashlib.blake2b(pair.encode(), digest_size=12).digest()
+        yield replace(estimate, flags=[*estimate.flags, "duplicate"]) if digest in seen else estimate, lines
+        seen.add(digest)
 
 
 def _best_share(
@@ -50,12 +68,12 @@ def _best_share(
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         for estimate, lines in entries:
             scores.append(-math.inf if rule.fault(estimate) else estimate.score)
-            row = {name: getattr(estimate, name) for name in ("id", "src", "mt", "score", "flags")}
+            row = replace(estimate, mt_words=[], src_words=[], gaps=[]).to_dict()
             waiting.write(json.dumps([row, lines]) + "\n")
         is_kept = np.zeros(len(scores), bool)
         is_kept[np.argsort(-np.array(scores), kind="stable")[: round(share * len(scores))]] = True
         waiting.seek(0)
         for line, keep in zip(waiting, is_kept, strict=True):
             row, lines = json.loads(line)
-            estimate = Estimate(**row)
+            estimate = Estimate.from_dict(row)
             yield estimate, lines, rule.fault(estimate) or (None if keep else "low_score")

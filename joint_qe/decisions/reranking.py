@@ -1,20 +1,23 @@
 """Which of a source's translations to prefer."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
+from joint_qe.decisions.filtering import FAULTS
 from joint_qe.records import Estimate
 
+_TIE = 1e-4
+"""Scores differ by as much as this from one batch to another."""
 
-def best_candidates(estimates: Iterable[Estimate], by_id: bool) -> Iterator[Estimate]:
-    """One for each run of rows with the same id, or else with the same source.
 
-    An empty candidate loses to any other, and a copy of the source to any translation. Ties go to the first.
-    """
+def candidates_in_turn(estimates: Iterable[Estimate], by_id: bool) -> Iterator[list[Estimate]]:
+    """Each run of rows with the same id, or else with the same source."""
     group: list[Estimate] = []
     for row in chain(estimates, [None]):
         if group and (row is None or (row.id != group[0].id if by_id else _starts_a_source(row, group))):
-            yield max(group, key=lambda e: ("empty" not in e.flags, "copy" not in e.flags, e.score))
+            yield group
             group = []
         if row is not None:
             group.append(row)
@@ -23,3 +26,22 @@ def best_candidates(estimates: Iterable[Estimate], by_id: bool) -> Iterator[Esti
 def _starts_a_source(row: Estimate, group: Sequence[Estimate]) -> bool:
     """Where several systems take turns, the first one's return means that the source is repeated."""
     return row.src != group[0].src or (row.system == group[0].system and row.system != group[-1].system)
+
+
+def candidates_by_key(estimates: Iterable[Estimate]) -> Iterable[list[Estimate]]:
+    """The rows with the same id and source, wherever they stand."""
+    groups = defaultdict(list)
+    for estimate in estimates:
+        groups[estimate.id, estimate.src].append(estimate)
+    return groups.values()
+
+
+def best_of(candidates: Sequence[Estimate]) -> Estimate:
+    """A candidate with a fault loses to one without. If several tie, the first wins, and `tied` counts them."""
+
+    def rank(estimate: Estimate) -> tuple[list[bool], float]:
+        return [fault not in estimate.flags for fault in FAULTS], estimate.score
+
+    soundness, score = max(map(rank, candidates))
+    best, *others = (row for row in candidates if rank(row) >= (soundness, score - _TIE))
+    return replace(best, extra=best.extra | {"tied": 1 + len(others)}) if others else best

@@ -78,7 +78,7 @@ def williams_from_correlations(r1: float, r2: float, r12: float, count: int) -> 
 
 
 def without_floors(scores: Sequence[float], is_empty: Sequence[bool]) -> list[float]:
-    """An empty row's floor is far from any real score, and would sway a mean. It counts as the lowest real one.
+    """An empty row's floor is far from any real score, and would sway a correlation. It counts as the lowest real one.
 
     On the scale from 0 to 100, its 0 is a real score.
     """

@@ -12,7 +12,7 @@ from joint_qe.errors import JointQeError
 from joint_qe.formats.files import read_lines, shown
 from joint_qe.formats.format import Format, Reading, Rows, Writing, spelling
 from joint_qe.heads import score_heads, tag_heads
-from joint_qe.records import Estimate, output_of
+from joint_qe.records import Estimate, TableHeader, output_of
 
 _TITLE_LINES = 20
 _FORMULA = re.compile(r"""[\s"]*[=+\-@]""")
@@ -20,37 +20,43 @@ _CELL_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 def _read(kind: str, path: str | Path, reading: Reading) -> Rows:
-    lines = read_lines(path, reading.encoding)
-    opening = list(islice(lines, _TITLE_LINES))
-    skipped, delimiter, headers = _find_header(path, opening, kind, reading)
-    places = {name: headers.index(header) for name, header in reading.match(headers).items()}
-    spellings = [spelling(header) for header in headers]
+    lines = read_lines(path, reading.encoding, at_lone_cr=kind == "csv", lenient=reading.skips_errors)
+    skipped, line, delimiter, headers = _find_header(path, islice(lines, _TITLE_LINES), kind, reading)
+    places = {name: headers.index(found) for name, found in reading.match(headers).items()}
+    reading.warn_of_rivals(path, headers)
+    header = TableHeader(line.removesuffix("\r"), headers, delimiter, kind == "csv")
+    spellings = [spelling(name) for name in headers]
     for place in places.values():
         if spellings.count(spellings[place]) > 1:
             raise JointQeError(f"{shown(path)}, line {skipped}: two columns are named {headers[place]!r}; rename one")
 
-    for number, cells, raw in _split(path, chain(opening[skipped:], lines), kind, delimiter, skipped):
+    for number, cells, raw in _split(path, lines, kind, delimiter, skipped):
         # A TSV line with a tab is a row even when empty, as `paste` makes of two blank lines.
         if not any(cell.strip() for cell in cells) and (kind == "csv" or len(cells) <= max(places.values())):
             continue
         if len(cells) <= max(places["src"], places["mt"]) or any(cell.strip() for cell in cells[len(headers) :]):
             hint = "a TSV cell cannot hold a tab or a line break" if kind == "tsv" else "put text in quotes"
-            raise JointQeError(f"{shown(path)}, line {number}: {len(cells)} cells for {len(headers)} columns; {hint}")
-        row = {name: cells[place] for name, place in places.items() if place < len(cells)}
-        yield number, row | {"raw": raw, "header": opening[skipped - 1]}
+            hint = "add the cells that it lacks, even if empty" if len(cells) < len(headers) else hint
+            fault = f"{shown(path)}, line {number}: {len(cells)} cells for {len(headers)} columns; {hint}"
+            row = reading.bad_row(JointQeError(fault))
+        else:
+            row = {name: cells[place] for name, place in places.items() if place < len(cells)}
+        yield number, row | {"raw": raw, "header": header}
 
 
-def _find_header(path: str | Path, opening: list[str], kind: str, reading: Reading) -> tuple[int, str, list[str]]:
-    """The header's line number, the delimiter and the headers. A title above them is passed over."""
+def _find_header(
+    path: str | Path, opening: Iterable[str], kind: str, reading: Reading
+) -> tuple[int, str, str, list[str]]:
+    """The header's line number and text, the delimiter and the headers. A title above them is passed over."""
     for number, line in enumerate(opening, 1):
         if kind == "tsv" and reading.required <= reading.match(line.split("\t")).keys():
-            return number, "\t", line.split("\t")
+            return number, line, "\t", line.split("\t")
         if found := _as_csv_header(line, reading):
             delimiter, headers = found
             if kind == "tsv":
                 cause = "quoted cells" if delimiter == "\t" else f"{delimiter!r} between its cells"
                 raise JointQeError(f"{shown(path)}, line {number}: it has {cause}; give --input-format csv")
-            return number, delimiter, headers
+            return number, line, delimiter, headers
     wanted = " and ".join(reading.columns.get(name, name) for name in sorted(reading.required, reverse=True))
     raise JointQeError(
         f"{shown(path)}, line 1: found no {kind.upper()} header with the columns {wanted}; "
@@ -77,13 +83,13 @@ def _split(
     if kind == "tsv":  # quotes are text here: MT data is full of ones that never close
         yield from ((number, line.split("\t"), line) for number, line in enumerate(lines, skipped + 1))
         return
-    parsed, kept = tee(lines)
-    reader = csv.reader((f"{line}\n" for line in parsed), delimiter=delimiter, strict=True)
+    parsed, kept = tee(line if line.endswith("\r") else f"{line}\n" for line in lines)
+    reader = csv.reader(parsed, delimiter=delimiter, strict=True)
     start = skipped + 1
     try:
         for cells in reader:
             following = skipped + reader.line_num + 1
-            yield start, cells, "\n".join(islice(kept, following - start))
+            yield start, cells, "".join(islice(kept, following - start))[:-1]
             start = following
     except csv.Error as error:
         raise JointQeError(
@@ -97,18 +103,20 @@ def one_cell(text: str) -> str:
     return _CELL_BREAKS.sub(" ", text)
 
 
+def safe_cell(cell: str | float) -> str:
+    """A spreadsheet would run a cell that looks like a formula, so such text gets an apostrophe."""
+    return (f"'{cell}" if _FORMULA.match(cell) else cell) if isinstance(cell, str) else f"{cell:.7g}"
+
+
 def start_table(stream: TextIO, path: str | None, kind: str) -> None:
     if kind == "csv" and path not in (None, "-"):
         stream.write("\ufeff")  # without it, Excel does not read the file as UTF-8
 
 
 def write_table(stream: TextIO, rows: Iterable[Sequence[str | float]], kind: str) -> None:
-    """A spreadsheet would run a cell that looks like a formula, so such text gets an apostrophe."""
     writer = csv.writer(stream)
     for row in rows:
-        cells = [
-            (f"'{cell}" if _FORMULA.match(cell) else cell) if isinstance(cell, str) else f"{cell:.7g}" for cell in row
-        ]
+        cells = [safe_cell(cell) for cell in row]
         if kind == "csv":
             writer.writerow(cells)
         else:
@@ -117,9 +125,16 @@ def write_table(stream: TextIO, rows: Iterable[Sequence[str | float]], kind: str
 
 def _write(kind: str, stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
     start_table(stream, writing.path, kind)
-    for count, estimate in enumerate(estimates):
-        cells = _cells(estimate)
-        write_table(stream, [list(cells.values())] if count else [list(cells), list(cells.values())], kind)
+    names: list[str] = []
+    waiting: list[dict[str, Any]] = []  # only a row that was scored shows which columns there are
+    for estimate in chain(estimates, [None]):
+        if estimate:
+            waiting.append({"id": str(estimate.id), "flags": "skipped"} if estimate.error else _cells(estimate))
+        if waiting and not names and not (estimate and estimate.error):
+            write_table(stream, [names := list(waiting[-1])], kind)
+        if names:
+            write_table(stream, ([cells.get(name, "") for name in names] for cells in waiting), kind)
+            waiting.clear()
 
 
 def _cells(estimate: Estimate) -> dict[str, Any]:
@@ -133,6 +148,9 @@ def _cells(estimate: Estimate) -> dict[str, Any]:
     cells |= {"calibrated": estimate.calibrated, "low": low, "high": high, "decision": estimate.decision}
     if estimate.errors is not None:
         cells["errors"] = "; ".join(error.describe() for error in estimate.errors)
+    if estimate.findings is not None:  # only some rows may have a decision
+        cells["decision"] = estimate.decision or ""
+        cells["findings"] = "; ".join(finding.describe() for finding in estimate.findings)
     cells |= {"flags": " ".join(estimate.flags), "src": estimate.src, "mt": estimate.mt}
     return {name: value for name, value in cells.items() if value is not None}
 

@@ -1,23 +1,28 @@
-"""Reading lines, and writing so that a failure leaves what was there before."""
+"""Reading a file, by lines or whole."""
 
-import io
+import gzip
 import os
 import re
-import shutil
 import sys
-import tempfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import zip_longest
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import IO, Any, TextIO, cast
+from typing import Any
 
 from joint_qe.errors import JointQeError
+from joint_qe.records import MAX_CHARACTERS
 
 STDIN = "-"
-STDOUT = ("-", "/dev/stdout", "/dev/fd/1")
 DEFAULT_ENCODING = "utf-8-sig"
+LARGEST_FILE = 1_000_000_000
+"""Bytes of a file that is read whole. A million units of XLIFF take about half of that."""
 
+_PART = 1 << 20
+
+_LONGEST_LINE = 30_000_000
+"""Room for the longest segments, with the verdicts on their words."""
 _UNDECODED = re.compile("[\x00\udc80-\udcff]")
 
 
@@ -25,17 +30,34 @@ def shown(path: str | Path) -> str:
     return "standard input" if str(path) == STDIN else str(path)
 
 
-def read_lines(path: str | Path, encoding: str = DEFAULT_ENCODING) -> Iterator[str]:
-    """Only LF ends a line, and a CR before it is dropped."""
+def is_gzipped(path: str | Path | None) -> bool:
+    return str(path).lower().endswith(".gz")
+
+
+def read_lines(
+    path: str | Path, encoding: str = DEFAULT_ENCODING, at_lone_cr: bool = False, lenient: bool = False
+) -> Iterator[str]:
+    """Only LF ends a line, and a CR before it is dropped. With `at_lone_cr`, so does a lone CR, which is kept.
+
+    With `lenient`, bytes that are no text stay in a later line as surrogates, which only that row is refused for.
+    """
     number = 0
     try:
         source = sys.stdin.fileno() if str(path) == STDIN else path
-        with open(source, encoding=encoding, errors="surrogateescape", newline="\n", closefd=source is path) as lines:
-            for number, line in enumerate(lines, 1):
-                if _UNDECODED.search(line):
+        opener: Any = gzip.open if is_gzipped(path) else partial(open, closefd=source is path)
+        with opener(
+            source, "rt", encoding=encoding, errors="surrogateescape", newline="" if at_lone_cr else "\n"
+        ) as lines:
+            for number, line in enumerate(iter(partial(lines.readline, _LONGEST_LINE), ""), 1):
+                if len(line) == _LONGEST_LINE:
+                    raise JointQeError(
+                        f"{shown(path)}, line {number}: it has over {_LONGEST_LINE:,} characters, and the limit for a "
+                        f"segment is {MAX_CHARACTERS:,}; split it into sentences"
+                    )
+                if _UNDECODED.search(line) and not (lenient and number > 1):
                     raise _wrong_encoding(path, number, encoding)
-                text = line.removesuffix("\n").removesuffix("\r")
-                if number == 1 and "\r" in text and not line.endswith("\n"):
+                text = line if at_lone_cr and line[-1] == "\r" else line.removesuffix("\n").removesuffix("\r")
+                if number == 1 and "\r" in text and not (at_lone_cr or line.endswith("\n")):
                     raise JointQeError(
                         f"{shown(path)}, line 1: it has CR line ends and no LF, so it would be one line; "
                         "save it with LF or CRLF line ends"
@@ -43,6 +65,8 @@ def read_lines(path: str | Path, encoding: str = DEFAULT_ENCODING) -> Iterator[s
                 yield text.removeprefix("\ufeff") if number == 1 else text
     except UnicodeError:
         raise _wrong_encoding(path, number + 1, encoding) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise JointQeError(f"{path}, line {number + 1}: its gzip data is cut off or damaged; get it again") from None
     except LookupError:
         raise JointQeError(f"{encoding!r} is not an encoding; try utf-8, utf-16 or cp1252") from None
     except OSError as error:
@@ -77,85 +101,22 @@ def side_by_side(paths: Sequence[str | Path], readers: Sequence[Iterator[Any]]) 
         yield lines
 
 
-def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[str | Path | None]) -> None:
-    """Refuse an output that would replace an input, or another output."""
-    taken = {Path(path).resolve(): "an input" for path in inputs if path and str(path) != STDIN}
-    for output in outputs:
-        if output and str(output) not in (*STDOUT, os.devnull):
-            path = Path(output).resolve()
-            if path in taken:
-                raise JointQeError(f"{output} is {taken[path]} too, and would be lost; choose another output")
-            taken[path] = "another output"
-
-
-@contextmanager
-def _writable(path: Path) -> Iterator[None]:
+def read_bytes(path: str | Path) -> bytes:
+    """A whole file, for a format that is written back as a copy."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield
+        source = sys.stdin.fileno() if str(path) == STDIN else path
+        with gzip.open(path) if is_gzipped(path) else open(source, "rb", closefd=source is path) as file:
+            if not is_gzipped(path) and os.fstat(file.fileno()).st_size > LARGEST_FILE:
+                raise too_large(path)
+            parts = list(islice(iter(partial(file.read, _PART), b""), LARGEST_FILE // _PART + 1))
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise JointQeError(f"{path}: its gzip data is cut off or damaged; get it again") from None
     except OSError as error:
-        raise JointQeError(f"{path}: cannot write there ({error.strerror}); choose another output") from None
+        raise JointQeError(f"{shown(path)}: {error.strerror}; check the path") from None
+    if sum(map(len, parts)) > LARGEST_FILE:
+        raise too_large(path)
+    return b"".join(parts)
 
 
-@contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    """A folder on the same file system as `path`, so that a rename out of it is atomic."""
-    with _writable(path):
-        scratch = tempfile.TemporaryDirectory(prefix=f".{path.name[:100]}.", dir=path.parent)
-    with scratch:
-        yield Path(scratch.name)
-
-
-@contextmanager
-def writing_file(path: str | Path | None) -> Iterator[TextIO]:
-    """UTF-8 text to a file that appears whole or not at all, or for None or `-` to standard output."""
-    if path is None or str(path) in STDOUT:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        yield sys.stdout
-        sys.stdout.flush()
-    elif Path(path).is_dir():
-        raise JointQeError(f"{path} is a folder; name a file to write")
-    elif Path(path).exists() and not Path(path).is_file():  # a device or a pipe must not be replaced
-        with open(path, "w", encoding="utf-8", newline="") as stream:
-            yield stream
-    else:
-        target = Path(path).resolve()
-        with _writable(target):
-            # A file with no name leaves nothing behind if the run is killed.
-            stream = tempfile.TemporaryFile("w+", encoding="utf-8", newline="", dir=target.parent)  # noqa: SIM115
-        with stream:
-            yield stream
-            stream.seek(0)
-            _put_in_place(cast(IO[bytes], stream.buffer), target)
-
-
-def _put_in_place(content: IO[bytes], target: Path) -> None:
-    with _scratch_beside(target) as scratch:
-        with open(scratch / "new", "wb") as copy:
-            shutil.copyfileobj(content, copy)
-        if target.exists():
-            shutil.copymode(target, scratch / "new")
-        os.replace(scratch / "new", target)
-
-
-@contextmanager
-def writing_folder(path: Path, marker: str, own: Collection[str] = ()) -> Iterator[Path]:
-    """A folder that appears whole or not at all.
-
-    An earlier folder of the same kind, which `marker` shows, is replaced. Any other files in it are kept,
-    apart from those named in `own`, which belong with the earlier marker.
-    """
-    target = path.resolve()
-    if target.is_file() or (target.is_dir() and any(target.iterdir()) and not (target / marker).is_file()):
-        raise JointQeError(f"{path} exists and holds something else; choose a new or empty folder")
-    with _scratch_beside(target) as scratch:
-        new, old = scratch / "new", scratch / "old"
-        new.mkdir()
-        yield new
-        if target.exists():
-            target.rename(old)
-        new.rename(target)
-        for entry in old.glob("*"):
-            if entry.name not in own and not (target / entry.name).exists():
-                entry.rename(target / entry.name)
+def too_large(path: str | Path) -> JointQeError:
+    return JointQeError(f"{shown(path)}: unpacked, it is over the limit of {LARGEST_FILE / 1e6:,.0f} MB; split it")

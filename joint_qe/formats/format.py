@@ -1,15 +1,19 @@
 """What a file format provides, and what it is told about the job."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
 
-from joint_qe.formats.files import DEFAULT_ENCODING
+from joint_qe.errors import JointQeError
+from joint_qe.formats.files import DEFAULT_ENCODING, shown
 from joint_qe.heads import HEADS
 from joint_qe.options import WmtOptions
 from joint_qe.records import Estimate
+
+logger = logging.getLogger(__name__)
 
 Rows = Iterator[tuple[int, dict[str, Any]]]
 """Each row's line number, and its values by field. A row needs `src` and `mt`, and may have any of `columns()`."""
@@ -30,6 +34,7 @@ _COLUMNS = {
     "mt_tags": ("mt_tags", "tags"),
     "gap_tags": ("gap_tags",),
     "src_tags": ("src_tags", "source_tags"),
+    "major_error": ("major_error",),
     "pe": ("pe", "post_edit", "postedit"),
 }
 
@@ -41,13 +46,51 @@ def columns() -> dict[str, tuple[str, ...]]:
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a file. `columns` gives a field another header or key than those in `columns()`."""
+    """How to read a file.
+
+    Attributes:
+        columns: Gives a field another header or key than those in `columns()`.
+        systems: The headers of the translations, if there are several.
+        needs_lang: If not, a `lang` that is no language pair is taken for a column of the user's own.
+        lang: The language pair that the user asked for, which chooses among a file's own.
+        markup: Whether the text has tags and placeholders. By default, only that of a job's files has.
+        sources: The file of sources, for a format that has one language in a file.
+        skips_errors: A bad row gives `{"error": message}` in place of raising.
+        is_silent: For a file whose warnings have been given.
+    """
 
     encoding: str = DEFAULT_ENCODING
     format: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     pretokenized: bool = False
     labelled: bool = False
+    systems: Sequence[str] = ()
+    needs_lang: bool = True
+    lang: str | None = None
+    markup: bool | None = None
+    sources: str | None = None
+    skips_errors: bool = False
+    is_silent: bool = False
+    warnings: set[str] = field(default_factory=set, compare=False)
+
+    def warn(self, path: str | Path, message: str) -> None:
+        """Once, though a file is read twice."""
+        if (whole := f"{shown(path)}: {message}") not in self.warnings and not self.is_silent:
+            logger.warning("%s", whole)
+        self.warnings.add(whole)
+
+    def bad_row(self, error: JointQeError) -> dict[str, Any]:
+        if not self.skips_errors:
+            raise error
+        return {"error": str(error)}
+
+    def warn_of_rivals(self, path: str | Path, headers: Iterable[str]) -> None:
+        """Of `target` and `translation`, one may well be a reference."""
+        by_spelling = {spelling(header): header for header in headers}
+        for name in {"src", "mt"} - self.columns.keys():
+            used, *others = [by_spelling[each] for each in _COLUMNS[name] if each in by_spelling] or [""]
+            if others:
+                self.warn(path, f"{name} is read from {used!r}, not {others[0]!r}; --column {name}=HEADER chooses")
 
     def match(self, headers: Iterable[str]) -> dict[str, str]:
         """The header for each field that the file has."""
@@ -90,12 +133,20 @@ class Format:
     Attributes:
         suffixes: The file name endings that choose it, in lower case, such as `.tsv`.
         write: Gets the estimates in input order, as they come. The caller makes the output atomic.
+        annotate: In place of `write`, gives a copy of the input file with the estimates in it.
+        thin_out: Gives a copy of the input file without the rows whose decision is `review`.
+        is_job: Whether it comes from a localisation tool, so that markup and rule checks are on by default.
         needs_words: Whether `write` uses words and gaps. If not, a long run's journal leaves them out.
         keeps_lines: Whether `read` gives each row's own text as `raw`, and any `header`. `filter` needs that.
+        place: What `read` counts, for errors.
     """
 
     suffixes: tuple[str, ...] = ()
     read: Callable[[str | Path, Reading], Rows] | None = None
     write: Callable[[TextIO, Iterable[Estimate], Writing], None] | None = None
+    annotate: Callable[[str, Reading, Iterable[Estimate]], bytes] | None = None
+    thin_out: Callable[[str, Reading, Iterable[Estimate]], bytes] | None = None
+    is_job: bool = False
     needs_words: bool = True
     keeps_lines: bool = False
+    place: str = "line"

@@ -1,6 +1,7 @@
 """The estimates of a run so far, kept beside its output, so that a killed run can go on."""
 
 import json
+import logging
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,9 +11,15 @@ from itertools import islice
 from pathlib import Path
 
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import STDOUT
+from joint_qe.formats.outputs import STDOUT
 from joint_qe.options import WINDOW
 from joint_qe.records import Estimate
+
+logger = logging.getLogger(__name__)
+
+
+class _Busy(JointQeError):
+    pass
 
 
 class Journal:
@@ -31,6 +38,9 @@ class Journal:
     def begin(self, fingerprint: Mapping[str, str]) -> int:
         """Return how many rows are done. `fingerprint` names and digests all that the rows depend on."""
         self._fingerprint = {**fingerprint, "output format": str(self._with_words)}
+        if self.path.exists() and self._is_damaged():
+            logger.warning("%s is damaged, so the run starts again", self.path)
+            self.close(is_finished=True)
         if not self.path.exists():
             return 0
         with self._using() as database:
@@ -44,6 +54,18 @@ class Journal:
                         "resume it as it began, or drop --resume to start again"
                     )
             return WINDOW * database.execute("SELECT count(*) FROM windows").fetchone()[0]
+
+    def _is_damaged(self) -> bool:
+        try:
+            with self._using() as database:
+                for fingerprint, content in database.execute("SELECT fingerprint, estimates FROM windows"):
+                    dict(json.loads(fingerprint))
+                    zlib.decompress(content)  # which holds a checksum
+        except _Busy:
+            raise
+        except (ValueError, TypeError, zlib.error):
+            return True
+        return False
 
     def replay(self) -> Iterator[Estimate]:
         if self._database is not None:
@@ -66,6 +88,7 @@ class Journal:
     def close(self, is_finished: bool) -> None:
         if self._database is not None:
             self._database.close()
+            self._database = None
             if is_finished:
                 self.path.unlink(missing_ok=True)
                 Path(f"{self.path}-journal").unlink(missing_ok=True)  # SQLite's own, which a kill leaves
@@ -83,9 +106,10 @@ class Journal:
             with self._database:
                 yield self._database
         except sqlite3.Error as error:
-            is_locked = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-            hint = "another run is writing this output, so choose another" if is_locked else "delete it to start again"
-            raise JointQeError(f"{self.path}: cannot use it ({error}); {hint}") from None
+            fault = f"{self.path}: cannot use it ({error})"
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise _Busy(f"{fault}; another run is writing this output, so choose another") from None
+            raise JointQeError(f"{fault}; delete it to start again") from None
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
@@ -30,12 +30,35 @@ def json_line(row: dict) -> str:
 
 
 def _read(path: str | Path, reading: Reading) -> Rows:
-    match = lru_cache(maxsize=64)(reading.match)  # most rows have the same keys
-    for number, line in enumerate(read_lines(path, reading.encoding), 1):
+    match = field_matcher(path, reading)
+    for number, line in enumerate(read_lines(path, reading.encoding, lenient=reading.skips_errors), 1):
         if line.strip():
-            with located(f"{shown(path)}, line {number}"):
-                row = json_object(line)
-            yield number, {name: row[key] for name, key in match(tuple(row)).items()} | {"raw": line}
+            try:
+                with located(f"{shown(path)}, line {number}"):
+                    row = match(json_object(line)) | {"raw": line}
+            except JointQeError as error:
+                row = reading.bad_row(error)
+            yield number, row
+
+
+def field_matcher(path: str | Path, reading: Reading) -> Callable[[dict[str, Any]], dict[str, Any]]:
+    """A function from an object to its values by field."""
+
+    @lru_cache(maxsize=64)  # most rows have the same keys
+    def match(keys: tuple[str, ...]) -> dict[str, str]:
+        reading.warn_of_rivals(path, keys)
+        return reading.match(keys)
+
+    def fields_of(row: dict[str, Any]) -> dict[str, Any]:
+        found = match(tuple(row))
+        if missing := [name for name in ("src", "mt") if name not in found]:
+            raise JointQeError(
+                f"it has no {reading.columns.get(missing[0], missing[0])}, only {', '.join(row) or 'braces':.200}; "
+                f"every row needs src and mt, or give --column {missing[0]}=KEY"
+            )
+        return {name: row[key] for name, key in found.items()}
+
+    return fields_of
 
 
 def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:

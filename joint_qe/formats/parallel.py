@@ -1,6 +1,8 @@
 """Line-aligned files, with a file for each field."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from joint_qe.formats.files import read_lines, shown, side_by_side
 from joint_qe.formats.format import Reading, columns
 from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import parse_row
-from joint_qe.records import Example
+from joint_qe.records import Example, Segment
 
 
 def read_labelled(path: str, reading: Reading) -> Iterator[Example]:
@@ -35,14 +37,20 @@ def read_systems(
     names = [Path(path).name for path in translations]
     systems = names if len(set(names)) == len(names) else [str(path) for path in translations]
     systems = [name if systems.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(systems, 1)]
+    systems = [os.fsencode(name).decode(errors="replace") for name in systems]  # a file's name need not be text
     places = [" and ".join(map(shown, [*shared.values(), path])) for path in translations]
-    readers: list[Iterator[Any]] = [read_lines(path, reading.encoding) for path in shared.values()]
-    readers += [(ENGINE_FORMATS[engine] if engine else read_lines)(path, reading.encoding) for path in translations]
+    lines_of = partial(read_lines, lenient=reading.skips_errors)
+    readers: list[Iterator[Any]] = [lines_of(path, reading.encoding) for path in shared.values()]
+    readers += [(ENGINE_FORMATS[engine] if engine else lines_of)(path, reading.encoding) for path in translations]
     for index, lines in enumerate(side_by_side([*shared.values(), *translations], readers)):
         row = dict(zip(shared, lines, strict=False))
         examples = []
         for system, place, mt in zip(systems, places, lines[len(shared) :], strict=True):
-            with located(f"{place}, line {index + 1}"):
-                values = {"id": index, "system": system, **(mt if engine else {"mt": mt}), **row}
-                examples.append(parse_row(values, reading.pretokenized, reading.labelled))
+            values = {"id": index, "system": system, **(mt if engine else {"mt": mt}), **row}
+            values["markup"] = reading.markup or None
+            try:
+                with located(f"{place}, line {index + 1}"):
+                    examples.append(parse_row(values, reading.pretokenized, reading.labelled))
+            except JointQeError as error:
+                examples.append(Example(Segment("", "", id=index, system=system), **reading.bad_row(error)))
         yield examples

@@ -8,15 +8,18 @@ from typing import Any
 
 from joint_qe.errors import JointQeError
 from joint_qe.heads import SEVERITIES, SpanHead, TagHead, score_heads, span_heads, tag_heads
-from joint_qe.records import ErrorSpan, Example, Labels, Segment, Span, with_extra
+from joint_qe.records import ErrorSpan, Example, Labels, Segment, Span, check_text, with_extra
 from joint_qe.text.words import split_words
+
+_YES_OR_NO = dict.fromkeys(("yes", "true", "1", "1.0"), 1.0) | dict.fromkeys(("no", "false", "0", "0.0"), 0.0)
 
 
 def parse_row(row: Mapping[str, Any], pretokenized: bool = False, labelled: bool = False) -> Example:
     """Build an example from values that are JSON, or the text of cells. Labels are read only on request."""
     for name in ("src", "mt"):
         if not isinstance(row.get(name), str):
-            raise JointQeError(f"{name} must be text, not {row.get(name)!r}; every row needs src and mt")
+            raise JointQeError(f"{name} must be text, not {row.get(name)!r:.40}; every row needs src and mt")
+        check_text(name, row[name])  # before its words are split
     cells = {name: value for name, value in row.items() if value is not None and value != ""}
     # Tags belong to the words between spaces, unless the row says where its words are.
     has_tags = labelled and any(head.label in cells and head.level != "sentence" for head in tag_heads().values())
@@ -37,6 +40,8 @@ def parse_row(row: Mapping[str, Any], pretokenized: bool = False, labelled: bool
         mt_spans=spans["mt"],
         tokens=[str(token) for token in _items("tokens", cells.get("tokens", []))] if has_logged else None,
         logprobs=[number("logprobs", v) for v in _items("logprobs", cells.get("logprobs", []))] if has_logged else None,
+        markup=cells.get("markup"),
+        context=cells.get("context"),
     )
     return Example(segment, _labels(cells, segment) if labelled else Labels())
 
@@ -56,16 +61,16 @@ def row_of(example: Example) -> dict[str, Any]:
 def number(name: str, value: Any) -> float:
     try:
         parsed = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         parsed = math.nan
     if not math.isfinite(parsed):
-        raise JointQeError(f"{name} is {value!r}; write a plain number with a decimal point, such as 0.25")
+        raise JointQeError(f"{name} is {value!r:.40}; write a plain number with a decimal point, such as 0.25")
     return parsed
 
 
 def _items(name: str, value: Any) -> Sequence[Any]:
     if not isinstance(value, str | list):
-        raise JointQeError(f"{name} is {value!r}; write a list, or text with spaces between the items")
+        raise JointQeError(f"{name} is {value!r:.40}; write a list, or text with spaces between the items")
     # Only a plain space separates: a subword may be, or hold, a no-break space.
     return [item for item in value.replace("\t", " ").split(" ") if item] if isinstance(value, str) else value
 
@@ -99,7 +104,7 @@ def parse_spans(head: SpanHead, value: Any, text: str) -> list[ErrorSpan]:
 
 
 def _tags(head: TagHead, value: Any) -> list[int]:
-    """A class may be cells by its name, in any case, or by its index."""
+    """A class may be given by its name, in any case, or by its index."""
     spellings = {str(index): index for index in range(len(head.classes))}
     spellings |= {"false": 0, "true": 1} if len(head.classes) == 2 else {}
     spellings |= {name.lower(): index for index, name in enumerate(head.classes)}
@@ -145,6 +150,11 @@ def _labels(cells: Mapping[str, Any], segment: Segment) -> Labels:
         values["hter"] = min(values["hter"], 1.0)
     for spanning in (head for head in span_heads().values() if head.label in cells):
         values[spanning.label] = parse_spans(spanning, cells[spanning.label], getattr(segment, spanning.level))
+    if "major_error" in cells:
+        answer = str(cells["major_error"]).strip().lower()
+        if answer not in _YES_OR_NO:
+            raise JointQeError(f"major_error is {answer!r:.40}; write yes or no, or 1 or 0")
+        values["major_error"] = _YES_OR_NO[answer]
     if "pe" in cells:
         values["pe"] = str(cells["pe"])
     return Labels(**with_extra(Labels, values))

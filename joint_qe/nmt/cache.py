@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ from pathlib import Path
 from joint_qe.errors import JointQeError
 
 DEFAULT_GIGABYTES = 4.0
+_CHECKED = b"c"
+"""Begins the key of an entry that has a checksum. An earlier release may share the file, and writes none."""
 
 logger = logging.getLogger(__name__)
 
@@ -21,21 +24,30 @@ class TraceCache:
         default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "joint-qe")
         self.path = Path(folder or os.environ.get("JOINT_QE_CACHE") or default).expanduser() / "traces-1.sqlite"
         self.max_bytes = _cap_from_environment() if max_bytes is None else max_bytes
-        self._broken = False
+        self._broken = self._has_warned = False
 
     def read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         if not self._broken:
             with self._tolerant(), closing(self._connect()) as database:
                 for key in keys:
-                    found.update(database.execute("SELECT key, value FROM parts WHERE key = ?", (key,)))
-        return found
+                    found.update(database.execute("SELECT key, value FROM parts WHERE key = ?", (_CHECKED + key,)))
+        sound = {
+            key[1:]: value[4:]
+            for key, value in found.items()
+            if isinstance(value, bytes) and _summed(value[4:]) == value
+        }
+        if len(sound) < len(found) and not self._has_warned:
+            self._has_warned = True
+            logger.warning("the trace cache %s has damaged entries, which are computed again", self.path)
+        return sound
 
     def write(self, entries: Mapping[bytes, bytes]) -> None:
         if self._broken or not entries:
             return
+        rows = [(_CHECKED + key, _summed(value)) for key, value in entries.items()]
         with self._tolerant(), closing(self._connect()) as database, database:
-            database.executemany("INSERT OR IGNORE INTO parts VALUES (?, ?)", entries.items())
+            database.executemany("INSERT OR REPLACE INTO parts VALUES (?, ?)", rows)
             while _used_bytes(database) > self.max_bytes:
                 oldest = "DELETE FROM parts WHERE rowid <= (SELECT min(rowid) + count(*) / 4 FROM parts)"
                 if not database.execute(oldest).rowcount:
@@ -68,6 +80,10 @@ class TraceCache:
         except (OSError, sqlite3.Error) as error:
             self._broken = True
             logger.warning("going on without the trace cache %s (%s); joint-qe cache clear mends it", self.path, error)
+
+
+def _summed(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4) + content
 
 
 def _cap_from_environment() -> int:

@@ -52,6 +52,12 @@ def pieces(estimate: Estimate, side: str) -> Iterator[Piece]:
         yield Piece(text[done:])
 
 
+def doubtful_words(estimate: Estimate) -> str:
+    if estimate.errors is not None:
+        return "; ".join(remark.describe() for remark in [*(estimate.findings or ()), *estimate.errors])
+    return " ".join(piece.text for piece in pieces(estimate, "mt") if piece.is_marked and piece.text)
+
+
 def _word(text: str, word: Word) -> Piece:
     if word.p_bad is not None:
         return Piece(text, "word", word.tag == "BAD", word.p_bad, word.p_bad)

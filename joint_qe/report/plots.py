@@ -4,7 +4,7 @@ import base64
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib
@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # apart for colour-blind readers too
-_DASHES = ("-", "--", ":", "-.")
+_DASHES = {"-": "solid", "--": "dashed", ":": "dotted"}
 _MARKERS = "osD^v"
 _STYLE: Any = {
     "svg.fonttype": "none",  # the browser has fonts for every script
@@ -31,6 +31,8 @@ class Plot:
     title: str
     caption: str
     uri: str = ""
+    legend: list[tuple[str, str, str]] = field(default_factory=list)
+    """Names, colours and CSS line styles. The page draws these, since matplotlib lacks many scripts' letters."""
 
 
 @contextmanager
@@ -50,12 +52,10 @@ def distribution(scores: Mapping[str, Sequence[float]]) -> Plot:
     edges = np.histogram_bin_edges([score for column in scores.values() for score in column], 24)
     with _drawing(plot, "score", "segments") as axes:
         axes.yaxis.get_major_locator().set_params(integer=True)
-        steps = [
-            axes.stairs(np.histogram(column, edges)[0], edges, fill=len(scores) == 1, linewidth=1.5, **_look(index))
-            for index, column in enumerate(scores.values())
-        ]
-        if len(scores) > 1:
-            axes.legend(steps, [name[-24:] for name in scores], frameon=False)
+        for index, (name, column) in enumerate(scores.items()):
+            look = _look(index)
+            axes.stairs(np.histogram(column, edges)[0], edges, fill=len(scores) == 1, linewidth=1.5, **look)
+            plot.legend += [(name, look["color"], _DASHES[look["linestyle"]])] * (len(scores) > 1)
     return plot
 
 
@@ -104,4 +104,4 @@ def intervals(names: Sequence[str], series: Mapping[str, Sequence[tuple[float, f
 
 
 def _look(index: int) -> dict[str, str]:
-    return {"color": _COLOURS[index % len(_COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
+    return {"color": _COLOURS[index % len(_COLOURS)], "linestyle": list(_DASHES)[index % len(_DASHES)]}

@@ -12,10 +12,11 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from joint_qe.errors import JointQeError, first_line
-from joint_qe.formats.files import writing_folder
+from joint_qe.formats.outputs import writing_folder
 from joint_qe.formats.versions import read_versioned
 from joint_qe.store.manifest import FEATURES, FORMAT_VERSION, Manifest
 from joint_qe.store.migrations import migrate_manifest, migrate_weights
+from joint_qe.store.references import sha256_of
 from joint_qe.store.shipped import MANIFEST
 from joint_qe.store.weights import Weights, hash_weights
 
@@ -45,11 +46,17 @@ def write_manifest(folder: Path, manifest: Manifest, weights: Mapping[str, Tenso
     # A user's own files in the folder, such as notes, are theirs to change.
     names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
     sizes = {name: (folder / name).stat().st_size for name in names if name.partition("/")[0] in _OWN_FILES}
+    safetensors.torch.save_file(weights, folder / WEIGHTS)
+    # An ensemble's members have manifests of their own.
+    checksums = {name: sha256_of(folder / name) for name in [WEIGHTS, *sizes] if not name.startswith("members/")}
     whole = manifest.model_copy(
-        update={"file_sizes": sizes, "weights_hash": manifest.weights_hash or hash_weights(weights)}
+        update={
+            "file_sizes": sizes,
+            "sha256": checksums,
+            "weights_hash": manifest.weights_hash or hash_weights(weights),
+        }
     )
     (folder / MANIFEST).write_text(json.dumps(whole.model_dump(), indent=2) + "\n")
-    safetensors.torch.save_file(weights, folder / WEIGHTS)
     (folder / WEIGHTS).chmod((folder / MANIFEST).stat().st_mode)  # safetensors makes it private
 
 
@@ -68,8 +75,14 @@ def read_weights(folder: Path, manifest: Manifest) -> Weights:
         for name, size in manifest.file_sizes.items():
             if (folder / name).stat().st_size != size:
                 raise ValueError(f"{name} should have {size:,} bytes")
+        for name, checksum in manifest.sha256.items():
+            if sha256_of(folder / name) != checksum:
+                raise ValueError(f"{name} does not match its checksum")
         weights = safetensors.torch.load_file(folder / WEIGHTS)
         saved = _saved_manifest(folder)
+        # Up to version 4 there were no checksums, and the signature's hash was that of the file's own tensors.
+        if saved["format_version"] < FORMAT_VERSION and hash_weights(weights) != manifest.weights_hash:
+            raise ValueError(f"{WEIGHTS} does not match its checksum")
         if saved["format_version"] < FORMAT_VERSION and "view_options" in saved:
             features = migrate_manifest(saved)["view_options"]["features"]
             migrate_weights(weights, count_columns(features), saved.get("refit"))

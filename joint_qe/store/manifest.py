@@ -39,6 +39,7 @@ class Manifest(BaseModel):
     """
     Attributes:
         requires: The features that a reader must have, so that an older release can name what it lacks.
+        sha256: The checksums of the weights and of the other files of its own.
         referenced_bytes: The size of the pretrained models that the folder refers to.
         weights_hash: What the signature shows. A refit or a self-contained copy keeps it.
     """
@@ -50,6 +51,7 @@ class Manifest(BaseModel):
     joint_qe_version: str = __version__
     requires: list[str] = []
     file_sizes: dict[str, int] = {}
+    sha256: dict[str, str] = {}
     referenced_bytes: int = 0
     weights_hash: str = ""
 

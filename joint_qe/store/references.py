@@ -24,7 +24,7 @@ def refer_to(name: str) -> Reference | None:
     return Reference(
         repo=str(folder.resolve()) if is_local else name,
         revision=None if is_local else folder.name,
-        sha256={path.name: _sha256(path) for path in sorted(files)},
+        sha256={path.name: sha256_of(path) for path in sorted(files)},
         size=sum(path.stat().st_size for path in files),
     )
 
@@ -39,7 +39,7 @@ def fetch(reference: Reference) -> Path:
     for name, expected in reference.sha256.items():
         try:
             path = Path(hf_hub_download(repo, name, revision=revision)) if revision else folder / name
-            found = _sha256(path)
+            found = sha256_of(path)
         except (OSError, ValueError) as error:
             raise JointQeError(
                 f"this model needs {described}, and its {name} cannot be had ({first_line(error):.120}); "
@@ -63,6 +63,6 @@ def is_downloaded(reference: Reference) -> bool:
     return all(isinstance(path, str) for path in found)
 
 
-def _sha256(path: Path) -> str:
+def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from joint_qe.records import Segment, Span
+from joint_qe.text.markup import Plain
 from joint_qe.text.words import split_words
 
 _LINE_BREAKS = str.maketrans(dict.fromkeys("\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029", " "))
@@ -39,6 +40,13 @@ class Side:
             new_edges.append(len(composed))
         return cls(composed, list(zip(new_edges[:-1:2], new_edges[1::2], strict=True)), given_spans)
 
+    @classmethod
+    def without_markup(cls, given: str) -> "Side":
+        """A placeholder's stand-in is read, and is no word."""
+        plain = Plain.of(given)
+        words = [(start, end) for start, end in split_words(plain.text) if {*range(start, end)} - plain.stand_ins]
+        return replace(cls.of(plain.text, words), given_spans=[plain.origin(word) for word in words])
+
     @property
     def is_empty(self) -> bool:
         return all(letter.isspace() or unicodedata.category(letter) == "Cf" for letter in self.text)
@@ -52,7 +60,12 @@ class Row:
 
     @classmethod
     def of(cls, segment: Segment) -> "Row":
-        return cls(segment, Side.of(segment.src, segment.src_spans), Side.of(segment.mt, segment.mt_spans))
+        sides = (segment.src, segment.src_spans), (segment.mt, segment.mt_spans)
+        src, mt = (
+            Side.without_markup(text) if segment.markup and spans is None else Side.of(text, spans)
+            for text, spans in sides
+        )
+        return cls(segment, src, mt)
 
 
 def under_budget(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

@@ -11,15 +11,15 @@ import regex
 from joint_qe.records import Span
 
 # Scripts without spaces have no words to find, so each of their characters is a unit to tag.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
 _JOINER = r"[\u00ad\u2060]+|['\u2019-]|(?<=\d)[.,](?=\d)"
 _WORD = regex.compile(
     rf"{_LETTER}(?:[{_LETTER}\p{{M}}\u200c\u200d]|(?:{_JOINER})(?={_LETTER}))*"
     r"|(?![\s\x1c-\x1f\p{Cf}])\X",
     regex.VERSION1,
 )
-_HAS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_HAS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 _BETWEEN_SPACES = regex.compile(r"[^\s\x1c-\x1f]+")  # as str.split() does
 _MARKERS = regex.compile(r"@@$|</w>$|▁|^@(?=[-,.]@$)|(?<=^@[-,.])@$")
 

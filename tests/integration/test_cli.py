@@ -64,7 +64,6 @@ def test_the_logged_view_from_files(cli, files):
         (["-t", "a.de", "--model", "nowhere"], "nowhere: there is no such folder"),
         (["-t", "a.de", "--nmt", "no/such-model"], "no/such-model: cannot load it"),
         (["-t", "a.de", "--lang", "ro-en"], "neither Helsinki-NLP/opus-mt-ro-en nor"),
-        (["-t", "a.de"], "nothing to score with"),
         (["-t", "a.de", "--lang", "german"], "not a language pair"),
         (["-t", "a.de", "--lang", "en-de", "--passes", "-1"], "passes must be at least 0"),
         (["-t", "a.de", "--lang", "en-de", "--device", "abacus"], "cannot use the device"),

@@ -132,7 +132,7 @@ def test_flags_are_counted_on_stderr(cli, files, untrained):
     rows = [{"src": "the cat", "mt": mt} for mt in ("Katze " * 200, "这是一只猫", "")]
     error = cli("score", "-i", tiny.write_jsonl(files / "in.jsonl", rows), *untrained, "-q")[2]
     counts = sorted(line.split(": ")[1] for line in error.splitlines())
-    assert counts == ["1 flagged empty", "1 flagged truncated", "1 flagged unknown_tokens"]
+    assert counts == ["1 flagged empty", "1 flagged loop", "1 flagged truncated", "1 flagged unknown_tokens"]
 
 
 def test_a_moved_model_folder_needs_nothing_else(xlmr, nmt, tmp_path):

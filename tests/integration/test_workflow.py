@@ -211,12 +211,12 @@ def test_preparing_again_leaves_no_stale_split_and_keeps_other_files(files):
     assert {path.name for path in folder.iterdir()} == {"prepared.json", "train.jsonl", "valid.jsonl", "notes.txt"}
 
 
-def test_an_empty_translations_floor_counts_as_the_lowest_real_score(cli, files):
+def test_an_empty_translations_floor_spoils_no_correlation_or_mean(cli, files):
     rows = [scoring(-1, da=1), scoring(-2, da=0), scoring(-3, da=-1), {"src": "a", "mt": "", "da": -1}]
     gold = write_jsonl(files / "gold.jsonl", rows)
     assert json.loads(cli("evaluate", gold, "--format", "json")[1])["da"]["pearson"] == pytest.approx(1)
     cli("score", "-i", gold, "-o", "scored.jsonl")
     cli("report", "scored.jsonl", "--gold", gold)
     page = (files / "report.html").read_text()
-    assert "<b>-2.25</b> mean score" in page
+    assert "<b>-2.80</b> mean score" in page  # the blank counts as -3 - 1.1 * 2
     assert "Pearson 1.000" in page

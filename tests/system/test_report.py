@@ -1,21 +1,13 @@
 """The HTML report, in headless Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+
+from joint_qe.cli import main
 
 import tiny
 
 HOSTILE = '</script><script>document.title = "ran"</script><img src=x onerror="document.title = `ran`"> {{ 1 }}'
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-        yield playwright.chromium.launch(executable_path=next(found, None), args=QUIET)
 
 
 @pytest.fixture
@@ -111,3 +103,79 @@ def test_labels_add_a_scatter_plot_and_calibration_plots(report, cli, toy_data, 
 def test_anything_but_scored_rows_is_refused(cli, tmp_path, line):
     (tmp_path / "in").write_text(line)
     assert "in, line 1: this is not a scored row" in cli("report", tmp_path / "in", "-o", tmp_path / "out")[2]
+
+
+@pytest.fixture(scope="module")
+def teams_page(tmp_path_factory, tiny_release):
+    """Three systems, scored by a trained and calibrated model, with their labels."""
+    folder, rows = tmp_path_factory.mktemp("page"), tiny.rated_rows(120, 3)
+    labelled = [
+        own | {"src": rows[n - n % 3]["src"], "system": f"a long engine name {n % 3}", "id": n, "omission_spans": []}
+        for n, own in enumerate(rows)
+    ]
+    labelled[1] |= {"mt": "Café crème", "error_spans": []}
+    labelled[2] |= {"mt": "iPhone هو هاتف ذكي جديد", "error_spans": []}
+    gold, model = tiny.write_jsonl(folder / "gold.jsonl", labelled), ["--model", tiny_release / "base-v1"]
+    for command in (
+        ["calibrate", gold, *model, "--risk", 0.3, "-o", folder / "c.json"],
+        ["score", "-i", gold, *model, "--calibration", folder / "c.json", "-o", folder / "scored.jsonl"],
+        ["report", folder / "scored.jsonl", "--gold", gold, "-o", folder / "report.html"],
+    ):
+        assert main([*map(str, command)]) == 0
+    return (folder / "report.html").as_uri()
+
+
+@pytest.fixture(params=[1280, 320], ids=["desktop", "phone"])
+def page(browser, teams_page, request):
+    with browser.new_page(viewport={"width": request.param, "height": 640}, has_touch=True) as page:
+        page.goto(teams_page)
+        yield page
+
+
+def test_the_page_explains_itself_and_its_verdicts_fit(page):
+    expect(page.locator(".columns b")).to_have_text(["Source", "Translation"])
+    expect(page.locator("#meanings dt")).to_contain_text(["score, 0 to 100", "calibrated", "accept, review"])
+    verdicts, width = page.locator(".verdict").all(), page.viewport_size["width"]
+    assert len(verdicts) == 3
+    assert all(box["x"] + box["width"] <= width for box in (verdict.bounding_box() for verdict in verdicts))
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_words_figure_shows_on_tap_and_on_focus(page):
+    for word, show in ((page.locator("#rows .word").first, "tap"), (page.locator("#rows .marked").nth(1), "focus")):
+        getattr(word, show)()
+        expect(page.locator("#figure")).to_have_text(f"{word.text_content()} {word.get_attribute('title')}")
+        expect(page.locator("#figure")).to_be_in_viewport()
+
+
+def test_printing_gives_every_chosen_row(page):
+    page.evaluate(
+        "addEventListener('beforeprint', () => window.printed = document.querySelectorAll('#rows li').length)"
+    )
+    page.pdf()
+    assert page.evaluate("window.printed") == 120
+    expect(page.locator("#rows li")).to_have_count(50)
+
+
+def test_the_list_follows_the_controls(page):
+    page.locator("#rows li").nth(45).scroll_into_view_if_needed()
+    expect(page.locator("#shown")).to_be_in_viewport()
+    page.select_option("#system", index=2)
+    expect(page.locator("#rows li").first).to_be_in_viewport()
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("#system")).to_have_value("a long engine name 1")
+    expect(page.locator("#shown")).to_have_text("Showing 40 of 40")
+
+
+def test_search_ignores_outer_spaces_and_accents_and_finds_an_id_exactly(page):
+    page.fill("#search", "  cafe CREME ")
+    assert "".join(page.locator("#rows mark").all_text_contents()) == "Café crème"
+    page.fill("#search", "#2")
+    expect(page.locator("#rows .mt")).to_have_text(["iPhone هو هاتف ذكي جديد"])
+    expect(page.locator("#rows .mt")).to_have_css("direction", "rtl")
+
+
+def test_a_side_that_was_not_assessed_is_named(report):
+    page = report([row("odd", 0, mt_words=[{"text": "odd", "start": 0, "end": 3, "confidence": 0.01}])])
+    expect(page.locator("#unassessed")).to_contain_text("The words of the source were not assessed")

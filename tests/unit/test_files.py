@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from joint_qe import JointQeError
 from joint_qe.formats.delimited import write_table
-from joint_qe.formats.files import read_lines, writing_file, writing_folder
+from joint_qe.formats.files import read_lines
 from joint_qe.formats.format import Reading
 from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.outputs import writing_file, writing_folder
 from joint_qe.formats.parallel import read_labelled
 from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import parse_row, row_of
@@ -78,7 +79,6 @@ def test_other_headers_through_an_option(tmp_path):
         ("f.csv", "src;mt;da\na;b;0,5\n", "line 2: da is '0,5'.*decimal point"),
         ("f.tsv", "src\tmt\na\n", "line 2: 1 cells"),
         ("f.tsv", "src\tmt\tnote\ra\tb\tc\r", "line 1: it has CR line ends"),
-        ("f.csv", "src,mt\ra,b", "line 1: it has CR line ends"),
         ("f.tsv", '"src"\t"mt"\n"a"\t"b"\n', "line 1: it has quoted cells; give --input-format csv"),
         ("f.tsv", "src;mt\na;b\n", "line 1: it has ';' between its cells"),
         ("f.tsv", "src\tmt\thter\na\tb\t35\n", "percentage"),

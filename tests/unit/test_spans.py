@@ -64,11 +64,12 @@ def test_the_default_decision(quality, severity, flags, expected):
     assert default_decision(quality, [ErrorSpan(0, 1, severity, confidence=0.9)], flags) == expected
 
 
-@pytest.mark.parametrize(("floor", "mean"), [(-10, "3.00"), (0, "2.70")])
-def test_a_mean_lifts_a_negative_floor_but_not_a_zero(floor, mean):
+@pytest.mark.parametrize(("floor", "mean"), [(-10, "2.01"), (0, "2.70")])
+def test_a_mean_counts_a_blank_under_every_real_score(floor, mean):
+    """The real scores add up to 13.5, and 1.5 - 1.1 * 4.5 is -3.45."""
     means = SystemMeans()
     for score, flags in ((2, []), (4, []), (6, []), (floor, ["empty"]), (1.5, [])):
-        means.add(Estimate(src="", mt="", score=score, system="a", flags=flags))
+        means.add(Estimate(src="a", mt="", score=score, system="a", flags=flags))
     assert list(means.lines()) == [f"mean of 'a': {mean} over 5 segments"]
 
 

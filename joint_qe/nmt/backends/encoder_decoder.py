@@ -65,7 +65,7 @@ class PairReader:
         for text, subwords in zip(texts, whole, strict=True):
             pieces = zip(subwords.ids, subwords.spans, strict=True)
             unknown = sum(span[1] - span[0] for index, span in pieces if span and index == codec.unk)
-            if unknown and unknown >= UNKNOWN_SHARE * len(text):
+            if unknown >= max(UNKNOWN_SHARE * len(text), 2):  # one letter, such as Ö, is no sign of a wrong language
                 flags.add("unknown_tokens")
         pair = Pair(
             (*frame.source_prefix, *source.ids, *frame.source_suffix),

@@ -1,0 +1,77 @@
+"""The figures of docs/jobs.md: planted errors in a job, false findings on NTREX, and errors at a paragraph's end.
+
+.venv/bin/python experiments/check_job.py path/to/ntrex.jsonl.xz --model base
+
+The job and its planted errors, in experiments/job, were written by a language model for this check.
+"""
+
+import argparse
+import csv
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from joint_qe import Estimate, Scorer, Segment
+from joint_qe.datasets.synthetic.corpus import Line, read_multiparallel
+from joint_qe.decisions.rules.checker import Checker
+
+JOB = Path(__file__).with_name("job")
+LANGUAGES = ("de", "fr", "es", "ru", "pl", "tr", "ar", "hi", "ja", "zh")
+
+
+def job_rows() -> list[dict[str, str]]:
+    lines = (JOB / "job.tsv").read_text("utf-8").splitlines()
+    return [row | {"lang": "en-de"} for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)]
+
+
+def planted(scorer: Scorer) -> None:
+    rows, reviewed = job_rows(), Counter[str]()
+    for row, estimate in zip(rows, scorer.check(rows, glossary=JOB / "terms.csv"), strict=True):
+        reviewed[row["planted"] or "correct"] += estimate.decision == "review"
+    for kind, count in Counter(row["planted"] or "correct" for row in rows).items():
+        print(f"{kind}: {reviewed[kind]} of {count} go to review")
+
+
+def false_findings(lines: Sequence[Line], languages: Sequence[str]) -> None:
+    for language in languages:
+        checker, found = Checker(lang=f"en-{language}"), Counter[str]()
+        for line in lines:
+            src, mt = line.texts["en"], line.texts[language]
+            findings = checker(Segment(src, mt), Estimate(src=src, mt=mt, score=0)).findings or ()
+            found.update({finding.rule for finding in findings})
+        print(f"en-{language}:", ", ".join(f"{rule} {count / len(lines):.1%}" for rule, count in found.most_common()))
+
+
+def paragraphs(scorer: Scorer, lines: Sequence[Line], count: int = 5) -> None:
+    """Each paragraph has 1,500 words or a few more."""
+    remaining, results = iter(lines), Counter[str]()
+    for _ in range(count):
+        own: list[Line] = []
+        while sum(len(line.texts["en"].split()) for line in own) < 1500 or len(own[-1].texts["en"]) < 60:
+            own.append(next(remaining))
+        src, kept = " ".join(line.texts["en"] for line in own), " ".join(line.texts["de"] for line in own[:-1])
+        ends = [f" {own[-1].texts['de']}", "", f" {lines[-7].texts['de']}"]
+        whole, dropped, unrelated = scorer.score([(src, kept + end) for end in ends])
+        last = {"src": len(src) - len(own[-1].texts["en"]), "mt": len(kept)}
+        for name, estimate, side in (("dropped", dropped, "src"), ("unrelated", unrelated, "mt")):
+            results[f"{name}: scores lower"] += estimate.score < whole.score
+            errors = [error for error in estimate.errors or () if error.side == side and error.severity != "minor"]
+            results[f"{name}: is marked"] += any(error.end > last[side] for error in errors)
+    print(f"of {count} paragraphs:", dict(results))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("ntrex", type=Path)
+    parser.add_argument("--model", help="without one, only the rules are measured")
+    parser.add_argument("--languages", nargs="*", default=LANGUAGES)
+    args = parser.parse_args()
+    lines = read_multiparallel(args.ntrex)
+    false_findings(lines, args.languages)
+    if args.model:
+        planted(scorer := Scorer.load(args.model))
+        paragraphs(scorer, lines)
+
+
+if __name__ == "__main__":
+    main()

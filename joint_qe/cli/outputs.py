@@ -1,0 +1,58 @@
+"""The format that an output's name or the flags ask for."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+from joint_qe.cli.inputs import input_format, reading_from
+from joint_qe.errors import JointQeError
+from joint_qe.formats.files import shown
+from joint_qe.formats.outputs import STDOUT
+from joint_qe.formats.registry import FORMATS, format_of
+from joint_qe.records import Estimate
+
+_NOT_WRITTEN = (".xml", ".xls", ".ods", ".parquet", ".pdf", ".docx", ".md", ".yaml", ".zip", ".xz", ".bz2", ".zst")
+
+logger = logging.getLogger(__name__)
+
+
+def output_format(args: argparse.Namespace, default: str) -> str:
+    suffix = Path((args.output or "").lower().removesuffix(".gz")).suffix
+    kind = args.format or ("html" if suffix in (".html", ".htm") else format_of(args.output, default))
+    if suffix in _NOT_WRITTEN:
+        logger.warning("%s will hold %s, since joint-qe writes no %s files; see --format", args.output, kind, suffix)
+    if kind in FORMATS and FORMATS[kind].annotate:
+        check_copy(args, kind, args.output)
+    return kind
+
+
+def check_copy(args: argparse.Namespace, kind: str, output: str | None) -> None:
+    """For a format whose output is a copy of the input."""
+    if kind != input_format(args):
+        raise JointQeError(f"{kind} is written as a copy of an input in that format; end the output's name in .csv")
+    if len(args.mt or ()) > 1 or reading_from(args).systems:
+        raise JointQeError("a copy of the input holds one system's findings; score each in a run of its own")
+    if not Path(args.input or args.mt[0]).is_file() and Path(args.input or args.mt[0]).name in ("-", "stdin"):
+        raise JointQeError("a copy of the input needs a file that can be read again; save the input to one")
+    if (output is None or output in STDOUT) and sys.stdout.isatty():
+        raise JointQeError(f"{kind} is not for a terminal; give -o")
+
+
+def write_copy(
+    stream: TextIO, copy: Callable[..., bytes], estimates: Iterable[Estimate], args: argparse.Namespace
+) -> None:
+    stream.buffer.write(copy(args.input or args.mt[0], replace(reading_from(args), is_silent=True), estimates))
+
+
+def write_page(stream: TextIO, estimates: Iterable[Estimate], args: argparse.Namespace) -> None:
+    from joint_qe.report.page import render
+
+    if not (rows := [estimate for estimate in estimates if not estimate.error]):
+        raise JointQeError("the input has no rows, so there is no page to write; check the input")
+    stream.write(
+        render(rows, None, ", ".join(Path(shown(path)).name for path in args.mt or [args.input or args.scored]))
+    )

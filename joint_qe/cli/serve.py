@@ -1,0 +1,56 @@
+"""Serve a model over HTTP, with a page for those who do not use a terminal.
+
+The API key comes from the environment variable JOINT_QE_API_KEY, so that no list of processes shows it.
+
+examples:
+  joint-qe serve
+  JOINT_QE_API_KEY=$(cat key.txt) joint-qe serve --model base --host 0.0.0.0 --port 8080
+"""
+
+import argparse
+import os
+import socket
+import sys
+
+from joint_qe.cli.scoring import add_options, add_scorer_arguments, build_scorer
+from joint_qe.errors import JointQeError
+from joint_qe.options import ServerOptions, pick
+
+_BATCH_SIZE = 8
+"""Rows that come together differ in length, so small batches waste less on padding."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser.add_argument_group("server"), ServerOptions)
+    add_scorer_arguments(parser, calibrated=True)
+    parser.set_defaults(batch_size=_BATCH_SIZE)
+
+
+def run(args: argparse.Namespace) -> None:
+    try:
+        import uvicorn
+
+        from joint_qe.server.app import build_app
+        from joint_qe.server.guard import is_loopback
+    except ModuleNotFoundError as error:
+        raise JointQeError(f"serving needs {error.name}; install joint-qe's server extra") from None
+
+    options, api_key = pick(ServerOptions, args), os.environ.get("JOINT_QE_API_KEY", "").strip() or None
+    if not (api_key or options.no_api_key or is_loopback(options.host)):
+        raise JointQeError(
+            f"others can reach {options.host}; set JOINT_QE_API_KEY, or give --no-api-key to let them in"
+        )
+    scorer = build_scorer(args, None)
+    scorer.score([], batch_size=args.batch_size)  # refuses a wrong size now, and not in each request
+    is_ipv6 = ":" in options.host
+    try:
+        listener = socket.create_server(
+            (options.host, options.port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET
+        )
+    except (OSError, OverflowError) as error:
+        raise JointQeError(f"cannot listen on {options.host}:{options.port} ({error}); choose another --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits for an acknowledgement
+    host = f"[{options.host}]" if is_ipv6 else options.host
+    print(f"serving at http://{host}:{listener.getsockname()[1]}/", file=sys.stderr, flush=True)
+    app = build_app(scorer, options, api_key, args.batch_size)
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])

@@ -1,0 +1,1 @@
+"""Checks beside the model, for errors that a rule cannot miss and a neural score can."""

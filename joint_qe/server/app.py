@@ -1,0 +1,137 @@
+"""The routes."""
+
+import base64
+import hashlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, FastAPI, Form, Header, Request, UploadFile
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, Response, StreamingResponse
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+
+from joint_qe.errors import JointQeError
+from joint_qe.options import ServerOptions
+from joint_qe.scorer import Scorer
+from joint_qe.server.guard import Guard, json_response, refusal
+from joint_qe.server.metrics import Measuring
+from joint_qe.server.schemas import Refusal, RerankAnswer, RerankRequest, ScoreAnswer, ScoreRequest
+from joint_qe.server.service import Service
+from joint_qe.version import __version__
+
+_PROGRESS, _FILE = "application/x-ndjson", "application/octet-stream"
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refusal, "description": description}
+    for status, description in {
+        400: "The body cannot be parsed.",
+        401: "The API key is missing or wrong.",
+        403: "Another site's page sent the request.",
+        413: "The body or its number of rows is over the limit.",
+        422: "A row or a file is wrong. The error names it.",
+        429: "The queue is full.",
+    }.items()
+}
+
+
+def build_app(scorer: Scorer, options: ServerOptions, api_key: str | None = None, batch_size: int = 8) -> FastAPI:
+    service = Service(scorer, options, batch_size)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        service.batcher.close()
+
+    # FastAPI's own documentation pages load their scripts from the network.
+    app = FastAPI(title="joint-qe", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.add_middleware(Guard, options=options, api_key=api_key)
+    app.add_middleware(Measuring, metrics=service.metrics)
+    app.exception_handler(HTTPException)(lambda _, error: refusal(error))
+    app.exception_handler(JointQeError)(lambda _, error: json_response({"error": str(error)}, 422))
+    app.exception_handler(RequestValidationError)(_invalid)
+    described_key = [Depends(HTTPBearer(auto_error=False))] * bool(api_key)
+    app.include_router(_work_routes(service), prefix="/v1", responses=_REFUSALS, dependencies=described_key)
+    app.include_router(_other_routes(service, has_key=bool(api_key)))
+    return app
+
+
+def _invalid(_: Request, error: RequestValidationError) -> Response:
+    fault = error.errors()[0]
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"][1:]).lstrip(".")
+    return json_response({"error": f"{place or 'the body':.200}: {fault['msg']}; see /openapi.json"}, 422)
+
+
+def _work_routes(service: Service) -> APIRouter:
+    router = APIRouter()
+
+    @router.post("/score", response_model=ScoreAnswer)
+    async def score(request: ScoreRequest) -> Response:
+        """Score translations. Each row of the answer is a row of `joint-qe score`'s JSONL."""
+        return json_response({"signature": service.signature, "rows": await service.score(request)})
+
+    @router.post("/rerank", response_model=RerankAnswer)
+    async def rerank(request: RerankRequest) -> Response:
+        """Choose the best of each source's candidates."""
+        return json_response({"signature": service.signature, "rows": await service.rerank(request)})
+
+    @router.post("/check", response_class=Response, responses={200: {"content": {_FILE: {}, _PROGRESS: {}}}})
+    async def check(
+        file: UploadFile,
+        source: UploadFile | None = None,
+        glossary: UploadFile | None = None,
+        lang: Annotated[str | None, Form()] = None,
+        accept: Annotated[str, Header()] = _FILE,
+    ) -> Response:
+        """Return a file with the findings in it. Subtitles and plain text need their `source` too.
+
+        A client that accepts `application/x-ndjson` gets lines of progress, and last the file and its report.
+        """
+        work = await service.begin({"file": file, "source": source, "glossary": glossary}, lang)
+        if accept == _PROGRESS:
+            return StreamingResponse(service.progress(work), media_type=_PROGRESS)
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(work.upload.checked_name)}"}
+        return Response((await service.finish(work))[0], headers=headers, media_type=_FILE)
+
+    return router
+
+
+def _other_routes(service: Service, has_key: bool) -> APIRouter:
+    router, (html, policy) = APIRouter(), _page(has_key)
+
+    @router.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+
+    @router.get("/health")
+    async def health() -> dict[str, str]:
+        """The process is alive."""
+        return {"status": "ok"}
+
+    @router.get("/ready", responses={503: {"model": Refusal}})
+    async def ready() -> dict[str, str]:
+        """The model is loaded, and rows are being scored."""
+        if not service.batcher.is_running:
+            raise HTTPException(503, "scoring has stopped; start the server again")
+        return {"status": "ready"}
+
+    @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+    async def metrics() -> Response:
+        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    return router
+
+
+def _page(has_key: bool) -> tuple[str, str]:
+    """The page and its policy, which the report in its frame inherits."""
+    scripts = [
+        files(f"joint_qe.{name}").joinpath(file).read_text("utf-8")
+        for name, file in (("server", "page.js"), ("report", "report.js"))
+    ]
+    hashes = " ".join(f"'sha256-{base64.b64encode(hashlib.sha256(s.encode()).digest()).decode()}'" for s in scripts)
+    html = files(__package__).joinpath("page.html").read_text("utf-8").replace("<!-- script -->", scripts[0])
+    policy = "default-src 'none'; connect-src 'self'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
+    return html.replace(" data-without-key", " hidden" * (not has_key)), f"{policy}; script-src {hashes}"

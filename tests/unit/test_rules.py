@@ -1,0 +1,126 @@
+"""Markup, sentences and the rule checks."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from check_job import JOB, job_rows
+from joint_qe import Estimate, JointQeError, Segment
+from joint_qe.decisions.rules.checker import Checker
+from joint_qe.text.batching import Side
+from joint_qe.text.sentences import aligned_groups
+
+
+def check(src, mt, checker=None, flags=(), **more):
+    estimate = Estimate(src=src, mt=mt, score=90, decision="accept", flags=list(flags))
+    return (checker or Checker())(Segment(src, mt, **more), estimate)
+
+
+def found(*args, **more):
+    return [(finding.rule, finding.side, finding.text) for finding in check(*args, **more).findings]
+
+
+@pytest.mark.parametrize(
+    ("given_text", "read", "words"),
+    [
+        ('Click <g id="1">{0}</g>', "Click X", ["Click"]),
+        ("<b>H</b>ello<br/>you", "Hello you", ["H</b>ello", "you"]),
+        ("%1$s has %d {{kind}}, 100%%", "X has 5 X, 100%", ["has", ",", "100"]),
+        ("{n, plural, one {# file} other {# files of {who}}}!", "5 files of X!", ["files", "of", "!"]),
+        ("5% off if a < b and c > d, 10%ige", "5% off if a < b and c > d, 10%ige", None),
+    ],
+)
+def test_the_model_reads_no_markup_and_words_point_into_the_given_text(given_text, read, words):
+    side = Side.without_markup(given_text)
+    assert side.text == read
+    assert words is None or [given_text[start:end] for start, end in side.given_spans] == words
+
+
+@given(st.lists(st.sampled_from([*"ab é<>/{}%#,\n", "<b>", "</b>", "<br/>", "%s", "{n, plural, other {", "e\u0301"])))
+def test_any_markup_gives_words_in_order(parts):
+    side = Side.without_markup(text := "".join(parts))
+    Segment(text, side.text, src_spans=side.given_spans, mt_spans=side.spans)  # which checks them
+    assert len(side.spans) == len(side.given_spans)
+
+
+def test_the_rules_catch_every_planted_error_of_their_kinds_and_nothing_else():
+    checker, rows = Checker(str(JOB / "terms.csv"), "en-de"), job_rows()
+    assert len(rows) >= 200
+    for row in rows:
+        estimate = check(row["src"], row["mt"], checker)
+        expected = {row["planted"]} - {"", "meaning"}
+        assert {finding.rule for finding in estimate.findings} == expected, row
+        assert (estimate.score, estimate.decision) == (90, "review" if expected else "accept")
+        for finding in estimate.findings:
+            assert finding.text in (None, row[finding.side][finding.start : finding.end])
+
+
+@pytest.mark.parametrize(
+    ("src", "mt"),
+    [
+        ("1,234,567.50", "1 234 567,5"),
+        ("1,234,567", "12,34,567"),
+        ("Room 245", "غرفة ٢٤٥"),
+        ("Room 245", "２４５号室"),
+        ("at 8:30 pm", "um 20.30 Uhr"),
+        ("1.5 million", "150万"),
+        ("on 29 March 2019", "2019年3月29日"),
+        ("3 cats", "drei Katzen"),
+        ("%s of %d", "%2$d: %1$s"),
+    ],
+)
+def test_a_locales_own_way_is_no_finding(src, mt):
+    assert found(src, mt) == []
+
+
+def test_a_finding_has_its_span():
+    assert found("Pay <b>31</b> {0}", "Zahle <b>13</b>") == [("placeholder", "src", "{0}"), ("number", "mt", "13")]
+
+
+def test_a_plural_form_may_lose_its_number_and_a_context_allows_another_translation():
+    assert found("%d file", "eine Datei", context=" plural form 0") == []
+    checker = Checker()
+    rules = [found("Open", mt, checker, context=key) for mt, key in (("Öffnen", "v"), ("Offen", "a"), ("Auf", "a"))]
+    assert rules == [[], [], [("inconsistent", "mt", None)]]
+
+
+TBX = """<martif><text><body><termEntry>
+<langSet xml:lang="de-DE"><tig><term>Ordner</term></tig>
+<tig><term>Mappe</term><termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote></tig></langSet>
+<langSet xml:lang="en"><tig><term>folder</term></tig></langSet></termEntry></body></text></martif>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.tbx", TBX),
+        ("t.csv", "folder,Ordner\n"),
+        ("t.csv", "\ufeffTerms;;\r\nID;German;English\r\n1;Ordner;folder\r\n"),
+        ("t.tsv", "Note\tTarget\tSource\nx, y\tOrdner\tfolder\n"),
+    ],
+)
+def test_glossaries_in_each_shape(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    checker = Checker(str(tmp_path / name), "en-de")
+    assert found("All Folders", "In allen Unterordnern", checker) == found("scaffolder", "Gerüstbauer", checker) == []
+    assert found("New folder", "Neue Mappe", checker) == [("glossary", "src", "folder")]
+
+
+def test_a_glossary_of_other_languages_is_refused():
+    with pytest.raises(JointQeError, match="has terms in en, de, and the job is in en-fr"):
+        check("a", "b", Checker(str(JOB / "terms.csv")), lang="en-fr")
+
+
+def test_a_term_that_maps_to_itself_is_no_copy():
+    checker = Checker(str(JOB / "terms.csv"))
+    assert [check(text, text, checker, ["copy"]).flags for text in ("SyncBox 2", "Use SyncBox")] == [[], ["copy"]]
+
+
+def test_sentences_are_aligned_by_length():
+    src = Side.of(
+        "Mr. Lee came. It rained, and so we all stayed at home for the whole day. Yes. That was the very end."
+    )
+    mt = Side.of(
+        "Herr Lee kam. Es regnete. Also blieben wir alle den ganzen Tag zu Hause. Doch. Das war dann das Ende."
+    )
+    assert [(len(ours), len(theirs)) for ours, theirs in aligned_groups(src, mt)] == [(5, 4), (15, 13), (2, 2), (6, 6)]
