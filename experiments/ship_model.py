@@ -18,6 +18,7 @@ import torch
 
 from joint_qe import ErrorSpan, Segment
 from joint_qe.evaluation.spans import span_metrics
+from joint_qe.heads import span_heads
 from joint_qe.model.decoder import decode
 from joint_qe.model.joint import JointModel
 from joint_qe.model.predictor import NeuralPredictor
@@ -47,7 +48,7 @@ def f1_by_threshold(model: JointModel, head: str, rows: Sequence[dict]) -> list[
         for threshold, spans in found.items():
             model.statistics.threshold(head).fill_(threshold)
             for estimate in decode(model, own, batch, output):
-                spans.append([error for error in estimate.errors or () if error.side == model.heads[head].level])  # type: ignore[attr-defined]
+                spans.append([error for error in estimate.errors or () if error.side == span_heads()[head].level])
     return [span_metrics(zip(spans, gold, strict=True))["f1"] or 0.0 for spans in found.values()]
 
 

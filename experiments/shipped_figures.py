@@ -11,7 +11,7 @@ import json
 import lzma
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -35,12 +35,12 @@ def scored(args: argparse.Namespace, name: str, text: str, *flags: str) -> Score
     if not output.exists():
         keys = ("src", "mt", "tokens", "logprobs")
         given.write_text("".join(json.dumps({key: row.get(key) for key in keys}) + "\n" for row in rows))
-        command = ["score", "-i", given, "-o", output, "--model", args.model, "--precision", "fp32", "--resume", *flags]
+        command = ["score", "-i", given, "-o", output, "--model", args.model, "--resume", *flags]
         assert joint_qe([*map(str, command), "-q"]) == 0
     return list(zip(rows, read_estimates(str(output)), strict=True))
 
 
-def by_key(rows: Iterable, key: str) -> dict[str, Scored]:
+def by_key(rows: Iterable, key: str) -> dict[str, list]:
     groups = defaultdict(list)
     for row in rows:
         groups[row[0][key]].append(row)
@@ -54,7 +54,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence]) -> None:
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-def correlation(statistic, rows: Scored, label: str) -> float:
+def correlation(statistic: Callable, rows: Scored, label: str) -> float:
     pairs = [(row[label], estimate.score) for row, estimate in rows if row.get(label) is not None]
     return float(statistic(*zip(*pairs, strict=True)).statistic)
 
@@ -79,7 +79,7 @@ def mlqe_pe(args: argparse.Namespace) -> None:
 
 
 def unseen(args: argparse.Namespace) -> None:
-    results = []
+    results: list[list] = []
     for path in sorted((args.unseen / args.split).glob("*.jsonl.xz")):
         if path.name.startswith(("wmt22-qe-mqm.en-de", "wmt22-qe-mqm.en-ru")):  # their sources are NTREX's
             continue
@@ -104,10 +104,10 @@ def span_figures(rows: Scored) -> list:
     gold = [[ErrorSpan(span["start"], span["end"], span["severity"]) for span in row["spans"]] for row, _ in marked]
 
     def f1(predicted: Iterable) -> float:
-        return span_metrics(zip(predicted, gold, strict=True))["f1"]
+        return span_metrics(zip(predicted, gold, strict=True))["f1"] or 0.0
 
     everything = max(f1([ErrorSpan(0, len(e.mt), severity)] for _, e in marked) for severity in ("minor", "major"))
-    return [f1([error for error in e.errors if error.side == "mt"] for _, e in marked), everything]
+    return [f1([error for error in e.errors or () if error.side == "mt"] for _, e in marked), everything]
 
 
 def spoiled(args: argparse.Namespace) -> None:

@@ -32,9 +32,10 @@ def segment_of(pair: Pair, position: int) -> Segment:
             for name in _OPTIONAL
             if name in pair
         }
-        given = {name: value for name, value in values.items() if not _is_missing(value)}
+        given: dict[str, Any] = {"id": position}
+        given |= {name: value for name, value in values.items() if not _is_missing(value)}
         with located(f"item {position}"):
-            return Segment(pair["src"], pair["mt"], **{"id": position} | given)
+            return Segment(pair["src"], pair["mt"], **given)
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise JointQeError(f"item {position} is {pair!r:.60}; give a list of (source, translation) pairs or Segments")
     with located(f"item {position}"):

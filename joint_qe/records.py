@@ -285,7 +285,7 @@ class Estimate:
         if "score" not in row and row.get("error"):
             return cls.failed(Segment("", "", id=row.get("id"), system=row.get("system")), row["error"])
         values = {head.output: row[head.output] for head in HEADS.values() if head.output in row}
-        values |= {name: row[name] for name in _field_names(cls) - {"error"} if name in row}
+        values |= {name: row[name] for name in _ESTIMATE_KEYS if name in row}
         values |= {name: [kind(**item) for item in row.get(name, ())] for name, kind in _ITEMS.items()}
         lists = {name: kind for name, kind in _OPTIONAL_ITEMS.items() if row.get(name) is not None}
         values |= {name: [kind(**item) for item in row[name]] for name, kind in lists.items()}
@@ -293,6 +293,7 @@ class Estimate:
         return cls(**with_extra(cls, values))
 
 
+_ESTIMATE_KEYS = [item.name for item in fields(Estimate) if item.name not in ("extra", "error")]
 _ITEMS = {"mt_words": Word, "src_words": Word, "gaps": Gap}
 _OPTIONAL_ITEMS = {"errors": ErrorSpan, "findings": Finding}
 

@@ -70,7 +70,7 @@ class Scorer:
         With `split_long`, a segment that is too long is scored in parts. That is the default for a shipped model,
         and for one that was made from it.
         """
-        given = {name: value for name, value in locals().items() if name != "cls"}
+        given = {name: value for name, value in locals().items() if name not in ("cls", "folder")}
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
         arguments = {"lang": lang, "passes": passes, "mask_seed": seed}
         changes = {name: value for name, value in arguments.items() if value is not None}
@@ -82,7 +82,7 @@ class Scorer:
         if split_long not in (None, by_default):
             predictor.settings["split_long"] = split_long
         scorer = cls(predictor, split_long=by_default if split_long is None else split_long)
-        scorer._recipe = partial(cls.load, **given | {"folder": path.resolve()})
+        scorer._recipe = partial(cls.load, path.resolve(), **given)
         return scorer
 
     @classmethod

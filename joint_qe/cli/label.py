@@ -85,7 +85,7 @@ def _examples(args: argparse.Namespace) -> Iterable[Example]:
 
 def _with_post_edits(path: str, edited: str, reading: Reading) -> Iterator[Example]:
     """Rows are matched by their id and source."""
-    edits = defaultdict(deque[str])
+    edits: dict[tuple, deque[str]] = defaultdict(deque)
     for segment in (example.segment for example in read_examples(edited, reading)):
         edits[segment.id, segment.src, segment.lang].append(segment.mt)
     for example in read_examples(path, reading):

@@ -34,7 +34,7 @@ class Terms:
                 f"{self.path} has terms in {', '.join(languages)}, and the job is in {lang or 'unnamed languages'}; "
                 "give the job's own glossary, and --lang if the job names no languages"
             )
-        terms = defaultdict(list)
+        terms: dict[str, list[str]] = defaultdict(list)
         for entry in self.entries:
             for term in entry.get(source, ()) if entry.get(target) else ():
                 terms[term] += entry[target]

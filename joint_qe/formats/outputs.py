@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TextIO, cast
+from typing import BinaryIO, TextIO, cast
 
 from joint_qe.errors import JointQeError, inert
 from joint_qe.formats.files import STDIN, is_gzipped
@@ -128,7 +128,7 @@ def _finished(stack: ExitStack, target: Path, content: io.TextIOWrapper, compres
     content.seek(0)
     with _writable(target), open(new, "wb") as copy:
         with gzip.GzipFile("", "wb", 6, copy, mtime=0) if compress else copy as sink:
-            shutil.copyfileobj(content.buffer, sink)
+            shutil.copyfileobj(content.buffer, cast(BinaryIO, sink))
         if target.exists():
             shutil.copymode(target, new)
     return new

@@ -50,7 +50,7 @@ class Service:
         segments = []
         for place, row in enumerate(request.rows):
             with located(f"rows[{place}]"):
-                own = row.model_dump() | {"id": place if row.id is None else row.id}
+                own: dict[str, Any] = row.model_dump() | {"id": place if row.id is None else row.id}
                 segments.append(Segment(**own, markup=request.markup or None))
         estimates = await self._estimates(self.batcher.submit(segments), [f"rows[{n}]" for n in range(len(segments))])
         if request.rules:

@@ -52,23 +52,24 @@ class Markup:
 def find_markup(text: str, start: int = 0, end: int | None = None) -> Iterator[Markup]:
     """Markup inside an ICU choice is not among them."""
     for match in _MARKUP.finditer(text, start, len(text) if end is None else end):
+        first, last = match.span()
         if match["tag"]:
             name, identifier = match["name"].lower(), _ID.search(match["attributes"])
             kind = "closing" if match["closing"] else "single" if match["empty"] else "opening"
             key = f"{match['closing']}{name} {identifier[1] if identifier else ''}"
-            yield Markup(*match.span(), kind, name, key, " " * (name in _SEPARATING))
+            yield Markup(first, last, kind, name, key, " " * (name in _SEPARATING))
         elif match["style"]:
-            yield Markup(*match.span(), "single", "", "")
+            yield Markup(first, last, "single", "", "")
         elif match["choice"]:
             branches = dict(zip(match.captures("selector"), match.spans("branch"), strict=True))
             shown = branches.get("other", match.span("branch"))
-            yield Markup(*match.span(), "placeholder", "", f"{{{match['argument']}, {match['type']}}}", shown=shown)
+            yield Markup(first, last, "placeholder", "", f"{{{match['argument']}, {match['type']}}}", shown=shown)
         elif match[0] == "%%":
-            yield Markup(*match.span(), "single", "", "", "%")
+            yield Markup(first, last, "single", "", "", "%")
         else:
             key = "".join(_POSITION.sub("", match[0]).split())  # a translator may number the arguments, to move them
             is_number = (match["conversion"] or "s") in "diufF" or ",number" in key
-            yield Markup(*match.span(), "placeholder", "", key, _NUMBER if is_number else _NAME)
+            yield Markup(first, last, "placeholder", "", key, _NUMBER if is_number else _NAME)
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _parts(text: str, start: int, end: int, depth: int) -> Iterator[tuple[str, i
     def own(stop: int) -> Iterator[tuple[str, int, int, bool]]:
         for run in regex.finditer(r"#|[^#]+" if depth else r"(?s).+", text, pos=start, endpos=stop):
             is_count = bool(depth) and run[0] == "#"
-            yield _NUMBER if is_count else run[0], *run.span(), not is_count
+            yield _NUMBER if is_count else run[0], run.start(), run.end(), not is_count
 
     for markup in find_markup(text, start, end):
         yield from own(markup.start)

@@ -39,7 +39,7 @@ def _units(file: XmlFile) -> Iterator[Unit[Place]]:
 
 def _segments_1(node: Node) -> Iterator[Unit[Place]]:
     source, target = node.child("source"), node.child("target")
-    own_language = target and target.attributes.get("xml:lang")
+    own_language = target.attributes.get("xml:lang") if target else None
     lang = pair_of(node.inherited("source-language"), node.inherited("target-language") or own_language)
     locked = {seg.attributes.get("id") for seg in node.descendants("seg") if seg.attributes.get("locked") == "true"}
     is_locked = any(name.endswith(":locked") and v in ("locked", "true") for name, v in node.attributes.items())
@@ -57,7 +57,7 @@ def _segments_1(node: Node) -> Iterator[Unit[Place]]:
 
 
 def _marked_segments(node: Node | None) -> dict[str, Node]:
-    found = {}
+    found: dict[str, Node] = {}
     for mark in node.descendants("mrk") if node else ():
         is_segment = mark.attributes.get("mtype") == "seg"
         found |= {mark.attributes.get("mid", ""): mark} if is_segment else _marked_segments(mark)

@@ -113,7 +113,7 @@ class XmlFile:
 
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = begin, finish
-        parser.CharacterDataHandler = lambda text: wanted and opened[-1].content.append(text)
+        parser.CharacterDataHandler = lambda text: opened[-1].content.append(text) if wanted else None
         parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
         for start in range(0, len(self._content) + _CHUNK, _CHUNK):
             try:
