@@ -91,3 +91,19 @@ def test_williams_test_is_uniform_when_neither_is_better_and_small_when_one_is()
 
     assert stats.kstest([p_value(1) for _ in range(2000)], "uniform").pvalue > 0.01
     assert np.median([p_value(4) for _ in range(50)]) < 0.02
+
+
+def test_bad_rows_near_the_top_do_not_end_the_search():
+    # 5 bad of the best 30 fail any test. P(at most 11 of 206) is 0.012, and P(at most 14 of 209) is 0.064.
+    fitted = fit(range(300, 0, -1), [10] * 5 + [90] * 195 + [10] * 100)
+    assert 205 <= fitted.accepted <= 208
+
+
+@pytest.mark.parametrize("safe_rows", [0, 100, 300])
+def test_a_risk_just_too_high_is_seldom_accepted_wherever_it_starts(safe_rows):
+    from joint_qe.decisions.threshold import lowest_safe_score
+
+    rng, scores = np.random.default_rng(safe_rows), -np.arange(400.0)
+    rates = np.where(np.arange(400) < safe_rows, 0.1, 0.1001)  # the running mean passes 0.1 after the safe rows
+    found = [lowest_safe_score(scores, rng.random(400) < rates, 0.1, 0.9) for _ in range(2000)]
+    assert sum(score is not None and -score >= safe_rows for score in found) <= 0.1 * 2000 + 27  # two deviations
