@@ -1,5 +1,5 @@
-# The thesis's glass-box model for direct assessment: XLM-R large's last layer, and one head.
-# The thesis gives no learning rates, so these are ours.
+# Moura's (2021) glass-box model for direct assessment: XLM-R large's last layer, and one head.
+# He gives no learning rates, so these are ours.
 defaults: [paper, _self_]
 
 model:

@@ -1,4 +1,4 @@
-# The thesis's glass-box model for post-editing: HTER and the three kinds of tag together.
+# Moura's (2021) glass-box model for post-editing: HTER and the three kinds of tag together.
 defaults: [thesis-da, _self_]
 
 model:

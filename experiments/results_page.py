@@ -1,10 +1,11 @@
-"""Rewrite the tables of docs/results.md from the runs' own metrics in experiments/results/.
+"""Rewrite the tables of the results pages from the runs' own metrics in experiments/results/.
 
 .venv/bin/python experiments/results_page.py
 
-A table stands between `<!-- runs: SPLIT RUNS... -->` and `<!-- end -->`. RUNS is a data folder's name, or DATA/CONFIG
-for one config, so that the test rows show only what was chosen. The corpus-size experiment's tables start at
-`<!-- corpus-size: sizes|features|models -->`, and its plot is written too.
+A table stands between `<!-- runs: SPLIT QUESTION RUNS... -->` and `<!-- end -->`. QUESTION is a key of COLUMNS, or
+`commands`. RUNS is a data folder's name, or DATA/CONFIG for one config, so that the test rows show only what was
+chosen. The corpus-size experiment's tables start at `<!-- corpus-size: sizes|features|models -->`, and its plot is
+written too.
 """
 
 import re
@@ -20,10 +21,17 @@ from joint_qe.ablation.table import markdown, summarise
 from joint_qe.formats.outputs import writing_file
 
 ROOT = Path(__file__).parents[1]
-PAGE = ROOT / "docs/results.md"
+PAGES = [ROOT / "docs/results.md", ROOT / "docs/results-corpus-size.md"]
 PLOT = ROOT / "docs/images/corpus-size.svg"
 BASELINES = ("no-features", "base")
 """The two configs without features."""
+
+COLUMNS = {
+    "features": {1: "Config", 4: "DA", 5: "p", 6: "Refitted", 7: "p"},
+    "pairs": {0: "Data", 1: "Config", 4: "DA", 5: "p", 6: "Refitted"},
+    "words": {0: "Data", 1: "Config", 8: "HTER", 9: "Target", 10: "MT words", 11: "Gaps", 12: "Source words"},
+}
+"""For each question, the places of its columns in `ablate`'s table, and their headers here."""
 
 _PAIRS = ("en-de", "en-zh", "ro-en", "et-en", "ne-en", "si-en", "ru-en")
 _THESIS_DA = {
@@ -59,33 +67,42 @@ def thesis_rows(data: str, split: str, label: str) -> dict[str, dict[str, float]
 
 
 def runs_table(results: Sequence[Result], split: str) -> str:
-    """`ablate`'s own table with the minutes of training, and under each pair the thesis's figures for it."""
+    """`ablate`'s own table, and under each pair the figures of Moura (2021)."""
     variants = {each["variant"] for each in results}
     lines = summarise(results, split, next((name for name in BASELINES if name in variants), ""))
     header, rule, *rows = markdown(lines).splitlines()
     by_pair: dict[tuple[str, str], list[str]] = {}
     for line, row in zip(lines, rows, strict=True):
-        names = line.data.split()  # a folder, and then a pair if it has several
-        own = (each for each in results if (each["data"], each["variant"]) == (names[0], line.variant))
-        minutes = fmean(each["training_seconds"] for each in own) / 60
-        by_pair.setdefault((names[-1], line.label), []).append(f"{row} {minutes:.0f} |")
-    columns = [*header.strip("| ").split(" | "), "Minutes"]
+        pair = line.data.split()[-1]  # it is a folder, and then a pair if the folder has several
+        by_pair.setdefault((pair, line.label), []).append(row.replace(line.data, pair, 1))
+    columns = header.strip("| ").split(" | ")
     for (pair, label), own_rows in by_pair.items():
         for model, figures in thesis_rows(pair, split, label).items():
-            cells = {"Data": pair, "Config": f"*Thesis: {model}*", "Label": label}
+            cells = {"Data": pair, "Config": f"*Moura: {model}*", "Label": label}
             cells |= {name: f"{figure:.3f}" for name, figure in figures.items()}
             own_rows.append(f"| {' | '.join(cells.get(name, '') for name in columns)} |")
-    return "\n".join([f"{header} Minutes |", f"{rule} --- |", *chain(*by_pair.values()), ""])
+    return "\n".join([header, rule, *chain(*by_pair.values()), ""])
 
 
-def commands(results: Sequence[Result], split: str) -> str:
-    seeds: dict[str, list[int]] = {}
+def narrowed(table: str, columns: dict[int, str]) -> str:
+    """The table with these columns alone, and without the rows that then have no figure."""
+    rows = [line[2:-2].split(" | ") for line in table.splitlines()[2:]]
+    kept = [[row[place] for place in columns] for row in rows if any(row[place] for place in columns if place > 1)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in [list(columns.values()), ["---"] * len(columns), *kept])
+
+
+def commands(results: Sequence[Result]) -> str:
+    runs: dict[str, list[Result]] = {}
     for each in results:
         settings = ["--set", *each["overrides"]] if each["overrides"] else []
         command = shlex.join(["joint-qe", "ablate", f"data/{each['data']}", "--configs", each["config"], *settings])
-        seeds.setdefault(command, []).append(each["seed"])
-    ending = "-o experiments/results" + " --split test" * (split == "test")
-    return "".join(f"{command} --seeds {' '.join(map(str, own))} {ending}\n" for command, own in seeds.items())
+        runs.setdefault(command, []).append(each)
+    lines = [
+        f"{command} --seeds {' '.join(str(run['seed']) for run in own)} -o experiments/results"
+        f"  # {fmean(run['training_seconds'] for run in own) / 60:.0f} minutes"
+        for command, own in runs.items()
+    ]
+    return "\n".join(["```bash", *lines, "```", ""])
 
 
 def rewritten(page: str, folder: Path) -> str:
@@ -97,16 +114,17 @@ def rewritten(page: str, folder: Path) -> str:
         start, kind, words, end = found.groups()
         if kind == "corpus-size":
             return start + corpus_size_tables.TABLES[words](engines) + end
-        split, *names = words.split()
+        split, question, *names = words.split()
         own = [each for name in names for each in results if name in (each["data"], "{data}/{variant}".format(**each))]
-        return f"{start}{runs_table(own, split)}\n```bash\n{commands(own, split)}```\n{end}"
+        text = commands(own) if question == "commands" else narrowed(runs_table(own, split), COLUMNS[question])
+        return start + text + end
 
     return _REGION.sub(region, page)
 
 
 if __name__ == "__main__":
     texts = {
-        PAGE: rewritten(PAGE.read_text(encoding="utf-8"), ROOT / "experiments/results"),
+        **{page: rewritten(page.read_text(encoding="utf-8"), ROOT / "experiments/results") for page in PAGES},
         PLOT: corpus_size_tables.plot(corpus_size_tables.read_engines(ROOT / "experiments/results/corpus-size")),
     }
     for path, text in texts.items():

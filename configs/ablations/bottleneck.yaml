@@ -1,5 +1,5 @@
 # @package _global_
-# What the others here differ from: the thesis's bottleneck, on a frozen reverse view.
+# What the others here differ from: Moura's (2021) bottleneck, on a frozen reverse view.
 defaults: [/base, _self_]
 
 model:

@@ -68,7 +68,9 @@ def config_page() -> Iterator[str]:
         for key in fields(config):
             if "help" in key.metadata and key.name != "data":
                 default = str(key.default).lower() if isinstance(key.default, bool) else key.default
-                lines.append(row(f"`{group}.{key.name}`", "" if default is None else f"`{default}`", key.metadata["help"]))
+                lines.append(
+                    row(f"`{group}.{key.name}`", "" if default is None else f"`{default}`", key.metadata["help"])
+                )
         yield from (f"## {group}", "\n".join(lines))
 
 

@@ -6,6 +6,7 @@ The working directory has tiny models under the real ones' names, and transforme
 import csv
 import json
 import re
+import runpy
 
 import pytest
 
@@ -14,7 +15,7 @@ from joint_qe.cli import build_parser
 import tiny
 from commands import ROOT, blocks, commands, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("**/*.md"))]
 FIRST = ROOT / "docs/training.md"  # it makes the model that the others use
 
 
@@ -44,7 +45,8 @@ def mlqe_files(rows):
 def desk(tmp_path, monkeypatch, shipped):
     """The files that the manual supposes its reader has."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "fairseq_plugins").symlink_to(ROOT / "fairseq_plugins")
+    for name in ("fairseq_plugins", "examples"):
+        (tmp_path / name).symlink_to(ROOT / name)
     tiny.make_xlmr(tmp_path / "FacebookAI/xlm-roberta-base")
     tiny.make_nmt("fairseq_bpe", tmp_path / "engine", 1)
     config_path = tiny.make_nmt("t5", tmp_path / "google-t5/t5-small", 1) / "config.json"
@@ -106,6 +108,16 @@ def test_links_lead_somewhere_and_other_commands_parse(page):
             assert all("=" in word and word[0] != "-" for word in build_parser().parse_known_args(words)[1])
 
 
+def test_the_reference_pages_are_what_the_code_says():
+    for path, text in runpy.run_path(ROOT / "docs/reference/generate.py")["pages"]().items():
+        assert path.read_text() == text, "run docs/reference/generate.py"
+
+
+def test_the_pages_build_in_strict_mode(tmp_path):
+    run("mkdocs", "build", "--strict", "--config-file", ROOT / "mkdocs.yml", "--site-dir", tmp_path, cold=True)
+    assert "Score two files" in (tmp_path / "score/index.html").read_text()
+
+
 def test_the_key_table_has_every_key_and_its_default():
     from dataclasses import fields
 
@@ -123,6 +135,5 @@ def test_the_key_table_has_every_key_and_its_default():
         for each in fields(config)
         if "help" in each.metadata and each.name != "data"
     }
-    keys["export.refit"] = ""
-    listed = re.findall(r"^\| `(\w+\.\w+)` \| `?([^|`]*)`? \|", FIRST.read_text(), re.MULTILINE)
+    listed = re.findall(r"^\| `(\w+\.\w+)` \| `?([^|`]*)`? \|", (ROOT / "docs/reference/config.md").read_text(), re.M)
     assert {key: default.lower() for key, default in listed} == keys

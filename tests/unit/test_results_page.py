@@ -12,7 +12,13 @@ def test_the_page_shows_the_committed_runs():
     runs = list((ROOT / "experiments/results").glob("*/*/seed-*/result.json"))
     assert runs
     assert all(f"| {run.parts[-3]} |" in page for run in runs)
-    assert results_page.rewritten(page, ROOT / "experiments/results") == page, "run experiments/results_page.py"
+    for text in (path.read_text() for path in results_page.PAGES):
+        assert results_page.rewritten(text, ROOT / "experiments/results") == text, "run experiments/results_page.py"
+
+
+def test_a_narrowed_table_drops_the_rows_that_have_no_figure_left():
+    table = "| a | b | c | d |\n| --- | --- | --- | --- |\n| x | y | 1 | 2 |\n| z | w | 3 |  |\n"
+    assert results_page.narrowed(table, {1: "B", 3: "D"}) == "| B | D |\n| --- | --- |\n| y | 2 |\n"
 
 
 def run_of(data, variant, label, estimates):
@@ -33,7 +39,7 @@ def cells_by_config(runs):
 )
 def test_the_thesis_s_post_editing_figures_stand_in_their_own_columns(label, scores):
     rows = cells_by_config([run_of("en-de-v1", "en-de", label, [0.6, 0.1, 0.3, 0.9, 0.4])])
-    name = "*Thesis: base, no features*"
+    name = "*Moura: base, no features*"
     figures = {**scores, "target mcc": "0.432", "src_words mcc": "0.324"}
     assert rows[name] == {"Data": "en-de-v1", "Config": name, "Label": label, **figures}
 
@@ -44,7 +50,7 @@ def test_the_thesis_s_da_figures_stand_beside_da_runs_alone():
     rows = cells_by_config([run_of("ru-en", "logged", "da", estimates)])
     assert {name: row["Pearson"][:5] for name, row in rows.items()} == {
         "logged": "0.600",
-        "*Thesis: large, ensemble*": "0.767",
+        "*Moura: large, ensemble*": "0.767",
     }
 
 
