@@ -2,8 +2,8 @@
 
 .venv/bin/python experiments/threshold_spread.py data/ro-en/valid.jsonl scored.jsonl
 
-Each split fits a threshold to 500 rows, which are drawn with replacement. All the rows are then the whole population, so
-a threshold's true risk is known. The baseline is a fixed-sequence search, which stops at the first test that fails.
+Each split fits a threshold to 500 rows, which are drawn with replacement. All the rows are then the whole population,
+so a threshold's true risk is known. The baseline is a fixed-sequence search, which stops at the first test that fails.
 """
 
 import argparse

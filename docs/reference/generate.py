@@ -55,7 +55,7 @@ def config_page() -> Iterator[str]:
     yield "# Config keys"
     yield (
         "Give a key to `joint-qe train` as `key=value`, or put it in [a config](../training.md#configs). For\n"
-        "`fairseq-train`, each key is a flag: `model.reverse_nmt` is `--reverse-nmt`. Any key of fairseq's own works too."
+        "`fairseq-train`, each key is a flag: `model.reverse_nmt` is `--reverse-nmt`. fairseq's own keys work too."
     )
     groups = {
         "model": model.JointQeModelConfig,
