@@ -16,7 +16,6 @@ from joint_qe.heads import classifying_heads, score_heads
 from joint_qe.model.collator import Batch, Collator, score_targets
 from joint_qe.model.joint import JointModel
 from joint_qe.model.residual import FEWEST_ROWS
-from joint_qe.nmt.precision import autocast
 from joint_qe.records import Example
 
 _BATCH_SIZE = 32
@@ -41,8 +40,7 @@ def fit_scalers(model: JointModel, dataset: ExampleDataset, most_rows: int) -> N
     total = torch.zeros(3, model.encoder.width, dtype=torch.float64)
     for batch in _batches(dataset, Collator({}, model.collator.tokenizer), _ENCODER_ROWS, "XLM-R"):
         ids = batch.text.ids.to(model.device)
-        with autocast(model.runtime.precision, model.device):
-            states = model.encoder(ids, model.options.top_layers)
+        states = model.runner.encode(ids)
         total += moments(states[ids != model.encoder.transformer.config.pad_token_id])
     statistics.encoder.update(_over_processes(total, model.device))
 

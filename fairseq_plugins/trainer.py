@@ -29,6 +29,8 @@ class JointQeTrainer(Trainer):
     sharding = Sharding()
 
     def __init__(self, cfg: DictConfig, task: Any, model: Any, criterion: Any, quantizer: Any = None) -> None:
+        if task.joint.runtime.precision == "int8":
+            _check_int8(task)
         # fp16 needs a scaled loss, which fairseq's --amp provides.
         cfg.common.amp = task.joint.runtime.precision == "fp16" and not self.sharding.stage
         # fairseq's broadcast of a checkpoint needs pickled classes, which torch refuses.
@@ -138,6 +140,16 @@ class JointQeTrainer(Trainer):
             "--nmt-mode lora (model.nmt_mode)": joint.gatherer.options.nmt_mode == "full",
         }
         return ", then ".join(lever for lever, is_left in levers.items() if is_left)
+
+
+def _check_int8(task: Any) -> None:
+    joint, cfg = task.joint, task.cfg
+    is_frozen = joint.options.encoder_lora_rank and all(view.is_frozen for view in joint.gatherer.nmt_views)
+    if not is_frozen or cfg.deepspeed or cfg.recompute_activations:
+        raise JointQeError(
+            "int8 trains only adapters, with frozen NMT models and neither deepspeed nor recompute_activations; "
+            "set model.encoder_lora_rank and drop those, or use task.precision=auto"
+        )
 
 
 def _schedule_by_epochs(cfg: DictConfig, task: Any) -> None:

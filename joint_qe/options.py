@@ -225,8 +225,9 @@ class RuntimeOptions:
 
     precision: str = option(
         "auto",
-        "number format of matrix products (auto is bf16 where the processor has it, else fp32)",
-        choices=("auto", "fp32", "bf16", "fp16"),
+        "number format of matrix products (auto is int8 for a shipped model on an x86 CPU, "
+        "else bf16 where the processor has it, else fp32)",
+        choices=("auto", "fp32", "bf16", "fp16", "int8"),
     )
     no_cache: bool = option(False, "neither read nor write the trace cache")
     cache_dir: Optional[str] = option(

@@ -33,7 +33,7 @@ Items = Sequence[tuple[int, Pair]]
 class Scorer:
     """Scores translations without references. Make one with `Scorer.load` or `Scorer.untrained`.
 
-    Both take `device` (by default a GPU if there is one), `precision` (auto, fp32, bf16 or fp16),
+    Both take `device` (by default a GPU if there is one), `precision` (auto, fp32, bf16, fp16 or int8),
     `cache` (false for none, or a folder), and `token_budget` (the most NMT tokens computed at once).
     Threads may share a scorer, and take turns with it. One that is pickled loads its model again in the worker.
     """

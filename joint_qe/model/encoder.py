@@ -58,5 +58,9 @@ class Encoder(nn.Module):
         dtype = self.transformer.dtype
         mask = (ids == self.transformer.config.pad_token_id)[:, None, None].to(dtype) * torch.finfo(dtype).min
         layers = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states[1:]
-        mixed = layers[-(top_layers or (len(layers) + 1) // 2) :]
+        mixed = layers[-self.mixed_layers(top_layers) :]
         return reduce(torch.add, mixed) / len(mixed)
+
+    def mixed_layers(self, top_layers: int | None) -> int:
+        layers: int = self.transformer.config.num_hidden_layers
+        return min(top_layers or (layers + 1) // 2, layers)

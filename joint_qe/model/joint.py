@@ -12,6 +12,7 @@ from joint_qe.model.estimator import Estimator
 from joint_qe.model.evidence import Evidence, EvidenceGatherer
 from joint_qe.model.fusion import fusion_of
 from joint_qe.model.residual import Curves
+from joint_qe.model.runners.int8 import Int8Runner
 from joint_qe.model.runners.plain import Runner
 from joint_qe.model.statistics import Statistics
 from joint_qe.model.xlmr_half import XlmrHalf
@@ -90,7 +91,8 @@ class JointModel(UntrainedModel):
 
     def prepare(self, options: RuntimeOptions, device: torch.device) -> None:
         super().prepare(options, device)
-        self.runner = Runner(self.xlmr_half(), self.runtime.precision, device)
+        runner = Int8Runner if self.runtime.precision == "int8" else Runner
+        self.runner = runner(self.xlmr_half(), self.runtime.precision, device)
 
     @property
     def awaits_refit(self) -> bool:

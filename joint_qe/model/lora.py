@@ -1,6 +1,7 @@
 """LoRA adapters. peft trains them; merging is done here, so that scoring does not need it."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -34,6 +35,11 @@ def add_encoder_lora(encoder: Encoder, options: EstimatorOptions) -> None:
         adapted = {module for module in top.modules() if isinstance(module, nn.Linear)}
         layers = [name for name, module in encoder.transformer.named_modules() if module in adapted]
         add_lora(encoder.transformer, options.encoder_lora_rank, layers)
+
+
+def adapter_matrices(layer: Any) -> tuple[Tensor, ...]:
+    """`down` and `up`, where the adapter adds `up @ down` to the layer's weight. Empty if it has no adapter."""
+    return (layer.lora_A.default.weight, _SCALE * layer.lora_B.default.weight) if hasattr(layer, "lora_A") else ()
 
 
 def merge_lora(weights: Mapping[str, Tensor]) -> Weights:

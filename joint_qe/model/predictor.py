@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 import torch
@@ -13,6 +13,7 @@ from joint_qe.model.evidence import EvidenceGatherer, feature_columns
 from joint_qe.model.joint import JointModel, UntrainedModel
 from joint_qe.model.memory import explaining_memory
 from joint_qe.model.runners.registry import scoring_runner
+from joint_qe.nmt.precision import has_int8
 from joint_qe.options import RuntimeOptions, ViewOptions, with_trait
 from joint_qe.records import Estimate
 from joint_qe.text.batching import Row
@@ -63,6 +64,9 @@ class NeuralPredictor:
         if weights_hash is None:  # before any cast, so that it is the same in every precision
             hashes = " ".join(view.weights_hash for view in views)
             weights_hash = hashlib.sha256(hashes.encode()).hexdigest() if views else "none"
+        # Only the shipped models, and those made from them, have had their loss in int8 measured.
+        if runtime.precision == "auto" and options.optional_views and not views and has_int8(device):
+            runtime = replace(runtime, precision="int8")
         model.requires_grad_(False).eval().prepare(runtime, device)
         self.model, self.columns = model.to(device), model.gatherer.columns
         if isinstance(model, JointModel):

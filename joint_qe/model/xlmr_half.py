@@ -24,7 +24,7 @@ class XlmrHalf(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder, self.estimator, self.statistics, self.residual = encoder, estimator, statistics, residual
-        self._options = options
+        self.options = options
 
     def forward(self, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         """For each head, [rows] scores on its label's scale, or [rows, slots, classes - 1] log-odds.
@@ -32,10 +32,10 @@ class XlmrHalf(nn.Module):
         Args:
             features, inputs: As in `Evidence`.
         """
-        return self.estimate(self.encode(text), text, features, inputs)
+        return self.estimate(self.encode(text.ids), text, features, inputs)
 
-    def encode(self, text: EncoderInputs) -> Tensor:
-        return self.encoder(text.ids, self._options.top_layers)
+    def encode(self, ids: Tensor) -> Tensor:
+        return self.encoder(ids, self.options.top_layers)
 
     def estimate(
         self, states: Tensor, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]

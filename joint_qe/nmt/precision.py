@@ -6,13 +6,23 @@ from contextlib import contextmanager, nullcontext
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+from joint_qe.errors import JointQeError
+from joint_qe.nmt.products import HAS_ONEDNN
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16, "int8": torch.float32}
+"""In int8, the states are floats between one product and the next."""
 # All but cuDNN's, which makes a plan for each new shape, and our shapes seldom come back.
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
+def has_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and HAS_ONEDNN
+
+
 def resolve_precision(precision: str, device: torch.device) -> str:
     """`auto` is bf16 only where the processor has instructions for it: emulation is slower than fp32."""
+    if precision == "int8" and not has_int8(device):
+        raise JointQeError("int8 runs only on an x86 CPU with AVX2; use --precision auto")
     if precision != "auto":
         return precision
     if device.type == "cuda":
@@ -22,6 +32,7 @@ def resolve_precision(precision: str, device: torch.device) -> str:
 
 @contextmanager
 def autocast(precision: str, device: torch.device) -> Iterator[None]:
-    casting = torch.autocast(device.type, None if precision == "fp32" else DTYPES[precision], precision != "fp32")
+    is_cast = DTYPES[precision] != torch.float32
+    casting = torch.autocast(device.type, DTYPES[precision] if is_cast else None, is_cast)
     with casting, nullcontext() if device.type == "cpu" else sdpa_kernel(_ATTENTION_KERNELS):
         yield

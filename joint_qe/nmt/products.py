@@ -6,6 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from joint_qe.nmt.int8 import Int8Matrix, Quantised
+
 # oneDNN and torch each keep 1,024 kernels, one for a shape and about a megabyte each. Our shapes seldom come back
 # after their batch, so a long job would grow by over a gigabyte for nothing. Both read this at their first product.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
@@ -24,5 +26,7 @@ def linear(states: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 class Linear(nn.Linear):
+    int8: Int8Matrix | None = None
+
     def forward(self, input: Tensor) -> Tensor:
-        return linear(input, self.weight, self.bias)
+        return self.int8(Quantised.of(input)) if self.int8 else linear(input, self.weight, self.bias)

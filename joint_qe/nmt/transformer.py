@@ -13,8 +13,13 @@ import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from joint_qe.nmt.int8 import Int8Matrix
 from joint_qe.nmt.layers import Layer, LayerCache, Memory, Norm, StackShape, for_products
 from joint_qe.nmt.packing import Packed
+from joint_qe.nmt.products import Linear
+
+INT8_BLOCK = 1024
+"""How many rows of the output table make one int8 matrix."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +118,7 @@ class Transformer(nn.Module):
         self.encoder = Stack(encoder, "encoder")
         self.decoder = Stack(decoder, "decoder", encoder.width)
         self.output_bias = nn.Parameter(torch.empty(decoder.vocabulary)) if architecture.output_bias else None
+        self.int8_output: list[Int8Matrix] = []
 
     @classmethod
     def with_weights(cls, architecture: Architecture, weights: dict[str, Tensor]) -> "Transformer":
@@ -128,6 +134,18 @@ class Transformer(nn.Module):
     @property
     def output_table(self) -> Tensor:
         return self.tables[self.architecture.tables[2]]
+
+    def quantise(self) -> None:
+        """From now on, multiply in int8."""
+        for layer in self.modules():
+            if isinstance(layer, Linear):
+                layer.int8 = Int8Matrix(layer.weight, layer.bias)
+        self.int8_output = [Int8Matrix(table, bias) for table, bias in self.output_blocks(INT8_BLOCK)]
+
+    def output_blocks(self, size: int) -> list[tuple[Tensor, Tensor | None]]:
+        tables = self.output_table.split(size)
+        biases = [None] * len(tables) if self.output_bias is None else self.output_bias.split(size)
+        return list(zip(tables, biases, strict=True))
 
     def encode(self, ids: Tensor, layout: Packed) -> Memory:
         states = self.encoder(nn.functional.embedding(ids, self.tables[self.architecture.tables[0]]), layout)

@@ -14,3 +14,7 @@ class CastRunner(Runner):
         for module in half.encoder.modules():
             if isinstance(module, nn.Linear):
                 module.to(DTYPES[precision])
+
+    @classmethod
+    def suits(cls, precision: str, device: torch.device) -> bool:
+        return precision != "int8"

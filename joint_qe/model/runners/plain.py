@@ -1,4 +1,4 @@
-"""PyTorch as it comes. It is the one runner that can train."""
+"""PyTorch as it comes, which can train every weight."""
 
 import torch
 from torch import Tensor
@@ -20,10 +20,13 @@ class Runner:
     def suits(cls, precision: str, device: torch.device) -> bool:
         return True
 
+    def encode(self, ids: Tensor) -> Tensor:
+        with autocast(self.precision, self.device):
+            return self.half.encode(ids)
+
     def __call__(self, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         """As `XlmrHalf.forward`."""
-        with autocast(self.precision, self.device):
-            states = self.half.encode(text)
+        states = self.encode(text.ids)
         # The estimator is small, and in bf16 its scores would have under three digits.
         with autocast("fp32", self.device):
             return self.half.estimate(states, text, features, inputs)

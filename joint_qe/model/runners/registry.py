@@ -3,11 +3,13 @@
 import torch
 
 from joint_qe.model.runners.cast import CastRunner
+from joint_qe.model.runners.int8 import Int8ScoringRunner
 from joint_qe.model.runners.onednn import OneDnnRunner
 from joint_qe.model.runners.plain import Runner
 
 # Scoring takes the first that suits, so the fastest come first.
 RUNNERS: dict[str, type[Runner]] = {
+    "int8": Int8ScoringRunner,
     "onednn": OneDnnRunner,
     "cast": CastRunner,
 }

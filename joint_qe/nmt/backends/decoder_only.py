@@ -16,6 +16,7 @@ from joint_qe.nmt.backends.prompting import PromptedRow, PromptReader
 from joint_qe.nmt.boosting import CANDIDATES, boosted_probabilities
 from joint_qe.nmt.pair_tracer import PairTracer
 from joint_qe.nmt.trace import Needs, Trace
+from joint_qe.nmt.tracer import Runtime
 from joint_qe.nmt.tracing import Pair, Settings, across_passes
 from joint_qe.options import ViewOptions
 from joint_qe.text.batching import under_budget
@@ -84,6 +85,11 @@ class DecoderOnly(PairTracer):
         self.model.config.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
         return {}
+
+    def prepare(self, runtime: Runtime) -> None:
+        if runtime.precision == "int8":
+            raise JointQeError(f"the {self.name} model is decoder-only, and cannot run in int8; use --precision auto")
+        super().prepare(runtime)
 
     def train(self, mode: bool = True) -> Self:
         """The model's own dropout stays off, since its masks would depend on the batch."""

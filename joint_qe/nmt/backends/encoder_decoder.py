@@ -16,6 +16,7 @@ from joint_qe.nmt.backends.loading import load_backend, restore_backend, save_ba
 from joint_qe.nmt.layers import layer_bytes
 from joint_qe.nmt.pair_tracer import PairTracer
 from joint_qe.nmt.trace import Needs, Trace
+from joint_qe.nmt.tracer import Runtime
 from joint_qe.nmt.tracing import Pair, Settings, trace_pairs
 from joint_qe.nmt.transformer import Architecture
 from joint_qe.options import ViewOptions
@@ -101,6 +102,11 @@ class EncoderDecoder(PairTracer):
 
     def save(self, folder: Path) -> dict[str, Any]:
         return save_backend(self.backend, folder)
+
+    def prepare(self, runtime: Runtime) -> None:
+        super().prepare(runtime)
+        if runtime.precision == "int8":
+            self.transformer.quantise()
 
     @property
     def backend(self) -> Backend:

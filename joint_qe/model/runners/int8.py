@@ -1,0 +1,90 @@
+"""XLM-R on a CPU, with its matrices in 8-bit integers. Everything between the products stays in fp32."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from joint_qe.model.lora import adapter_matrices
+from joint_qe.model.runners.plain import Runner
+from joint_qe.model.xlmr_half import XlmrHalf
+from joint_qe.nmt.int8 import FrozenProduct, Int8Matrix, Quantised
+from joint_qe.nmt.packing import Packed
+from joint_qe.nmt.precision import autocast, has_int8, resolve_precision
+
+
+class _Product:
+    """Layers that read the same input, as one matrix."""
+
+    @torch.no_grad()
+    def __init__(self, *layers: nn.Linear) -> None:
+        weight, bias = (torch.cat([getattr(layer, name) for layer in layers]) for name in ("weight", "bias"))
+        self._matrix, self._adapted = Int8Matrix(weight, bias), [layer for layer in layers if adapter_matrices(layer)]
+        self._transposed = Int8Matrix(weight.T, None) if self._adapted else None
+
+    def __call__(self, states: Tensor) -> Tensor:
+        if not self._adapted:
+            return self._matrix(Quantised.of(states))
+        downs, ups = zip(*map(adapter_matrices, self._adapted), strict=True)
+        with autocast(resolve_precision("auto", states.device), states.device):
+            change = F.linear(F.linear(states, torch.cat(downs)), torch.block_diag(*ups))
+        return FrozenProduct.apply(states, self._matrix, self._transposed).add_(change)
+
+
+class _Layer:
+    def __init__(self, stock: Any) -> None:
+        attention, mixing = stock.attention.self, stock.attention.output
+        self._heads: int = attention.num_attention_heads
+        self._project, self._mix = _Product(attention.query, attention.key, attention.value), _Product(mixing.dense)
+        self._widen, self._narrow = _Product(stock.intermediate.dense), _Product(stock.output.dense)
+        self._activate: Callable[[Tensor], Tensor] = stock.intermediate.intermediate_act_fn
+        self._attention_norm, self._output_norm = mixing.LayerNorm, stock.output.LayerNorm
+
+    def __call__(self, states: Tensor, lengths: list[int]) -> Tensor:
+        """[tokens, width] to the same, for rows laid end to end."""
+        rows = self._project(states).view(1, len(states), 3 * self._heads, -1).split(lengths, 1)
+        attended = [F.scaled_dot_product_attention(*row.transpose(1, 2).chunk(3, 1)).transpose(1, 2) for row in rows]
+        states = self._attention_norm(self._mix(torch.cat(attended, 1).view(len(states), -1)).add_(states))
+        return self._output_norm(self._narrow(self._activate(self._widen(states))).add_(states))
+
+
+class Int8Runner(Runner):
+    """Rows are laid end to end, so no work goes to padding. Adapters can train through it, with no dropout."""
+
+    def __init__(self, half: XlmrHalf, precision: str, device: torch.device) -> None:
+        super().__init__(half, precision, device)
+        self._layers: list[_Layer] = []
+        half.encoder.register_load_state_dict_post_hook(lambda *_: self._layers.clear())
+
+    @classmethod
+    def suits(cls, precision: str, device: torch.device) -> bool:
+        return precision == "int8" and has_int8(device)
+
+    def _convert(self) -> None:
+        if not self._layers:
+            self._layers += map(_Layer, self.half.encoder.transformer.encoder.layer)
+
+    def encode(self, ids: Tensor) -> Tensor:
+        self._convert()
+        encoder = self.half.encoder
+        padding = (ids == encoder.transformer.config.pad_token_id).flip(1).cumprod(1).sum(1)
+        lengths, mixed = (ids.size(1) - padding).tolist(), encoder.mixed_layers(self.half.options.top_layers)
+        layout = Packed(lengths, self.device)
+        states = layout.unpad(encoder.transformer.embeddings(input_ids=ids))
+        total = torch.zeros_like(states)
+        for index, layer in enumerate(self._layers):
+            states = layer(states, lengths)
+            if index >= len(self._layers) - mixed:
+                total += states
+        return layout.pad(total.div_(mixed))
+
+
+class Int8ScoringRunner(Int8Runner):
+    """It frees XLM-R's own layers."""
+
+    def __init__(self, half: XlmrHalf, precision: str, device: torch.device) -> None:
+        super().__init__(half, precision, device)
+        self._convert()
+        del half.encoder.transformer.encoder

@@ -1,0 +1,94 @@
+"""Matrix products in 8-bit integers on a CPU, through torch's private calls to oneDNN."""
+
+from functools import cache
+from math import gcd
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+_LARGEST = 127
+_INPUT_ZERO = 128
+_ROTATED_TOGETHER = 32
+_TYPICAL_ROWS = 512
+_TINY = 1e-30
+
+
+class Quantised(NamedTuple):
+    """Each token has a scale of its own, so no row depends on its batch."""
+
+    levels: Tensor
+    steps: Tensor
+
+    @classmethod
+    def of(cls, states: Tensor) -> "Quantised":
+        levels, steps = _levels(states, _LARGEST)
+        # Flipping the sign bit adds 128. It is three times as fast as a cast from floats to unsigned bytes.
+        return cls(levels.view(torch.uint8).bitwise_xor_(_INPUT_ZERO), steps)
+
+
+class Int8Matrix:
+    """A linear layer whose weights are fixed, with a scale for each output."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        levels, steps = _levels(weight, _largest_weight())
+        self._packed, self._steps, self._bias = _pack(levels), steps.squeeze(1), bias
+
+    def __call__(self, states: Quantised) -> Tensor:
+        """[tokens, outputs] in fp32."""
+        product = _multiply(states.levels, self._packed, self._steps)
+        if self._bias is None:
+            return product.mul_(states.steps)
+        return torch.addcmul(self._bias, product, states.steps, out=product)
+
+
+class FrozenProduct(torch.autograd.Function):
+    """Passes the gradient back through a frozen matrix, in int8 too, as in SwitchBack (Wortsman et al. 2023)."""
+
+    @staticmethod
+    def forward(context: Any, states: Tensor, matrix: Int8Matrix, transposed: Int8Matrix) -> Tensor:
+        context.transposed = transposed
+        return matrix(Quantised.of(states))
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        return context.transposed(Quantised.of(gradient)), None, None
+
+
+def _levels(values: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    """Rotated rows as whole numbers up to `largest`, and each row's step.
+
+    A few of a Transformer's channels are far larger than the rest, and would leave those few levels. A rotation spreads
+    them out, as in QuaRot (Ashkboos et al. 2024). Both sides of a product get the same one, so it cancels.
+    """
+    size = gcd(_ROTATED_TOGETHER, values.size(1))
+    rotated = torch.ops.mkldnn._linear_pointwise(values.reshape(-1, size), _hadamard(size), None, "none", [], "")
+    rotated = rotated.view(values.shape)
+    steps = torch.maximum(rotated.amax(1, keepdim=True), -rotated.amin(1, keepdim=True)).clamp_(min=_TINY) / largest
+    return rotated.mul_(1 / steps).round_().to(torch.int8), steps
+
+
+@cache
+def _hadamard(size: int) -> Tensor:
+    if size == 1:
+        return torch.ones(1, 1)
+    return torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5, _hadamard(size // 2))
+
+
+@cache
+def _largest_weight() -> int:
+    """Without VNNI, pairs of products are summed in 16 bits, which leaves the weights only 7."""
+    highest = torch.full((64, 64), _LARGEST, dtype=torch.int8)
+    product = _multiply(highest.view(torch.uint8) + _INPUT_ZERO, _pack(highest), torch.ones(len(highest)))
+    return _LARGEST if (product == len(highest) * _LARGEST**2).all() else _LARGEST // 2
+
+
+def _pack(levels: Tensor) -> Tensor:
+    return torch.ops.onednn.qlinear_prepack(levels, [_TYPICAL_ROWS, levels.size(1)])
+
+
+def _multiply(levels: Tensor, packed: Tensor, steps: Tensor) -> Tensor:
+    zeros = torch.zeros(len(steps), dtype=torch.long)
+    return torch.ops.onednn.qlinear_pointwise(
+        levels, 1.0, _INPUT_ZERO, packed, steps, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+    )
