@@ -70,9 +70,10 @@ def _levels(values: Tensor, largest: int) -> tuple[Tensor, Tensor]:
 
 @cache
 def _hadamard(size: int) -> Tensor:
-    if size == 1:
-        return torch.ones(1, 1)
-    return torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5, _hadamard(size // 2))
+    matrix = torch.ones(1, 1)
+    while len(matrix) < size:
+        matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
+    return torch.ops.mkldnn._reorder_linear_weight(matrix / size**0.5, _TYPICAL_ROWS)
 
 
 @cache

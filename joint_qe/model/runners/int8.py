@@ -14,6 +14,9 @@ from joint_qe.nmt.int8 import FrozenProduct, Int8Matrix, Quantised
 from joint_qe.nmt.packing import Packed
 from joint_qe.nmt.precision import autocast, has_int8, resolve_precision
 
+_TOKEN_MULTIPLE = 32
+"""oneDNN compiles a kernel for each shape, so a filler row makes shapes come back."""
+
 
 class _Product:
     """Layers that read the same input, as one matrix."""
@@ -73,12 +76,15 @@ class Int8Runner(Runner):
         lengths, mixed = (ids.size(1) - padding).tolist(), encoder.mixed_layers(self.half.options.top_layers)
         layout = Packed(lengths, self.device)
         states = layout.unpad(encoder.transformer.embeddings(input_ids=ids))
+        tokens = len(states)
+        if filler := -tokens % _TOKEN_MULTIPLE:
+            states, lengths = F.pad(states, (0, 0, 0, filler)), [*lengths, filler]
         total = torch.zeros_like(states)
         for index, layer in enumerate(self._layers):
             states = layer(states, lengths)
             if index >= len(self._layers) - mixed:
                 total += states
-        return layout.pad(total.div_(mixed))
+        return layout.pad(total[:tokens] / mixed)
 
 
 class Int8ScoringRunner(Int8Runner):
