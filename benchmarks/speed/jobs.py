@@ -29,7 +29,7 @@ class Job:
 def all_jobs(has_bf16: bool, on_gpu: bool) -> list[Job]:
     """A GPU needs more sentences and larger batches to be kept busy."""
     scale, precisions = 16 if on_gpu else 1, ["fp32", "bf16"] if has_bf16 else ["fp32"]
-    default = precisions[-1]
+    default, own = precisions[-1], precisions if on_gpu else [*precisions, "int8"]
 
     def sizes(*on_cpu: int) -> tuple[int, ...]:
         return tuple(scale * size for size in on_cpu)
@@ -40,24 +40,25 @@ def all_jobs(has_bf16: bool, on_gpu: bool) -> list[Job]:
     jobs = []
     for model, library in ((BASE, "fairseq"), (T5, "transformers")):
         passes = [Entry(f"stock {library}, {p}", "stock", {"precision": p}, sizes(10, 30, 60)) for p in precisions]
-        passes += [ours(precision, features="d_tp,d_var") for precision in precisions]
+        passes += [ours(precision, features="d_tp,d_var") for precision in own]
         recipes = [("fp32", 5), *((precision, 1) for precision in precisions)]
+        own_recipes = [("fp32", 5), *((precision, 1) for precision in own)]
         seven = [
             Entry(f"recipe, {p}, {_search(beam)}", "stock", {"precision": p, "beam": beam}, sizes(30, 60, 120))
             for p, beam in recipes
         ]
-        seven += [ours(p, f", {_search(beam)}", features="glass_box", beam=beam) for p, beam in recipes]
+        seven += [ours(p, f", {_search(beam)}", features="glass_box", beam=beam) for p, beam in own_recipes]
         plain = [
             Entry(f"CTranslate2, {name}", "ctranslate2", {"compute_type": kind}, sizes(8, 16, 32, 64))
             for name, kind in (("fp32", "float32"), ("int8", "int8"))
         ]
-        plain += [ours(precision, passes=0) for precision in precisions]
+        plain += [ours(precision, passes=0) for precision in own]
         jobs += [
             Job("passes", "`d_tp` and `d_var`, 30 passes", model, 12 * scale, passes),
             Job("seven", "All seven features, 30 passes", model, 4 * scale, seven),
             Job("plain", "`--passes 0`", model, 128 * scale, plain),
         ]
-    estimator = [Entry(f"plain XLM-R, {default}", "plain_xlmr", {}, sizes(8, 16, 32, 64)), ours(default)]
+    estimator = [Entry(f"plain XLM-R, {default}", "plain_xlmr", {}, sizes(8, 16, 32, 64)), *map(ours, own[len(precisions) - 1 :])]
     return [*jobs, Job("estimator", "The estimator without NMT views", "estimator", 256 * scale, estimator)]
 
 

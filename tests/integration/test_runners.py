@@ -15,7 +15,7 @@ from joint_qe.nmt.products import HAS_ONEDNN
 import tiny
 
 CPU = torch.device("cpu")
-TOLERANCES = {"fp32": 1e-4, "bf16": 0.1}
+TOLERANCES = {"fp32": 1e-4, "bf16": 0.1, "int8": 0.1}
 OTHER_BATCHES = [tiny.parallel(7), [("", "")], [("the cat " * 200, "die Katze " * 200), ("water", "")]]
 
 
