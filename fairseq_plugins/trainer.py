@@ -37,6 +37,10 @@ class JointQeTrainer(Trainer):
         cfg.checkpoint.load_checkpoint_on_all_dp_ranks = True
         _schedule_by_epochs(cfg, task)
         super().__init__(cfg, task, model, criterion, quantizer)
+        if self.device.type == "cpu":
+            # A thread that reads ahead starts OpenMP threads of its own. With more of those than cores, they all
+            # sleep between operations, and waking them is slow.
+            cfg.dataset.data_buffer_size = 0
         for wrapper in self.model.modules():
             if isinstance(wrapper, LegacyDistributedDataParallel):
                 # It would sum gradients in the first weight's format, which for a frozen NMT model is half.
