@@ -15,6 +15,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from joint_qe.datasets.mlqe_pe import PAIRS, read_mlqe_pe
 from joint_qe.options import DEFAULT_BATCH_SIZE
@@ -32,7 +33,7 @@ class Peer:
     def __init__(self, python: str, *arguments: str) -> None:
         command = [python, str(Path(__file__).parent / "speed/peer.py"), *arguments]
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        self._process = subprocess.Popen(
+        self._process: Any = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, text=True
         )
 

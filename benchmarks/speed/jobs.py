@@ -58,7 +58,8 @@ def all_jobs(has_bf16: bool, on_gpu: bool) -> list[Job]:
             Job("seven", "All seven features, 30 passes", model, 4 * scale, seven),
             Job("plain", "`--passes 0`", model, 128 * scale, plain),
         ]
-    estimator = [Entry(f"plain XLM-R, {default}", "plain_xlmr", {}, sizes(8, 16, 32, 64)), *map(ours, own[len(precisions) - 1 :])]
+    estimator = [Entry(f"plain XLM-R, {default}", "plain_xlmr", {}, sizes(8, 16, 32, 64))]
+    estimator += map(ours, own[own.index(default) :])
     return [*jobs, Job("estimator", "The estimator without NMT views", "estimator", 256 * scale, estimator)]
 
 

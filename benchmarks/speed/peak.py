@@ -2,6 +2,7 @@
 
 import timeit
 from collections.abc import Sequence
+from functools import partial
 
 _ROWS = 1024
 
@@ -24,9 +25,9 @@ def describe_cores(encoder: str, pairs: Sequence[tuple[str, str]]) -> tuple[str,
     products = {}
     for name in dict.fromkeys(["fp32", resolve_precision("auto", torch.device("cpu"))]):
         packed, cast = torch.ops.mkldnn._reorder_linear_weight(weight.to(DTYPES[name]), _ROWS), states.to(DTYPES[name])
-        products[name] = lambda a=cast, b=packed: torch.ops.mkldnn._linear_pointwise(a, b, None, "none", [], "")
+        products[name] = partial(torch.ops.mkldnn._linear_pointwise, cast, packed, None, "none", [], "")
     matrix, levels = Int8Matrix(weight, None), Quantised.of(states).levels
-    products["int8"] = lambda: _multiply(levels, matrix._packed, matrix._steps)
+    products["int8"] = partial(_multiply, levels, matrix._packed, matrix._steps)
     peaks = {n: 2 * _ROWS * width * inner / min(timeit.repeat(p, number=1, repeat=100)) for n, p in products.items()}
 
     cpu, rates = cpuinfo.get_cpu_info(), ", ".join(f"{name} {peak / 1e9:.0f}" for name, peak in peaks.items())

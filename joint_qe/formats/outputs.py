@@ -128,7 +128,7 @@ def _finished(stack: ExitStack, target: Path, content: io.TextIOWrapper, compres
     content.seek(0)
     with _writable(target), open(new, "wb") as copy:
         with gzip.GzipFile("", "wb", 6, copy, mtime=0) if compress else copy as sink:
-            shutil.copyfileobj(content.buffer, cast(BinaryIO, sink))
+            shutil.copyfileobj(cast(BinaryIO, content.buffer), cast(BinaryIO, sink))
         if target.exists():
             shutil.copymode(target, new)
     return new
@@ -161,7 +161,9 @@ def writing_folder(path: Path, marker: str, own: Collection[str] = ()) -> Iterat
     with _scratch_beside(target) as scratch:
         new, old = scratch / "new", scratch / "old"
         new.mkdir()
+        mode = new.stat().st_mode
         yield new
+        new.chmod(mode)  # a copy from a temporary folder makes it private
         if target.exists():
             target.rename(old)
         new.rename(target)

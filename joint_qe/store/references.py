@@ -59,6 +59,8 @@ def fetch(reference: Reference) -> Path:
 def is_downloaded(reference: Reference) -> bool:
     from huggingface_hub import try_to_load_from_cache
 
+    if reference.revision is None:
+        return Path(reference.repo).exists()
     found = (try_to_load_from_cache(reference.repo, name, revision=reference.revision) for name in reference.sha256)
     return all(isinstance(path, str) for path in found)
 

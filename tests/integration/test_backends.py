@@ -3,6 +3,7 @@
 import json
 import statistics
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -17,6 +18,7 @@ from joint_qe.nmt.backends.encoder_decoder import EncoderDecoder
 from joint_qe.nmt.backends.loading import load_backend, restore_backend, save_backend
 from joint_qe.nmt.trace import Needs
 from joint_qe.nmt.tracer import Runtime
+from joint_qe.nmt.transformer import Transformer
 from joint_qe.options import ViewOptions
 from joint_qe.text.words import split_words
 
@@ -230,7 +232,8 @@ def test_a_vocabulary_in_many_blocks_equals_one_softmax(monkeypatch):
     monkeypatch.setitem(vocabulary._LOGITS_AT_ONCE, "cpu", 1)
     torch.manual_seed(0)
     table, bias, states, ids = (torch.randn(700, 8), torch.randn(700), 3 * torch.randn(50, 8), torch.randint(700, [50]))
-    model = SimpleNamespace(output_table=table, output_bias=bias, device=torch.device("cpu"))
+    model = SimpleNamespace(output_table=table, output_bias=bias, device=torch.device("cpu"), int8_output=[])
+    model.output_blocks = partial(Transformer.output_blocks, model)
     whole = (states @ table.T + bias).log_softmax(1)
 
     logprobs, entropy = vocabulary.score_tokens(model, states, ids, entropy=True)

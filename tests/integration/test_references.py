@@ -95,7 +95,7 @@ def test_a_self_contained_copy_has_the_same_scores_and_signature_without_the_hub
     assert cli("export", trained.run / source, "--self-contained", "-o", tmp_path / "whole")[0] == 0
     shutil.rmtree(hub)
     assert scored(tmp_path / "whole") == trained.rows
-    with pytest.raises(JointQeError, match=f"needs tiny/xlmr at revision {COMMIT}.*export --self-contained"):
+    with pytest.raises(JointQeError, match=f"needs tiny/xlmr at revision {COMMIT}.*export MODEL --self-contained"):
         Scorer.load(trained.model)
 
 

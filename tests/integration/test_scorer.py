@@ -104,7 +104,7 @@ def test_empty_and_copied_rows_are_flagged_and_an_empty_translation_ranks_last(s
 def test_a_word_that_the_model_never_saw_gets_no_tag(scorer):
     (estimate,) = scorer.score([("the cat", "Katze " * 200)])
     seen = [word.tag is not None for word in estimate.mt_words]
-    assert estimate.flags == ["truncated"]
+    assert estimate.flags == ["loop", "truncated"]
     assert seen == sorted(seen, reverse=True)
     assert 0 < sum(seen) < 200
     assert [gap.tag is not None for gap in estimate.gaps] == [*seen, False]

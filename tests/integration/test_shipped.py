@@ -192,3 +192,8 @@ def test_fine_tuning_refuses_too_few_labels(cli, job):
     status, _, error = cli("fine-tune", "few.jsonl", "-o", "ours")
     assert (status, (job / "ours").exists()) == (1, False)
     assert "few.jsonl: 49 rows have a label" in error
+
+
+def test_a_trained_folder_is_as_readable_as_any_other(tmp_path, xlmr):
+    (tmp_path / "plain").mkdir()
+    assert tiny.save(tiny.joint_model(xlmr), tmp_path / "model").stat().st_mode == (tmp_path / "plain").stat().st_mode

@@ -19,7 +19,8 @@ import tiny
 from commands import ROOT
 
 CONFIGS = sorted(str(path.relative_to(ROOT / "configs").with_suffix("")) for path in ROOT.glob("configs/**/*.yaml"))
-NEEDED = {"fine-tune": "init_model", "paper": "nmt", "thesis-da": "nmt", "thesis-post-editing": "nmt"}
+FINE_TUNING = ("fine-tune", "fine-tune-shipped")
+NEEDED = dict.fromkeys(FINE_TUNING, "init_model") | dict.fromkeys(("paper", "thesis-da", "thesis-post-editing"), "nmt")
 
 
 @cache
@@ -67,7 +68,9 @@ def test_every_shipped_config_trains_exports_and_scores(
     settings = {key: str(value) for key, value in tiny_ones.items() if own.get(key)}
     settings |= {"model.lang": "en-de", "task.precision": "fp32", "optimization.max_update": 3}
     settings |= {"dataset.batch_size": 3, "lr_scheduler.warmup_updates": 1}  # one epoch, and so one checkpoint
-    settings |= {} if config == "fine-tune" else {"model.encoder": str(xlmr)}
+    settings |= {} if config in FINE_TUNING else {"model.encoder": str(xlmr)}
+    if "quality" in own.get("model.heads", ""):
+        data = tiny.prepare(tmp_path, {"train": tiny.rated_rows(8), "valid": tiny.rated_rows(4)})
     if own.get("model.beam"):  # 30 beam searches a row would be slow
         settings["model.passes"] = 2
     if recipe(own) in recipes_trained:
@@ -81,7 +84,8 @@ def test_every_shipped_config_trains_exports_and_scores(
     segment = Segment(*tiny.PAIRS[0], tokens=["x"], logprobs=[-1])
     (estimate,) = Scorer.load(tmp_path / "model", precision="fp32").score([segment])
     assert (estimate.da is not None) == ("da" in own.get("model.heads", "da"))
-    assert all(word.tag for word in estimate.mt_words + estimate.src_words) == ("mt" in own.get("model.heads", "mt"))
+    marks_words = bool({"mt", "error"} & {*own.get("model.heads", "mt").split(",")})
+    assert all(word.tag for word in estimate.mt_words + estimate.src_words) == marks_words
     if own.get("model.reverse_nmt") and "reverse.tp" in estimate.features:
         (stock,) = Scorer.untrained("en-de", reverse_nmt=nmt("t5", 1), passes=0, precision="fp32").score([segment])
         assert (estimate.features["reverse.tp"] != stock.score) == ("nmt-" in config)
