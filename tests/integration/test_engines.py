@@ -1,6 +1,7 @@
 """NMT models as users really have them."""
 
 import json
+import logging
 import shutil
 
 import boostedprob
@@ -182,3 +183,14 @@ def test_lang_alone_uses_the_directions_that_exist(nmt, cli, files):
     status, printed, error = cli(*command)
     assert (status, printed) == (0, cli(*command, "--reverse-nmt", nmt("marian"))[1])
     assert "|views:reverse|" in error
+
+
+def test_python_callers_get_no_report_of_the_weights_that_we_never_use(tmp_path, caplog, monkeypatch):
+    folder = tiny.make_xlmr(tmp_path / "xlmr")
+    tf.XLMRobertaForMaskedLM(tf.AutoConfig.from_pretrained(folder)).save_pretrained(folder)
+    monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
+    with caplog.at_level(logging.WARNING, logger="transformers"):
+        Encoder.from_pretrained(str(folder))
+        assert "lm_head" not in caplog.text
+        tf.AutoModel.from_pretrained(folder)  # the caller's own loading still reports
+        assert "lm_head" in caplog.text

@@ -38,9 +38,16 @@ def opening_pretrained(name: str) -> Iterator[None]:
 
 def load_pretrained(model_class: Any, name: str, **settings: Any) -> Any:
     """Left to itself, transformers makes up any weights that are missing, and on a GPU fetches kernels from the hub."""
-    model, report = model_class.from_pretrained(
-        name, use_kernels=False, output_loading_info=True, **{"dtype": torch.float32, **settings}
-    )
+    from transformers.utils import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # its report of the weights that we never use reads like a failure
+    try:
+        model, report = model_class.from_pretrained(
+            name, use_kernels=False, output_loading_info=True, **{"dtype": torch.float32, **settings}
+        )
+    finally:
+        logging.set_verbosity(verbosity)
     if missing := sorted(report["missing_keys"]):
         named = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if len(missing) > 3 else "")
         raise JointQeError(f"its files lack the weights {named}; give a folder with the whole model")
