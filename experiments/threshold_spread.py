@@ -26,6 +26,13 @@ def fixed_sequence(scores: np.ndarray, bad: np.ndarray, risk: float, confidence:
     return float(scores[order][counts[passed - 1] - 1]) if passed else None
 
 
+def unguarded(scores: np.ndarray, bad: np.ndarray, risk: float, _confidence: float) -> float | None:
+    """The lowest score at which the sample meets the risk. Its spread comes from the labels alone, with no test."""
+    order = np.argsort(-scores, kind="stable")
+    met = np.flatnonzero(bad[order].cumsum() <= risk * np.arange(1, len(scores) + 1))
+    return float(scores[order][met[-1]]) if len(met) else None
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("gold", type=Path, help="JSONL with da_raw; a row under 70 is bad")
@@ -37,8 +44,9 @@ def main() -> None:
     )
     bad, samples = ratings < 70, np.random.default_rng(0).integers(len(scores), size=(SPLITS, LABELS))
     print("| Risk | Search | Median accepted | 10th to 90th percentile | Guarantee holds |\n" + "| --- " * 5 + "|")
+    searches = {"Fixed sequence": fixed_sequence, "Ours": lowest_safe_score, "No test": unguarded}
     for risk in (0.1, 0.15, 0.2):
-        for name, search in (("Fixed sequence", fixed_sequence), ("Ours", lowest_safe_score)):
+        for name, search in searches.items():
             thresholds = (search(scores[rows], bad[rows], risk, CONFIDENCE) for rows in samples)
             accepted = np.array([scores >= (np.inf if lowest is None else lowest) for lowest in thresholds])
             low, middle, high = np.percentile(accepted.mean(1), (10, 50, 90))

@@ -1,6 +1,7 @@
 """Shipped models, their views and their tuning, on a tiny model that was trained as the real ones are."""
 
 import csv
+import hashlib
 import json
 import re
 import shutil
@@ -10,7 +11,7 @@ import pytest
 import safetensors.torch
 
 from joint_qe import ErrorSpan, Estimate, JointQeError, Scorer, Segment
-from joint_qe.store.shipped import default_model, find_model
+from joint_qe.store.shipped import SHIPPED, default_model, find_model
 
 import tiny
 
@@ -45,6 +46,13 @@ def test_names_resolve_to_the_newest_version_and_a_folder_wins(tmp_path, monkeyp
         find_model("large-v2")
     monkeypatch.chdir(tmp_path / "here")
     assert find_model("base").resolve() == tmp_path / "here/base"
+
+
+def test_a_versioned_name_keeps_its_weights():
+    found = {
+        path.parent.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in SHIPPED.glob("*/*.safetensors")
+    }
+    assert found == {"base-v1": "7156e5f400d6ae96714d6b9f96594f9cfedb96344ba3e813e3672099adde1fe9"}
 
 
 def test_two_files_need_no_other_flag_and_the_run_ends_with_each_mean(cli, job):
