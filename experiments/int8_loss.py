@@ -1,0 +1,48 @@
+"""What int8 costs a shipped model against fp32, on dev rows. The arguments are those of shipped_figures.py.
+
+.venv/bin/python experiments/int8_loss.py base DATA UNSEEN runs/int8
+"""
+
+import argparse
+import lzma
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from scipy.stats import pearsonr
+
+from shipped_figures import by_key, correlation, scored, span_figures, table
+
+PRECISIONS = ("fp32", "int8")
+RATED_ROWS, MARKED_ROWS = 300, 40  # of each pair
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("model")
+    for name in ("data", "unseen", "output"):
+        parser.add_argument(name, type=Path)
+    args = parser.parse_args()
+    args.output.mkdir(parents=True, exist_ok=True)
+
+    def in_each_precision(name: str, text: str, count: int) -> list:
+        sample = argparse.Namespace(**vars(args), rows=count)
+        return [scored(sample, f"{name}-{each}", text, "--precision", each) for each in PRECISIONS]
+
+    rated = in_each_precision("rated", (args.data / "mlqe-pe/valid.jsonl").read_text(), RATED_ROWS)
+    esa = "".join(lzma.decompress(path.read_bytes()).decode() for path in sorted(args.unseen.glob("dev/*esa*.xz")))
+    results = []
+    for name, rows, marked in zip(PRECISIONS, rated, in_each_precision("marked", esa, MARKED_ROWS), strict=True):
+        figures = [correlation(pearsonr, own, "da") for own in by_key(rows, "lang").values()]
+        results.append([name, *figures, fmean(figures), span_figures(marked)[0]])
+    table(["", *by_key(rated[0], "lang"), "Mean", "Span F1"], results)
+
+    pairs = [(exact, rough) for (_, exact), (_, rough) in zip(*rated, strict=True)]
+    middle, high, most = np.percentile([abs(exact.score - rough.score) for exact, rough in pairs], (50, 95, 100))
+    changed = fmean(exact.decision != rough.decision for exact, rough in pairs)
+    print(f"\nscores move by {middle:.1f} (median), {high:.1f} (95%) and {most:.1f} (most)")
+    print(f"{changed:.1%} of the decisions change")
+
+
+if __name__ == "__main__":
+    main()
