@@ -63,7 +63,7 @@ def main() -> None:
     print("| Pair | Held-out rows | Before | After |\n" + "| --- " * 4 + "|")
     for lang, view in T5_VIEWS.items():
         sample = written(args.output / f"{lang}.jsonl", rows_of(args.data / "mlqe-pe/train.jsonl", lang)[:300], TEXT)
-        flags = ["-i", sample, "--model", args.model, "--lang", lang, view, T5, "-q"]
+        flags: list[str | Path] = ["-i", sample, "--model", args.model, "--lang", lang, view, T5, "-q"]
         adapted = make(args.output / lang, "adapt", *flags)
         compare(lang, rows_of(args.data / "mlqe-pe/valid.jsonl", lang), "da", adapted)
 
