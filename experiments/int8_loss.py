@@ -3,36 +3,30 @@
 .venv/bin/python experiments/int8_loss.py base DATA UNSEEN runs/int8
 """
 
-import argparse
-import lzma
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 from scipy.stats import pearsonr
 
-from shipped_figures import by_key, correlation, scored, span_figures, table
+from shipped_figures import by_key, correlation, model_and_folders, read_rows, sampled, scored, span_figures, table
 
 PRECISIONS = ("fp32", "int8")
 RATED_ROWS, MARKED_ROWS = 300, 40  # of each pair
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("model")
-    for name in ("data", "unseen", "output"):
-        parser.add_argument(name, type=Path)
-    args = parser.parse_args()
+    args = model_and_folders(__doc__).parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
 
-    def in_each_precision(name: str, text: str, count: int) -> list:
-        sample = argparse.Namespace(**vars(args), rows=count)
-        return [scored(sample, f"{name}-{each}", text, "--precision", each) for each in PRECISIONS]
+    def in_each_precision(name: str, rows: list[dict]) -> list:
+        return [
+            scored(args.model, args.output / f"{name}-{each}.jsonl", rows, "--precision", each) for each in PRECISIONS
+        ]
 
-    rated = in_each_precision("rated", (args.data / "mlqe-pe/valid.jsonl").read_text(), RATED_ROWS)
-    esa = "".join(lzma.decompress(path.read_bytes()).decode() for path in sorted(args.unseen.glob("dev/*esa*.xz")))
+    rated = in_each_precision("rated", sampled(read_rows(args.data / "mlqe-pe/valid.jsonl"), RATED_ROWS))
+    esa = sampled([row for path in sorted(args.unseen.glob("dev/*esa*.xz")) for row in read_rows(path)], MARKED_ROWS)
     results = []
-    for name, rows, marked in zip(PRECISIONS, rated, in_each_precision("marked", esa, MARKED_ROWS), strict=True):
+    for name, rows, marked in zip(PRECISIONS, rated, in_each_precision("marked", esa), strict=True):
         figures = [correlation(pearsonr, own, "da") for own in by_key(rows, "lang").values()]
         results.append([name, *figures, fmean(figures), span_figures(marked)[0]])
     table(["", *by_key(rated[0], "lang"), "Mean", "Span F1"], results)

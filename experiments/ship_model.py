@@ -6,8 +6,6 @@ DATA holds the prepared folders mqm and synthetic. UNSEEN is as for shipped_figu
 """
 
 import argparse
-import json
-import lzma
 import random
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,14 +24,14 @@ from joint_qe.model.saving import load_model, read_joint_manifest
 from joint_qe.options import RuntimeOptions
 from joint_qe.store.folders import read_weights, write_manifest, writing_model
 from joint_qe.text.batching import Row
+from shipped_figures import read_rows
 
 THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7)
 BATCH_SIZE = 16
 
 
 def sample(path: Path, count: int, key: str) -> list[dict]:
-    content = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
-    rows = [row for row in map(json.loads, content.splitlines()) if key in row]
+    rows = [row for row in read_rows(path) if key in row]
     chosen = random.Random(0).sample(rows, min(count, len(rows)))
     return sorted((row | {"spans": row[key]} for row in chosen), key=lambda row: len(row["src"]) + len(row["mt"]))
 

@@ -26,17 +26,33 @@ Scored = list[tuple[dict, Estimate]]
 BANDS = ((90, 100), (80, 90), (65, 80), (50, 65), (0, 50))
 
 
-def scored(args: argparse.Namespace, name: str, text: str, *flags: str) -> Scored:
-    rows = [json.loads(line) for line in text.split("\n") if line]
-    if args.rows:  # of each pair
-        groups = by_key(((row, None) for row in rows), "lang").values()
-        rows = [row for group in groups for row, _ in random.Random(0).sample(group, min(args.rows, len(group)))]
-    given, output = args.output / f"{name}.in.jsonl", args.output / f"{name}.jsonl"
+def read_rows(path: Path) -> list[dict]:
+    content = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+    return [json.loads(line) for line in content.splitlines() if line]
+
+
+def write_rows(path: Path, rows: Iterable[dict], keys: Sequence[str]) -> Path:
+    path.write_text("".join(json.dumps({key: row[key] for key in keys if key in row}) + "\n" for row in rows))
+    return path
+
+
+def sampled(rows: list[dict], count: int | None) -> list[dict]:
+    """At most this many of each pair, or all."""
+    if not count:
+        return rows
+    groups = by_key(((row, None) for row in rows), "lang").values()
+    return [row for group in groups for row, _ in random.Random(0).sample(group, min(count, len(group)))]
+
+
+def make(output: Path, *command: str | Path) -> Path:
     if not output.exists():
-        keys = ("src", "mt", "tokens", "logprobs")
-        given.write_text("".join(json.dumps({key: row.get(key) for key in keys}) + "\n" for row in rows))
-        command = ["score", "-i", given, "-o", output, "--model", args.model, "--resume", *flags]
-        assert joint_qe([*map(str, command), "-q"]) == 0
+        assert joint_qe([*map(str, command), "-o", str(output)]) == 0
+    return output
+
+
+def scored(model: str | Path, output: Path, rows: list[dict], *flags: str) -> Scored:
+    given = write_rows(output.with_suffix(".in.jsonl"), rows, ("src", "mt", "tokens", "logprobs"))
+    make(output, "score", "-i", given, "--model", model, "--resume", *flags, "-q")
     return list(zip(rows, read_estimates(str(output)), strict=True))
 
 
@@ -60,8 +76,12 @@ def correlation(statistic: Callable, rows: Scored, label: str) -> float:
 
 
 def mlqe_pe(args: argparse.Namespace) -> None:
-    text = (args.data / "mlqe-pe" / ("valid.jsonl" if args.split == "dev" else "test.jsonl")).read_text()
-    runs = {"Text only": scored(args, "mlqe-pe", text), "With `--logged`": scored(args, "logged", text, "--logged")}
+    split = args.data / "mlqe-pe" / ("valid.jsonl" if args.split == "dev" else "test.jsonl")
+    sample = sampled(read_rows(split), args.rows)
+    runs = {
+        "Text only": scored(args.model, args.output / "mlqe-pe.jsonl", sample),
+        "With `--logged`": scored(args.model, args.output / "logged.jsonl", sample, "--logged"),
+    }
     pairs = {name: by_key(rows, "lang") for name, rows in runs.items()}
     figures = {name: [correlation(pearsonr, own, "da") for own in pairs[name].values()] for name in runs}
     table(["", *pairs["Text only"], "Mean"], ([name, *own, fmean(own)] for name, own in figures.items()))
@@ -84,7 +104,7 @@ def unseen(args: argparse.Namespace) -> None:
         if path.name.startswith(("wmt22-qe-mqm.en-de", "wmt22-qe-mqm.en-ru")):  # their sources are NTREX's
             continue
         name = path.name.removesuffix(f".{args.split}.jsonl.xz")
-        rows = scored(args, name, lzma.decompress(path.read_bytes()).decode())
+        rows = scored(args.model, args.output / f"{name}.jsonl", sampled(read_rows(path), args.rows))
         results.append([name.replace(".", " "), correlation(spearmanr, rows, "score"), *span_figures(rows), ""])
         if invented := [estimate.score for row, estimate in rows if row.get("hallucination")]:
             lowest_tenth = sorted(estimate.score for _, estimate in rows)[len(rows) // 10]
@@ -111,8 +131,7 @@ def span_figures(rows: Scored) -> list:
 
 
 def spoiled(args: argparse.Namespace) -> None:
-    whole = argparse.Namespace(**vars(args) | {"rows": None})
-    rows = scored(whole, "synthetic", (args.data / "synthetic/test.jsonl").read_text())
+    rows = scored(args.model, args.output / "synthetic.jsonl", read_rows(args.data / "synthetic/test.jsonl"))
     pairs = [(row, (good, bad)) for (_, good), (row, bad) in zip(rows[::2], rows[1::2], strict=True)]
     results = [
         [
@@ -126,11 +145,16 @@ def spoiled(args: argparse.Namespace) -> None:
     table(["Error", "Pairs", "Scores below its original", "Sent to review", "Originals sent to review"], results)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def model_and_folders(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model")
     for name in ("data", "unseen", "output"):
         parser.add_argument(name, type=Path)
+    return parser
+
+
+def main() -> None:
+    parser = model_and_folders(__doc__)
     parser.add_argument("--split", choices=("dev", "test"), default="dev")
     parser.add_argument("--rows", type=int, help="a sample of each pair")
     args = parser.parse_args()

@@ -6,14 +6,12 @@ The first folder holds the prepared folders mlqe-pe and mqm. A run that is stopp
 """
 
 import argparse
-import json
 import time
 from pathlib import Path
 
 from scipy.stats import pearsonr
 
-from joint_qe.cli import main as joint_qe
-from joint_qe.formats.predictions import read_estimates
+from shipped_figures import correlation, make, read_rows, scored, write_rows
 
 T5 = "google-t5/t5-small"
 T5_VIEWS = {"en-de": "--nmt", "ro-en": "--reverse-nmt"}  # T5 translates only out of English
@@ -22,29 +20,11 @@ UNSEEN_PAIR = "en-it"
 
 
 def rows_of(split: Path, lang: str) -> list[dict]:
-    return [row for row in map(json.loads, split.read_bytes().splitlines()) if row["lang"] == lang]
+    return [row for row in read_rows(split) if row["lang"] == lang]
 
 
 def document(row: dict) -> str:
     return row["id"].rpartition("/")[0]
-
-
-def written(path: Path, rows: list[dict], keys: tuple[str, ...]) -> Path:
-    path.write_text("".join(json.dumps({key: row[key] for key in keys if key in row}) + "\n" for row in rows))
-    return path
-
-
-def make(output: Path, *command: str | Path) -> Path:
-    if not output.exists():
-        assert joint_qe([*map(str, command), "-o", str(output)]) == 0
-    return output
-
-
-def correlation(output: Path, rows: list[dict], label: str, model: str | Path) -> str:
-    given = written(output.with_suffix(".in.jsonl"), rows, TEXT)
-    scored = make(output.with_suffix(".jsonl"), "score", "-i", given, "--model", model, "-q")
-    scores = [estimate.score for estimate in read_estimates(str(scored))]
-    return f"{pearsonr(scores, [row[label] for row in rows]).statistic:.3f}"
 
 
 def main() -> None:
@@ -57,12 +37,13 @@ def main() -> None:
 
     def compare(lang: str, dev: list[dict], label: str, tuned: Path) -> None:
         models = {"before": args.model, "after": tuned}
-        figures = (correlation(args.output / f"{lang}-{name}", dev, label, model) for name, model in models.items())
+        runs = (scored(model, args.output / f"{lang}-{name}.jsonl", dev) for name, model in models.items())
+        figures = (f"{correlation(pearsonr, run, label):.3f}" for run in runs)
         print(f"| {lang} | {len(dev):,} | {' | '.join(figures)} |", flush=True)
 
     print("| Pair | Held-out rows | Before | After |\n" + "| --- " * 4 + "|")
     for lang, view in T5_VIEWS.items():
-        sample = written(args.output / f"{lang}.jsonl", rows_of(args.data / "mlqe-pe/train.jsonl", lang)[:300], TEXT)
+        sample = write_rows(args.output / f"{lang}.jsonl", rows_of(args.data / "mlqe-pe/train.jsonl", lang)[:300], TEXT)
         flags: list[str | Path] = ["-i", sample, "--model", args.model, "--lang", lang, view, T5, "-q"]
         adapted = make(args.output / lang, "adapt", *flags)
         compare(lang, rows_of(args.data / "mlqe-pe/valid.jsonl", lang), "da", adapted)
@@ -70,7 +51,7 @@ def main() -> None:
     rows = [row for split in ("train", "valid") for row in rows_of(args.data / f"mqm/{split}.jsonl", UNSEEN_PAIR)]
     rated = sorted(rows, key=document)[:1000]
     seen = set(map(document, rated))
-    sample, start = written(args.output / f"{UNSEEN_PAIR}.jsonl", rated, TEXT + LABELS), time.perf_counter()
+    sample, start = write_rows(args.output / f"{UNSEEN_PAIR}.jsonl", rated, TEXT + LABELS), time.perf_counter()
     tuned = make(args.output / UNSEEN_PAIR, "fine-tune", sample, "--model", args.model)
     print(f"fine-tune took {time.perf_counter() - start:.0f} s for {len(rated):,} rows")
     compare(UNSEEN_PAIR, [row for row in rows if document(row) not in seen], "quality_100", tuned)
