@@ -11,6 +11,7 @@ import argparse
 import os
 import socket
 import sys
+from multiprocessing.pool import ThreadPool
 
 from joint_qe.cli.scoring import add_options, add_scorer_arguments, build_scorer
 from joint_qe.errors import JointQeError
@@ -40,7 +41,10 @@ def run(args: argparse.Namespace) -> None:
         raise JointQeError(
             f"others can reach {options.host}; set JOINT_QE_API_KEY, or give --no-api-key to let them in"
         )
-    scorer = build_scorer(args, None)
+    # A thread that computes keeps its OpenMP threads until it ends, and idle ones beside the scoring thread's double
+    # the latency. This pool's thread is a daemon, so Ctrl-C need not wait for a download.
+    with ThreadPool(1) as loader:
+        scorer = loader.apply(build_scorer, (args, None))
     scorer.score([], batch_size=args.batch_size)  # refuses a wrong size now, and not in each request
     is_ipv6 = ":" in options.host
     try:
