@@ -99,13 +99,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("rows", type=Path, help="JSONL with src and mt")
     parser.add_argument("--model", default="base")
-    parser.add_argument("--count", type=int, default=384)
+    parser.add_argument("--precision", default="auto")
+    parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--seconds", type=float, default=120, help="of overload")
     args = parser.parse_args()
     lines = args.rows.read_bytes().splitlines()[: args.count]
     rows = [{"src": row["src"], "mt": row["mt"]} for row in map(json.loads, lines)]
     score, serve = (
-        [sys.executable, "-m", "joint_qe", name, "--model", args.model, "--precision", "fp32", "-q"]
+        [sys.executable, "-m", "joint_qe", name, "--model", args.model, "--precision", args.precision, "-q"]
         for name in ("score", "serve")
     )
 
@@ -116,7 +117,7 @@ def main() -> None:
         cli_rate, rate = len(rows) / (seconds - start_up), len(rows) / served_seconds
         print(f"rows a second: CLI {cli_rate:.1f}, {CLIENTS} clients {rate:.1f} ({rate / cli_rate:.0%})")
         print(f"largest difference: {max(abs(a - b) for a, b in zip(scores, expected, strict=True)):.1e}")
-        pairs = list(latencies(url, Scorer.load(args.model, precision="fp32"), rows[:LATENCY_ROWS]))
+        pairs = list(latencies(url, Scorer.load(args.model, precision=args.precision), rows[:LATENCY_ROWS]))
         direct, added = median(own for own, _ in pairs), median(served - own for own, served in pairs)
         print(f"one client: a direct call takes {1000 * direct:.0f} ms, and the server adds {1000 * added:.1f} ms")
         if args.seconds:
