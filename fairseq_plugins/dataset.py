@@ -51,8 +51,15 @@ class ExampleDataset(FairseqDataset):
     A row's size, for `--max-tokens`, is the number of subwords that XLM-R reads.
     """
 
-    def __init__(self, examples: Sequence[Example], model: JointModel, dictionary: ByteDictionary, shuffle: bool):
-        self.examples, self._dictionary, self._shuffle = examples, dictionary, shuffle
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        model: JointModel,
+        dictionary: ByteDictionary,
+        shuffle: bool,
+        mix_lengths: bool = False,
+    ):
+        self.examples, self._dictionary, self._shuffle, self._mix_lengths = examples, dictionary, shuffle, mix_lengths
         self._collator, self._heads = model.collator, model.heads
         self._nmt_readers = {view.name: view.reader for view in model.gatherer.nmt_views if not view.is_frozen}
         self.rows = [Row.of(example.segment) for example in examples]
@@ -73,7 +80,7 @@ class ExampleDataset(FairseqDataset):
 
     def ordered_indices(self) -> np.ndarray:
         indices = np.random.permutation(len(self)) if self._shuffle else np.arange(len(self))
-        return indices[np.argsort(self.sizes[indices], kind="stable")]
+        return indices if self._mix_lengths else indices[np.argsort(self.sizes[indices], kind="stable")]
 
     def collater(self, samples: list[int]) -> dict[str, Any]:
         if not samples:

@@ -40,6 +40,7 @@ class JointQeTaskConfig(FairseqDataclass, RuntimeOptions):
     scaler_rows: int = option(0, "fit the feature scaler on this many training rows; 0 is all")
     scaler_drift: float = option(0.02, "each update's weight in the feature scaler while an NMT model trains")
     pooled_thresholds: bool = option(False, "choose the thresholds of MT words and gaps for their MCC together")
+    mix_lengths: bool = option(False, "batch training rows at random, not by length; only int8 skips the padding")
     recompute_activations: bool = option(False, "activation checkpointing for XLM-R and the NMT models")
     deepspeed: Optional[str] = option(
         None, "train with DeepSpeed: a JSON config, or zero1, zero2 or zero3, each also as zeroN-offload"
@@ -90,7 +91,9 @@ class JointQeTask(FairseqTask):
 
     def load_dataset(self, split: str, **kwargs: Any) -> None:
         shuffle = split == self.cfg.train_subset
-        self.datasets[split] = ExampleDataset(self.examples(split), self.joint, self.source_dictionary, shuffle)
+        self.datasets[split] = ExampleDataset(
+            self.examples(split), self.joint, self.source_dictionary, shuffle, shuffle and self.cfg.mix_lengths
+        )
 
     def build_joint_model(self, cfg: JointQeModelConfig) -> JointModel:
         """A checkpoint's own files if one was loaded, and otherwise the pretrained models."""

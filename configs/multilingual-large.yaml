@@ -1,0 +1,13 @@
+# The recipe of the shipped large model. It trains on a CPU. See docs/models.md.
+defaults: [multilingual, _self_]
+
+task:
+  precision: int8
+  mix_lengths: true  # rows of one length tend to come from one corpus
+
+model:
+  encoder: FacebookAI/xlm-roberta-large
+  encoder_lora_layers: 12
+
+checkpoint:
+  save_interval_updates: 200
