@@ -289,3 +289,18 @@ def test_a_deepspeed_config_that_contradicts_the_flags_is_refused(train, toy_dat
         json.dumps({"zero_optimization": {"stage": 2}, "train_batch_size": "auto", **setting})
     )
     assert message in train(toy_data, f"task.deepspeed={tmp_path / 'ds.json'}").splitlines()[-1]
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_training_batches_hold_rows_of_one_length_unless_lengths_are_mixed(train, toy_data, monkeypatch, mixed):
+    from fairseq_plugins.dataset import ExampleDataset
+
+    spreads, collate = [], ExampleDataset.collater
+
+    def watched(self, samples):
+        spreads.append(self.sizes[samples].std() / self.sizes.std())
+        return collate(self, samples)
+
+    monkeypatch.setattr(ExampleDataset, "collater", watched)
+    train(toy_data, f"task.mix_lengths={mixed}", "dataset.disable_validation=true")
+    assert (sum(spreads) / len(spreads) > 0.6) == mixed
