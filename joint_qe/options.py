@@ -171,6 +171,9 @@ class ViewOptions:
     hidden_states: bool = option(False, "feed the decoder states' mean and variance across passes")
     nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"), tunable=True)
     lora_rank: int = option(8, "rank of the NMT models' LoRA adapters", least=1, tunable=True)
+    pass_tolerance: Optional[float] = option(
+        None, "stop a row's passes once d_tp's standard error is under this, such as 0.02", least=0, signed=True
+    )
 
 
 @dataclass
@@ -229,10 +232,8 @@ class RuntimeOptions:
         "else bf16 where the processor has it, else fp32)",
         choices=("auto", "fp32", "bf16", "fp16", "int8"),
     )
-    no_cache: bool = option(False, "neither read nor write the trace cache")
-    cache_dir: Optional[str] = option(
-        None, "folder of the trace cache (default: $JOINT_QE_CACHE, else ~/.cache/joint-qe)"
-    )
+    no_cache: bool = option(False, "neither read nor write the cache of traces and int8 weights")
+    cache_dir: Optional[str] = option(None, "folder of the cache (default: $JOINT_QE_CACHE, else ~/.cache/joint-qe)")
     token_budget: Optional[int] = option(
         None, "most NMT tokens, over all passes, to compute at once (default: by device)", least=1
     )

@@ -95,6 +95,7 @@ class Scorer:
         logged: bool = False,
         features: str | None = None,
         passes: int = ViewOptions.passes,
+        pass_tolerance: float | None = None,
         seed: int = ViewOptions.mask_seed,
         dropout: float | None = None,
         beam: int = ViewOptions.beam,
@@ -113,7 +114,7 @@ class Scorer:
 
         With `lang` and no view, the models are Helsinki-NLP's opus-mt for that pair and for its reverse,
         or whichever of the two exists. `prompt` is for a decoder-only model, and `preprocessing` and `own_subwords`
-        are for a fairseq one.
+        are for a fairseq one. With `pass_tolerance`, a row's passes stop once D-TP's standard error is under it.
         `features` is `all`, or names with commas between; by default only the score's own are computed.
         A view with neither `d_tp` nor `tp` among them does not count towards the score.
         """
@@ -130,6 +131,7 @@ class Scorer:
             logged=logged,
             features=features,
             passes=passes,
+            pass_tolerance=pass_tolerance,
             mask_seed=seed,
             dropout=dropout,
             beam=beam,

@@ -16,7 +16,7 @@ from joint_qe.store.shipped import default_model, find_model, newest_by_size
 if TYPE_CHECKING:
     from joint_qe.scorer import Scorer
 
-_ENGINE_OPTIONS = ("dropout", "prompt", "preprocessing", "own_subwords")
+_ENGINE_OPTIONS = ("pass_tolerance", "dropout", "prompt", "preprocessing", "own_subwords")
 _FEATURE_OPTIONS = [name for name in with_trait(ViewOptions, "signed") if name not in _ENGINE_OPTIONS]
 
 

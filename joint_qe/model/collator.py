@@ -12,6 +12,7 @@ from torch import Tensor
 
 from joint_qe.heads import HeadSpec, Level, SpanHead, TagHead
 from joint_qe.nmt.tracer import Reader
+from joint_qe.nmt.transfers import sent
 from joint_qe.records import Labels, Span
 from joint_qe.text.batching import Row, Side
 from joint_qe.text.spans import severities_of_words
@@ -40,7 +41,7 @@ class EncoderInputs(NamedTuple):
     mt_is_word: Tensor
 
     def to(self, device: torch.device) -> "EncoderInputs":
-        return EncoderInputs(*(tensor.to(device) for tensor in self))
+        return EncoderInputs(*(sent(tensor, device) for tensor in self))
 
     def seen(self, level: Level) -> Tensor:
         """[rows, slots]: which of a tag head's outputs are verdicts. A gap's slot is that of the word after it."""

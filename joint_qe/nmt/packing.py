@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from joint_qe.nmt import masks
+from joint_qe.nmt.transfers import sent
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,15 @@ class Packed:
         self.count, self.longest, self.start, self.noise = len(lengths), max(lengths), start, noise
         steps = torch.arange(self.longest).expand(self.count, -1)
         real = steps < torch.tensor(lengths).unsqueeze(1)
-        self.positions = (steps[real] + start).to(device)
+        self.positions = sent(steps[real] + start, device)
         self.real: Tensor | None = None  # [sequences, longest]; None where there is no padding
         if min(lengths) < self.longest:
-            self.real = real.to(device)
-            self._places = real.flatten().nonzero().squeeze(1).to(device)
-            self._sources = (real.flatten().cumsum(0) - 1).clamp(min=0).to(device)
+            self.real = sent(real, device)
+            self._places = sent(real.flatten().nonzero().squeeze(1), device)
+            self._sources = sent((real.flatten().cumsum(0) - 1).clamp(min=0), device)
         if noise is not None:
             keys = masks.token_keys(noise.seed, noise.update, noise.passes.unsqueeze(1), steps + start)
-            self._padded_keys, self._keys = keys.to(device), keys[real].to(device)
+            self._padded_keys, self._keys = sent(keys, device), sent(keys[real], device)
 
     def pad(self, packed: Tensor) -> Tensor:
         """[tokens, width] to [sequences, longest, width]. Padding repeats a real token."""

@@ -1,12 +1,13 @@
 """What the tracers of id pairs share: the run's precision, the dropout settings and the trace cache."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import torch
 
 from joint_qe.nmt.cached_tracing import trace_through
+from joint_qe.nmt.early_stopping import Compute, stopping_early
 from joint_qe.nmt.masks import MASK_VERSION
 from joint_qe.nmt.precision import DTYPES, autocast
 from joint_qe.nmt.trace import Needs, Trace
@@ -25,6 +26,7 @@ class PairTracer(Tracer):
             options.mask_seed,
             options.dropout,
             beam=options.beam,
+            tolerance=options.pass_tolerance,
             layers=split_indices("attention_layers", options.attention_layers, layers),
             heads=split_indices("attention_heads", options.attention_heads, heads),
         )
@@ -42,7 +44,7 @@ class PairTracer(Tracer):
         self,
         rows: Sequence[Any],
         needs: Needs,
-        compute: Callable[[list[Pair], Needs, Settings], list[Trace]],
+        compute: Compute,
         architecture: object,
     ) -> list[Trace]:
         """For `forward`: trace each distinct pair once, in the run's precision, unless the cache has it.
@@ -63,7 +65,7 @@ class PairTracer(Tracer):
                 torch.set_grad_enabled(torch.is_grad_enabled() and not self.is_frozen),
                 autocast(runtime.precision, device),
             ):
-                return compute(some, parts, settings)
+                return stopping_early(compute, some, parts, settings)
 
         if runtime.cache is None or not self.is_frozen:
             traces = in_precision(pairs, needs)

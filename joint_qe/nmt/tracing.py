@@ -14,6 +14,7 @@ from joint_qe.nmt.decoding import Ids, translate
 from joint_qe.nmt.layers import Memory
 from joint_qe.nmt.packing import Noise, Packed
 from joint_qe.nmt.trace import Needs, Trace
+from joint_qe.nmt.transfers import sent
 from joint_qe.nmt.transformer import Transformer
 from joint_qe.nmt.vocabulary import score_tokens, top_tokens
 from joint_qe.text.batching import under_budget
@@ -42,6 +43,8 @@ class Settings:
         update: 0, except while the NMT model trains.
         layers, heads: Those whose attention is averaged.
         longest: A translation has at most `a * source length + b` tokens.
+        tolerance: The standard error of D-TP at which a pair's passes may stop early.
+        first_pass: The number of the first of the `passes`, for a run that goes on from an earlier one.
     """
 
     passes: int
@@ -52,6 +55,12 @@ class Settings:
     layers: tuple[int, ...] = ()
     heads: tuple[int, ...] = ()
     longest: tuple[int, int] = (2, 10)
+    tolerance: float | None = None
+    first_pass: int = 0
+
+    @property
+    def pass_numbers(self) -> range:
+        return range(self.first_pass, self.first_pass + self.passes)
 
     def behind(self, part: str) -> tuple[object, ...]:
         """Those that one part of a trace depends on."""
@@ -61,7 +70,7 @@ class Settings:
             "entropy": (),
             "boosted": (),
             "attention": (self.layers, self.heads),
-            "pass_logprobs": masks,
+            "pass_logprobs": masks if self.tolerance is None else (*masks, self.tolerance),
             "states": masks,
             "samples": (*masks, self.beam, self.longest),
         }
@@ -158,7 +167,7 @@ class _DropoutPasses:
         return [
             _SourcePass(pass_index, source, start, indices, max(len(self._pairs[index]) for index in indices))
             for (source, start), indices in by_source.items()
-            for pass_index in range(self._settings.passes)
+            for pass_index in self._settings.pass_numbers
         ]
 
     def _noise(self, group: Sequence[_SourcePass]) -> Noise:
@@ -212,7 +221,7 @@ def across_passes(states: Tensor) -> Tensor:
 
 
 def _flat(sequences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
-    return torch.tensor(list(chain.from_iterable(sequences)), device=device)
+    return sent(torch.tensor(list(chain.from_iterable(sequences))), device)
 
 
 def _encode(model: Transformer, sources: Sequence[Ids], noise: Noise | None) -> Memory:

@@ -118,7 +118,7 @@ class DecoderOnly(PairTracer):
                 for index, trace in zip(group, self._plain([pairs[n] for n in group], needs, settings), strict=True):
                     traces[index] = trace
         for pair, trace in zip(pairs, traces, strict=True) if settings.passes else ():
-            chunks = torch.arange(settings.passes).split(max(self.runtime.token_budget // len(pair), 1))
+            chunks = torch.tensor(settings.pass_numbers).split(max(self.runtime.token_budget // len(pair), 1))
             if needs.pass_logprobs or needs.states:
                 logprobs, states = zip(*(self._passes(pair, chunk, needs, settings) for chunk in chunks), strict=True)
                 trace.pass_logprobs = torch.cat(logprobs)
