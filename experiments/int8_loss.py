@@ -3,6 +3,7 @@
 .venv/bin/python experiments/int8_loss.py base DATA UNSEEN runs/int8
 """
 
+import random
 from statistics import fmean
 
 import numpy as np
@@ -11,11 +12,13 @@ from scipy.stats import pearsonr
 from shipped_figures import by_key, correlation, model_and_folders, read_rows, sampled, scored, span_figures, table
 
 PRECISIONS = ("fp32", "int8")
-RATED_ROWS, MARKED_ROWS = 300, 40  # of each pair
+MARKED_ROWS = 300
 
 
 def main() -> None:
-    args = model_and_folders(__doc__).parse_args()
+    parser = model_and_folders(__doc__)
+    parser.add_argument("--rows", type=int, default=300, help="of each MLQE-PE pair")
+    args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
 
     def in_each_precision(name: str, rows: list[dict]) -> list:
@@ -23,10 +26,13 @@ def main() -> None:
             scored(args.model, args.output / f"{name}-{each}.jsonl", rows, "--precision", each) for each in PRECISIONS
         ]
 
-    rated = in_each_precision("rated", sampled(read_rows(args.data / "mlqe-pe/valid.jsonl"), RATED_ROWS))
-    esa = sampled([row for path in sorted(args.unseen.glob("dev/*esa*.xz")) for row in read_rows(path)], MARKED_ROWS)
+    rated = in_each_precision("rated", sampled(read_rows(args.data / "mlqe-pe/valid.jsonl"), args.rows))
+    mqm = [
+        row | {"spans": row["error_spans"]} for row in read_rows(args.data / "mqm/valid.jsonl") if "error_spans" in row
+    ]
+    mqm = random.Random(0).sample(mqm, MARKED_ROWS)
     results = []
-    for name, rows, marked in zip(PRECISIONS, rated, in_each_precision("marked", esa), strict=True):
+    for name, rows, marked in zip(PRECISIONS, rated, in_each_precision("marked", mqm), strict=True):
         figures = [correlation(pearsonr, own, "da") for own in by_key(rows, "lang").values()]
         results.append([name, *figures, fmean(figures), span_figures(marked)[0]])
     table(["", *by_key(rated[0], "lang"), "Mean", "Span F1"], results)

@@ -47,7 +47,7 @@ def comet(checkpoint: str, precision: str) -> Run:
 def joint_qe(model: str, precision: str) -> Run:
     from joint_qe import Scorer
 
-    scorer = Scorer.load(model, precision=precision, device="cpu", cache=False)
+    scorer = Scorer.load(model, precision=precision, device="cpu")  # the cache holds weights, and no scores
     return lambda pairs, batch_size: scorer.score([(src, mt) for src, mt in pairs], batch_size=batch_size)
 
 

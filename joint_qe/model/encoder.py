@@ -10,14 +10,21 @@ from torch import Tensor, nn
 from joint_qe.errors import JointQeError, located
 from joint_qe.model.collator import PairTokenizer
 from joint_qe.nmt.backends.loading import load_pretrained, opening_pretrained
+from joint_qe.nmt.int8 import QuantisedWeight
 from joint_qe.text.subwords import MAX_SUBWORDS
 
 
 class Encoder(nn.Module):
+    """
+    Attributes:
+        quantised: For the int8 runner, layers whose weights are converted already, with their adapters merged.
+    """
+
     def __init__(self, transformer: Any, tokenizer: Any) -> None:
         super().__init__()
         config = transformer.config
         self.transformer = transformer
+        self.quantised: dict[nn.Module, QuantisedWeight] = {}
         self.width: int = config.hidden_size
         positions = min(MAX_SUBWORDS, config.max_position_embeddings - config.pad_token_id - 1)
         self.pair_tokenizer = PairTokenizer(tokenizer, positions)

@@ -46,6 +46,12 @@ def merge_lora(weights: Mapping[str, Tensor]) -> Weights:
     """Fold adapters into their layers, which get their plain names back."""
     merged = {name.replace(".base_layer.", "."): weight for name, weight in weights.items() if not is_adapter(name)}
     for layer in (name.removesuffix(_DOWN) for name in weights if name.endswith(_DOWN)):
-        change = _SCALE * weights[layer + _UP].float() @ weights[layer + _DOWN].float()
-        merged[f"{layer}.weight"] = merged[f"{layer}.weight"].float() + change
+        merged[f"{layer}.weight"] = adapted_weight(merged[f"{layer}.weight"], weights, layer)
     return merged
+
+
+def adapted_weight(weight: Tensor, adapters: Mapping[str, Tensor], layer: str) -> Tensor:
+    """A layer's weight with its adapter folded in, if it has one."""
+    if layer + _DOWN not in adapters:
+        return weight
+    return weight.float() + _SCALE * adapters[layer + _UP].float() @ adapters[layer + _DOWN].float()

@@ -64,8 +64,7 @@ class NeuralPredictor:
         if weights_hash is None:  # before any cast, so that it is the same in every precision
             hashes = " ".join(view.weights_hash for view in views)
             weights_hash = hashlib.sha256(hashes.encode()).hexdigest() if views else "none"
-        # Only the shipped models, and those made from them, have had their loss in int8 measured.
-        if runtime.precision == "auto" and options.optional_views and not views and has_int8(device):
+        if scores_in_int8(model, runtime, device):
             runtime = replace(runtime, precision="int8")
         model.requires_grad_(False).eval().prepare(runtime, device)
         self.model, self.columns = model.to(device), model.gatherer.columns
@@ -97,6 +96,12 @@ class NeuralPredictor:
     def __call__(self, rows: Sequence[Row]) -> list[Estimate]:
         with explaining_memory(f"a lower --batch-size, or a --token-budget under {self.model.runtime.token_budget}"):
             return estimate_rows(self.model, rows)
+
+
+def scores_in_int8(model: UntrainedModel, runtime: RuntimeOptions, device: torch.device) -> bool:
+    # Only the shipped models, and those made from them, have had their loss in int8 measured.
+    is_measured = model.gatherer.options.optional_views and not model.gatherer.nmt_views
+    return has_int8(device) and (runtime.precision == "int8" or (runtime.precision == "auto" and is_measured))
 
 
 def find_device(name: str | None) -> torch.device:

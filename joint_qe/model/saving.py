@@ -33,7 +33,7 @@ from joint_qe.store.folders import (
 )
 from joint_qe.store.manifest import Manifest, Reference, ViewsManifest
 from joint_qe.store.migrations import migrate_weights
-from joint_qe.store.references import fetch
+from joint_qe.store.references import fetching
 from joint_qe.store.weights import Weights, hash_weights, load_weights
 
 _PREFIXES = {"encoder": "encoder.", "forward": "gatherer.forward_view.", "reverse": "gatherer.reverse_view."}
@@ -132,18 +132,33 @@ def write_self_contained(folder: Path, scratch: Path) -> None:
 
 def load_model(folder: Path, to_train: bool = False, **view_changes: Any) -> tuple[JointModel, JointManifest]:
     """Open a joint model's folder strictly. XLM-R's adapters are merged, unless they are to train further."""
+    model, manifest, adapters = load_unmerged(folder, to_train, **view_changes)
+    merge_adapters(model, adapters)
+    return model, manifest
+
+
+def load_unmerged(
+    folder: Path, to_train: bool = False, **view_changes: Any
+) -> tuple[JointModel, JointManifest, Weights]:
+    """As `load_model`, but it also gives the adapters that XLM-R still lacks, and has read none of XLM-R's matrices."""
     manifest = read_joint_manifest(folder)
     weights = read_weights(folder, manifest)
-    fetched = {part: fetch(reference) for part, reference in manifest.references.items()}
-    with reporting_damage(folder):
+    with fetching(manifest.references) as fetched, reporting_damage(folder):
         # Training is over, so NMT weights that trained can be cached like any others.
         model = _restore(folder, manifest, fetched, **{"nmt_mode": "frozen", **view_changes})
         if to_train:
             add_encoder_lora(model.encoder, model.options)
         referenced = tuple(_PREFIXES[part] for part in fetched)
         weights |= {n: w for n, w in model.state_dict().items() if n.startswith(referenced) and not is_adapter(n)}
+        names = [name for name in weights if name.startswith(_PREFIXES["encoder"]) and is_adapter(name)]
+        adapters = {} if to_train else {name: weights.pop(name) for name in names}
         load_weights(model, weights if to_train else merge_lora(weights))
-    return model, manifest
+    return model, manifest, adapters
+
+
+def merge_adapters(model: JointModel, adapters: Weights) -> None:
+    if adapters:
+        load_weights(model, merge_lora(model.state_dict() | adapters))
 
 
 def without_refit(weights: Mapping[str, Tensor]) -> Weights:

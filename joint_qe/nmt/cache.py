@@ -17,12 +17,16 @@ _CHECKED = b"c"
 logger = logging.getLogger(__name__)
 
 
+def cache_folder(given: str | None) -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "joint-qe")
+    return Path(given or os.environ.get("JOINT_QE_CACHE") or default).expanduser()
+
+
 class TraceCache:
     """The oldest entries go when it is full. While scoring, a cache that cannot be used is only a warning."""
 
     def __init__(self, folder: str | None = None, max_bytes: int | None = None) -> None:
-        default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "joint-qe")
-        self.path = Path(folder or os.environ.get("JOINT_QE_CACHE") or default).expanduser() / "traces-1.sqlite"
+        self.path = cache_folder(folder) / "traces-1.sqlite"
         self.max_bytes = _cap_from_environment() if max_bytes is None else max_bytes
         self._broken = self._has_warned = False
 

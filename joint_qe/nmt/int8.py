@@ -27,11 +27,22 @@ class Quantised(NamedTuple):
         return cls(levels.view(torch.uint8).bitwise_xor_(_INPUT_ZERO), steps)
 
 
+class QuantisedWeight(NamedTuple):
+    """[outputs, inputs] levels and [outputs, 1] steps. They suit any processor that has the same `largest_weight`."""
+
+    levels: Tensor
+    steps: Tensor
+
+    @classmethod
+    def of(cls, weight: Tensor) -> "QuantisedWeight":
+        return cls(*_levels(weight, largest_weight()))
+
+
 class Int8Matrix:
     """A linear layer whose weights are fixed, with a scale for each output."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        levels, steps = _levels(weight, _largest_weight())
+    def __init__(self, weight: Tensor | QuantisedWeight, bias: Tensor | None) -> None:
+        levels, steps = QuantisedWeight.of(weight) if isinstance(weight, Tensor) else weight
         self._packed, self._steps, self._bias = _pack(levels), steps.squeeze(1), bias
 
     def __call__(self, states: Quantised) -> Tensor:
@@ -77,7 +88,7 @@ def _hadamard(size: int) -> Tensor:
 
 
 @cache
-def _largest_weight() -> int:
+def largest_weight() -> int:
     """Without VNNI, pairs of products are summed in 16 bits, which leaves the weights only 7."""
     highest = torch.full((64, 64), _LARGEST, dtype=torch.int8)
     product = _multiply(highest.view(torch.uint8) + _INPUT_ZERO, _pack(highest), torch.ones(len(highest)))

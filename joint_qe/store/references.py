@@ -1,6 +1,9 @@
 """Pretrained models that a folder refers to, pinned by commit and by checksum."""
 
 import hashlib
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from joint_qe.errors import JointQeError, first_line
@@ -8,6 +11,8 @@ from joint_qe.store.manifest import Reference
 
 _CONFIG = "config.json"
 _TOKENIZER_FILES = ("*.json", "*.model", "*.spm", "merges.txt")
+_BLOCK_BYTES = 1 << 24
+"""A thread waits for the interpreter's lock after each block, so `hashlib.file_digest`'s small ones are too slow."""
 
 
 def refer_to(name: str) -> Reference | None:
@@ -31,29 +36,60 @@ def refer_to(name: str) -> Reference | None:
 
 def fetch(reference: Reference) -> Path:
     """The folder that holds the model, downloaded if need be, once each file has matched its checksum."""
+    folder = _download(reference)
+    _check(reference, folder)
+    return folder
+
+
+@contextmanager
+def fetching(references: Mapping[str, Reference]) -> Iterator[dict[str, Path]]:
+    """As `fetch`, but the files are checked while the block runs. A wrong checksum replaces the block's own error."""
+    folders = {part: _download(reference) for part, reference in references.items()}
+    with ThreadPoolExecutor(1) as pool:
+        checks = pool.map(_check, references.values(), folders.values())
+        try:
+            yield folders
+        finally:
+            list(checks)
+
+
+def _download(reference: Reference) -> Path:
     from huggingface_hub import hf_hub_download
 
-    repo, revision = reference.repo, reference.revision
-    described = f"{repo} at revision {revision}" if revision else repo
-    folder = Path(repo)
-    for name, expected in reference.sha256.items():
-        try:
-            path = Path(hf_hub_download(repo, name, revision=revision)) if revision else folder / name
-            found = sha256_of(path)
-        except (OSError, ValueError) as error:
-            raise JointQeError(
-                f"this model needs {described}, and its {name} cannot be had ({first_line(error):.120}); "
-                "connect and run the command again, or on a machine that has it, "
-                "run joint-qe export MODEL --self-contained -o FOLDER, copy FOLDER here and give it as --model"
-            ) from None
-        if found != expected:
-            hint = f"delete {path.resolve()} to download it again" if revision else "put the original file back"
-            raise JointQeError(
-                f"{described} is not the model that this one was trained on: "
-                f"its {name} has the SHA-256 {found[:12]}, not {expected[:12]}; {hint}"
-            )
-        folder = path.parent
+    folder = Path(reference.repo)
+    for name in reference.sha256 if reference.revision else ():
+        with _needing(reference, name):
+            folder = Path(hf_hub_download(reference.repo, name, revision=reference.revision)).parent
     return folder
+
+
+def _check(reference: Reference, folder: Path) -> None:
+    for name, expected in reference.sha256.items():
+        with _needing(reference, name):
+            found = sha256_of(folder / name)
+        if found != expected:
+            again = f"delete {(folder / name).resolve()} to download it again"
+            raise JointQeError(
+                f"{_described(reference)} is not the model that this one was trained on: "
+                f"its {name} has the SHA-256 {found[:12]}, not {expected[:12]}; "
+                + (again if reference.revision else "put the original file back")
+            )
+
+
+@contextmanager
+def _needing(reference: Reference, name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise JointQeError(
+            f"this model needs {_described(reference)}, and its {name} cannot be had ({first_line(error):.120}); "
+            "connect and run the command again, or on a machine that has it, "
+            "run joint-qe export MODEL --self-contained -o FOLDER, copy FOLDER here and give it as --model"
+        ) from None
+
+
+def _described(reference: Reference) -> str:
+    return f"{reference.repo} at revision {reference.revision}" if reference.revision else reference.repo
 
 
 def is_downloaded(reference: Reference) -> bool:
@@ -66,5 +102,8 @@ def is_downloaded(reference: Reference) -> bool:
 
 
 def sha256_of(path: Path) -> str:
+    digest = hashlib.sha256()
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        while block := stream.read(_BLOCK_BYTES):
+            digest.update(block)
+    return digest.hexdigest()

@@ -1,6 +1,7 @@
 """XLM-R on a CPU, with its matrices in 8-bit integers. Everything between the products stays in fp32."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from joint_qe.model.lora import adapter_matrices
 from joint_qe.model.runners.plain import Runner
 from joint_qe.model.xlmr_half import XlmrHalf
-from joint_qe.nmt.int8 import FrozenProduct, Int8Matrix, Quantised
+from joint_qe.nmt.int8 import FrozenProduct, Int8Matrix, Quantised, QuantisedWeight
 from joint_qe.nmt.packing import Packed
 from joint_qe.nmt.precision import autocast, has_int8, resolve_precision
 
@@ -22,10 +23,12 @@ class _Product:
     """Layers that read the same input, as one matrix."""
 
     @torch.no_grad()
-    def __init__(self, *layers: nn.Linear) -> None:
-        weight, bias = (torch.cat([getattr(layer, name) for layer in layers]) for name in ("weight", "bias"))
-        self._matrix, self._adapted = Int8Matrix(weight, bias), [layer for layer in layers if adapter_matrices(layer)]
-        self._transposed = Int8Matrix(weight.T, None) if self._adapted else None
+    def __init__(self, quantised: Mapping[nn.Module, QuantisedWeight], *layers: nn.Linear) -> None:
+        parts = [quantised.get(layer) or QuantisedWeight.of(layer.weight) for layer in layers]
+        weight = QuantisedWeight(*map(torch.cat, zip(*parts, strict=True)))
+        self._matrix = Int8Matrix(weight, torch.cat([layer.bias for layer in layers]))
+        self._adapted = [layer for layer in layers if adapter_matrices(layer)]
+        self._transposed = Int8Matrix(torch.cat([each.weight for each in layers]).T, None) if self._adapted else None
 
     def __call__(self, states: Tensor) -> Tensor:
         if not self._adapted:
@@ -37,11 +40,11 @@ class _Product:
 
 
 class _Layer:
-    def __init__(self, stock: Any) -> None:
-        attention, mixing = stock.attention.self, stock.attention.output
+    def __init__(self, stock: Any, quantised: Mapping[nn.Module, QuantisedWeight]) -> None:
+        attention, mixing, product = stock.attention.self, stock.attention.output, partial(_Product, quantised)
         self._heads: int = attention.num_attention_heads
-        self._project, self._mix = _Product(attention.query, attention.key, attention.value), _Product(mixing.dense)
-        self._widen, self._narrow = _Product(stock.intermediate.dense), _Product(stock.output.dense)
+        self._project, self._mix = product(attention.query, attention.key, attention.value), product(mixing.dense)
+        self._widen, self._narrow = product(stock.intermediate.dense), product(stock.output.dense)
         self._activate: Callable[[Tensor], Tensor] = stock.intermediate.intermediate_act_fn
         self._attention_norm, self._output_norm = mixing.LayerNorm, stock.output.LayerNorm
 
@@ -67,7 +70,8 @@ class Int8Runner(Runner):
 
     def _convert(self) -> None:
         if not self._layers:
-            self._layers += map(_Layer, self.half.encoder.transformer.encoder.layer)
+            encoder = self.half.encoder
+            self._layers += (_Layer(stock, encoder.quantised) for stock in encoder.transformer.encoder.layer)
 
     def encode(self, ids: Tensor) -> Tensor:
         self._convert()
@@ -93,4 +97,5 @@ class Int8ScoringRunner(Int8Runner):
     def __init__(self, half: XlmrHalf, precision: str, device: torch.device) -> None:
         super().__init__(half, precision, device)
         self._convert()
+        half.encoder.quantised.clear()
         del half.encoder.transformer.encoder

@@ -1,0 +1,96 @@
+"""XLM-R's matrices in int8, kept on disk, so that a model merges and converts them only once."""
+
+import hashlib
+import logging
+import os
+import shutil
+import tempfile
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from joint_qe.errors import first_line
+from joint_qe.model.joint import JointModel
+from joint_qe.model.lora import adapted_weight
+from joint_qe.nmt.cache import cache_folder
+from joint_qe.nmt.int8 import QuantisedWeight, largest_weight
+from joint_qe.store.manifest import Reference
+from joint_qe.store.weights import Weights, hash_weights
+
+MOST_MODELS = 4
+_FOLDER = "int8-1"
+"""A change to the conversion needs a new number here."""
+_CHECKSUM = "crc32"
+
+logger = logging.getLogger(__name__)
+
+
+class Int8Cache:
+    """A file for each model. The one that was used longest ago goes first. A cache that fails is only a warning."""
+
+    def __init__(self, folder: str | None = None) -> None:
+        self.folder = cache_folder(folder) / _FOLDER
+
+    def files(self) -> list[Path]:
+        return list(self.folder.glob("*.safetensors"))
+
+    def read(self, key: str) -> Weights | None:
+        path = self.folder / f"{key}.safetensors"
+        if not os.path.isfile(path):
+            return None
+        with suppress(OSError):  # it may be read-only
+            os.utime(path)
+        with suppress(OSError, SafetensorError, KeyError):
+            weights = safetensors.torch.load_file(path)
+            if int(weights.pop(_CHECKSUM)) == _checksum(weights):
+                return weights
+        logger.warning("the cached weights %s are damaged, and are converted again", path)
+        return None
+
+    def write(self, key: str, weights: Weights) -> None:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+                new = Path(scratch, key)
+                safetensors.torch.save_file(weights | {_CHECKSUM: torch.tensor(_checksum(weights))}, new)
+                new.chmod(self.folder.stat().st_mode & 0o666)  # safetensors makes it private
+                new.replace(self.folder / f"{key}.safetensors")
+            for path in sorted(self.files(), key=os.path.getmtime)[:-MOST_MODELS]:
+                path.unlink(missing_ok=True)
+        except (OSError, SafetensorError) as error:
+            logger.warning(
+                "going on without the cache %s (%s); give another as --cache-dir", self.folder, first_line(error)
+            )
+
+    def clear(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def quantise_encoder(model: JointModel, source: Reference, adapters: Weights, cache: Int8Cache | None) -> None:
+    """Make XLM-R ready for the int8 runner. Its own matrices lack the adapters, so no other runner may take it."""
+    blocks = set(model.encoder.transformer.encoder.modules())
+    layers = {name: each for name, each in model.named_modules() if each in blocks and isinstance(each, nn.Linear)}
+    key = hashlib.sha256(f"{source.sha256} {hash_weights(adapters)} {largest_weight()}".encode()).hexdigest()
+    weights = cache.read(key) if cache else None
+    if weights is None:
+        weights = {}
+        for name, layer in layers.items():
+            converted = QuantisedWeight.of(adapted_weight(layer.weight, adapters, name))
+            weights[f"{name}.levels"], weights[f"{name}.steps"] = converted
+        if cache:
+            cache.write(key, weights)
+    for name, layer in layers.items():
+        model.encoder.quantised[layer] = QuantisedWeight(weights[f"{name}.levels"], weights[f"{name}.steps"])
+
+
+def _checksum(weights: Mapping[str, Tensor]) -> int:
+    total = 0
+    for name, weight in sorted(weights.items()):
+        total = zlib.crc32(weight.numpy().data, zlib.crc32(name.encode(), total))
+    return total
