@@ -57,7 +57,7 @@ def _encoder_activations(model: JointModel, rows: int, length: int, product: int
     layer = layer_bytes(config.hidden_size, config.intermediate_size, config.num_attention_heads * length, product)
     # Below the lowest adapter there is no backward pass.
     layers = min(model.options.encoder_lora_layers or config.num_hidden_layers, config.num_hidden_layers)
-    if transformer.is_gradient_checkpointing:
+    if any(getattr(module, "gradient_checkpointing", False) for module in transformer.modules()):
         return rows * length * (layers * config.hidden_size * 4 + layer)
     return rows * length * layers * layer
 
