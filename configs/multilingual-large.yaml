@@ -9,5 +9,8 @@ model:
   encoder: FacebookAI/xlm-roberta-large
   encoder_lora_layers: 12
 
+optimization:
+  max_update: 1200
+
 checkpoint:
   save_interval_updates: 200

@@ -52,7 +52,10 @@ def test_a_versioned_name_keeps_its_weights():
     found = {
         path.parent.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in SHIPPED.glob("*/*.safetensors")
     }
-    assert found == {"base-v1": "7156e5f400d6ae96714d6b9f96594f9cfedb96344ba3e813e3672099adde1fe9"}
+    assert found == {
+        "base-v1": "7156e5f400d6ae96714d6b9f96594f9cfedb96344ba3e813e3672099adde1fe9",
+        "large-v1": "7809efcf053dc3b8f3ac6e471ea50bfc516765032b06c592b3b70eeb23649fee",
+    }
 
 
 def test_two_files_need_no_other_flag_and_the_run_ends_with_each_mean(cli, job):
