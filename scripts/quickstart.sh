@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Scores a few good and bad English-German translations with the shipped model. XLM-R is a 1.1 GB download.
+# Scores a few good and bad English-German translations with the base model. XLM-R is a 1.1 GB download.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/setup.sh
