@@ -8,7 +8,6 @@ examples:
 import argparse
 
 from joint_qe.cli.scoring import add_option
-from joint_qe.model.int8_cache import Int8Cache
 from joint_qe.nmt.cache import TraceCache
 from joint_qe.options import RuntimeOptions
 
@@ -19,6 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from joint_qe.model.int8_cache import Int8Cache
+
     cache, weights = TraceCache(args.cache_dir), Int8Cache(args.cache_dir)
     if args.action == "clear":
         cache.clear()
