@@ -172,7 +172,7 @@ class ViewOptions:
     nmt_mode: str = option("frozen", "how the NMT models train", choices=("frozen", "lora", "full"), tunable=True)
     lora_rank: int = option(8, "rank of the NMT models' LoRA adapters", least=1, tunable=True)
     pass_tolerance: Optional[float] = option(
-        None, "stop a row's passes once d_tp's standard error is under this, such as 0.02", least=0, signed=True
+        None, "stop a row's passes once d_tp's standard error is under this, such as 0.05", least=0, signed=True
     )
 
 
