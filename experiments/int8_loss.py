@@ -3,12 +3,12 @@
 .venv/bin/python experiments/int8_loss.py base DATA UNSEEN runs/int8
 """
 
-import random
 from statistics import fmean
 
 import numpy as np
 from scipy.stats import pearsonr
 
+from ship_model import sample
 from shipped_figures import by_key, correlation, model_and_folders, read_rows, sampled, scored, span_figures, table
 
 PRECISIONS = ("fp32", "int8")
@@ -27,10 +27,7 @@ def main() -> None:
         ]
 
     rated = in_each_precision("rated", sampled(read_rows(args.data / "mlqe-pe/valid.jsonl"), args.rows))
-    mqm = [
-        row | {"spans": row["error_spans"]} for row in read_rows(args.data / "mqm/valid.jsonl") if "error_spans" in row
-    ]
-    mqm = random.Random(0).sample(mqm, MARKED_ROWS)
+    mqm = sample(args.data / "mqm/valid.jsonl", MARKED_ROWS, "error_spans")
     results = []
     for name, rows, marked in zip(PRECISIONS, rated, in_each_precision("marked", mqm), strict=True):
         figures = [correlation(pearsonr, own, "da") for own in by_key(rows, "lang").values()]
