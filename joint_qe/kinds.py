@@ -11,7 +11,7 @@ from joint_qe.model.int8_cache import Int8Cache, quantise_encoder
 from joint_qe.model.optional_views import add_views, refuse_views
 from joint_qe.model.predictor import Loading, NeuralPredictor, Predictor, scores_in_int8
 from joint_qe.model.saving import load_unmerged, merge_adapters
-from joint_qe.store.folders import MANIFEST, read_manifest
+from joint_qe.store.folders import MANIFEST, read_manifest, reporting_damage
 from joint_qe.store.manifest import Manifest
 
 logger = logging.getLogger(__name__)
@@ -35,11 +35,12 @@ def load_predictor(folder: Path, loading: Loading) -> Predictor:
 def _load_joint(folder: Path, loading: Loading) -> Predictor:
     model, manifest, adapters = load_unmerged(folder, **loading.view_changes)
     add_views(model, loading.added_views)
-    if manifest.encoder and scores_in_int8(model, loading.runtime, loading.device):
-        cache = None if loading.runtime.no_cache else Int8Cache(loading.runtime.cache_dir)
-        quantise_encoder(model, manifest.encoder, adapters, cache)
-    else:
-        merge_adapters(model, adapters)
+    with reporting_damage(folder):
+        if manifest.encoder and scores_in_int8(model, loading.runtime, loading.device):
+            cache = None if loading.runtime.no_cache else Int8Cache(loading.runtime.cache_dir)
+            quantise_encoder(model, manifest.encoder, adapters, cache)
+        else:
+            merge_adapters(model, adapters)
     if model.awaits_refit:
         logger.warning("%s has no refit, so its scores leave out its late features; run joint-qe refit", folder)
     predictor = NeuralPredictor(model, loading.runtime, loading.device, manifest.weights_hash)

@@ -133,7 +133,8 @@ def write_self_contained(folder: Path, scratch: Path) -> None:
 def load_model(folder: Path, to_train: bool = False, **view_changes: Any) -> tuple[JointModel, JointManifest]:
     """Open a joint model's folder strictly. XLM-R's adapters are merged, unless they are to train further."""
     model, manifest, adapters = load_unmerged(folder, to_train, **view_changes)
-    merge_adapters(model, adapters)
+    with reporting_damage(folder):
+        merge_adapters(model, adapters)
     return model, manifest
 
 

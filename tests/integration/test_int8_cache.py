@@ -5,7 +5,7 @@ import os
 import pytest
 import torch
 
-from joint_qe import Scorer
+from joint_qe import JointQeError, Scorer
 from joint_qe.model.int8_cache import MOST_MODELS, Int8Cache
 from joint_qe.model.saving import read_joint_manifest
 from joint_qe.nmt.precision import has_int8
@@ -68,3 +68,12 @@ def test_the_model_that_was_used_longest_ago_goes_first(tmp_path):
     assert cache.read("0")["a"].tolist() == [1, 1]
     cache.write("new", weights)
     assert {path.stem for path in cache.files()} == {"0", "2", "3", "new"}
+
+
+@pytest.mark.parametrize("precision", ["int8", "fp32"])
+def test_adapters_of_the_wrong_shape_are_reported_as_damage(shipped, tmp_path, precision):
+    manifest = read_joint_manifest(shipped)
+    weights = {name: w[1:] if "lora_B" in name else w for name, w in read_weights(shipped, manifest).items()}
+    write_manifest(tmp_path, manifest, weights)
+    with pytest.raises(JointQeError, match="cut off or damaged"):
+        Scorer.load(tmp_path, precision=precision, cache=False)
