@@ -1,7 +1,9 @@
 """The table of model kinds: how each is built from its folder."""
 
+import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from joint_qe.classical.ensemble import load_ensemble
@@ -23,13 +25,26 @@ def load_predictor(folder: Path, loading: Loading) -> Predictor:
         raise JointQeError(f"{folder} is a newer kind of model, {kind!r}; upgrade joint-qe")
     if kind != "joint":
         refuse_views(loading.added_views)
-    predictor = KINDS[kind](folder, loading)
+    with _collector_paused():
+        predictor = KINDS[kind](folder, loading)
     stored = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     # A WMT submission declares all that its model needs on disk. An ensemble has its members' manifests inside.
     folders = [folder, *(path.parent for path in folder.glob(f"members/**/{MANIFEST}"))]
     referenced = sum(read_manifest(model, Manifest).referenced_bytes for model in folders)
     predictor.footprint = predictor.footprint._replace(disk_bytes=stored + referenced)
     return predictor
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """transformers and the tokeniser make a million objects as they load, which the collector would keep scanning."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _load_joint(folder: Path, loading: Loading) -> Predictor:

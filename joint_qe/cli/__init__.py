@@ -1,6 +1,8 @@
 """The `joint-qe` command. Each subcommand's file parses, calls and prints, and imports torch only to run."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -60,6 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     if getattr(args, "quiet", False) or not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    atexit.register(gc.freeze)  # or Python spends a second at exit on looking for garbage among torch's objects
     try:
         args.run(args)
     except BrokenPipeError:

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from joint_qe.errors import first_line
 from joint_qe.model.joint import JointModel
-from joint_qe.model.lora import adapted_weight
+from joint_qe.model.lora import adapted_layers, adapted_weight
 from joint_qe.nmt.cache import cache_folder
 from joint_qe.nmt.int8 import QuantisedWeight, largest_weight
 from joint_qe.store.manifest import Reference
@@ -76,6 +76,8 @@ def quantise_encoder(model: JointModel, source: Reference, adapters: Weights, ca
     """Make XLM-R ready for the int8 runner. Its own matrices lack the adapters, so no other runner may take it."""
     blocks = set(model.encoder.transformer.encoder.modules())
     layers = {name: each for name, each in model.named_modules() if each in blocks and isinstance(each, nn.Linear)}
+    if strays := set(adapted_layers(adapters)) - layers.keys():
+        raise KeyError(min(strays))
     key = hashlib.sha256(f"{source.sha256} {hash_weights(adapters)} {largest_weight()}".encode()).hexdigest()
     weights = cache.read(key) if cache else None
     if weights is None:

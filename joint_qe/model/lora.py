@@ -18,6 +18,10 @@ def is_adapter(name: str) -> bool:
     return name.endswith((_DOWN, _UP))
 
 
+def adapted_layers(weights: Mapping[str, Tensor]) -> list[str]:
+    return [name.removesuffix(_DOWN) for name in weights if name.endswith(_DOWN)]
+
+
 def add_lora(module: nn.Module, rank: int, layers: Sequence[str]) -> None:
     """Give adapters to the layers whose names end so."""
     try:
@@ -45,7 +49,7 @@ def adapter_matrices(layer: Any) -> tuple[Tensor, ...]:
 def merge_lora(weights: Mapping[str, Tensor]) -> Weights:
     """Fold adapters into their layers, which get their plain names back."""
     merged = {name.replace(".base_layer.", "."): weight for name, weight in weights.items() if not is_adapter(name)}
-    for layer in (name.removesuffix(_DOWN) for name in weights if name.endswith(_DOWN)):
+    for layer in adapted_layers(weights):
         merged[f"{layer}.weight"] = adapted_weight(merged[f"{layer}.weight"], weights, layer)
     return merged
 

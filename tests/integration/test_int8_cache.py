@@ -71,9 +71,14 @@ def test_the_model_that_was_used_longest_ago_goes_first(tmp_path):
 
 
 @pytest.mark.parametrize("precision", ["int8", "fp32"])
-def test_adapters_of_the_wrong_shape_are_reported_as_damage(shipped, tmp_path, precision):
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda name, w: (name, w[1:] if "lora_B" in name else w), lambda name, w: (name.replace("query", "other"), w)],
+    ids=["shape", "layer"],
+)
+def test_adapters_that_do_not_fit_are_reported_as_damage(shipped, tmp_path, precision, spoil):
     manifest = read_joint_manifest(shipped)
-    weights = {name: w[1:] if "lora_B" in name else w for name, w in read_weights(shipped, manifest).items()}
+    weights = dict(spoil(*item) for item in read_weights(shipped, manifest).items())
     write_manifest(tmp_path, manifest, weights)
     with pytest.raises(JointQeError, match="cut off or damaged"):
         Scorer.load(tmp_path, precision=precision, cache=False)

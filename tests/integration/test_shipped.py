@@ -1,6 +1,7 @@
 """Shipped models, their views and their tuning, on a tiny model that was trained as the real ones are."""
 
 import csv
+import gc
 import hashlib
 import json
 import re
@@ -208,3 +209,16 @@ def test_fine_tuning_refuses_too_few_labels(cli, job):
 def test_a_trained_folder_is_as_readable_as_any_other(tmp_path, xlmr):
     (tmp_path / "plain").mkdir()
     assert tiny.save(tiny.joint_model(xlmr), tmp_path / "model").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_loading_leaves_the_garbage_collector_as_it_was_even_if_it_fails(shipped, is_enabled):
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        Scorer.load("base")
+        assert gc.isenabled() == is_enabled
+        with pytest.raises(JointQeError):
+            Scorer.load("base", nmt="/no/such/folder")
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()
