@@ -3,7 +3,6 @@ defaults: [multilingual, _self_]
 
 task:
   precision: int8
-  mix_lengths: true  # rows of one length tend to come from one corpus
 
 model:
   encoder: FacebookAI/xlm-roberta-large

@@ -1,6 +1,9 @@
 # The shipped models' recipe: one pass over the rows of `joint-qe prepare mix`. See docs/models.md.
 defaults: [lora, _self_]
 
+task:
+  mix_lengths: true  # rows of one length tend to come from one corpus
+
 model:
   heads: quality,error,omission
   pooling: cls,mt,max

@@ -1,6 +1,6 @@
 """Turn a trained model into a shipped one: no view of its own, half-size matrices, and span thresholds chosen on dev.
 
-.venv/bin/python experiments/ship_model.py runs/base/model joint_qe/models/base-v1 DATA UNSEEN
+.venv/bin/python experiments/ship_model.py runs/base-2/model joint_qe/models/base-v2 DATA UNSEEN
 
 DATA holds the prepared folders mqm and synthetic. UNSEEN is as for shipped_figures.py; only its dev folder is read.
 """

@@ -130,7 +130,7 @@ class Calibration:
         if ours != theirs:
             raise JointQeError(
                 f"{path} was fitted for the scorer {'|'.join(ours)}, and this one is {'|'.join(theirs)}; "
-                "use the same model and options, or calibrate again"
+                "use the same model and options, or calibrate again; joint-qe models lists the shipped models' weights"
             )
 
     def to_json(self) -> str:
