@@ -82,3 +82,10 @@ def test_adapters_that_do_not_fit_are_reported_as_damage(shipped, tmp_path, prec
     write_manifest(tmp_path, manifest, weights)
     with pytest.raises(JointQeError, match="cut off or damaged"):
         Scorer.load(tmp_path, precision=precision, cache=False)
+
+
+@pytest.mark.parametrize("budget", [1, 40])
+def test_a_batch_over_the_token_budget_scores_the_same_in_pieces(shipped, monkeypatch, budget):
+    whole = scores("base", False)
+    monkeypatch.setattr("joint_qe.model.runners.int8._TOKEN_BUDGET", budget)
+    assert scores("base", False) == pytest.approx(whole, abs=1e-3)

@@ -1,5 +1,6 @@
 """XLM-R on a CPU, with its matrices in 8-bit integers. Everything between the products stays in fp32."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -17,6 +18,8 @@ from joint_qe.nmt.precision import autocast, has_int8, resolve_precision
 
 _TOKEN_MULTIPLE = 32
 """oneDNN compiles a kernel for each shape, so a filler row makes shapes come back."""
+_TOKEN_BUDGET = 1280
+"""A larger batch runs in pieces, since its activations would outgrow the processor's cache."""
 
 
 class _Product:
@@ -77,10 +80,15 @@ class Int8Runner(Runner):
         self._convert()
         encoder = self.half.encoder
         padding = (ids == encoder.transformer.config.pad_token_id).flip(1).cumprod(1).sum(1)
-        lengths, mixed = (ids.size(1) - padding).tolist(), encoder.mixed_layers(self.half.options.top_layers)
+        lengths = (ids.size(1) - padding).tolist()
         layout = Packed(lengths, self.device)
         states = layout.unpad(encoder.transformer.embeddings(input_ids=ids))
-        tokens = len(states)
+        rows = math.ceil(len(lengths) / math.ceil(len(states) / _TOKEN_BUDGET))
+        pieces = [lengths[start : start + rows] for start in range(0, len(lengths), rows)]
+        return layout.pad(torch.cat([*map(self._mean_of_top_layers, states.split([*map(sum, pieces)]), pieces)]))
+
+    def _mean_of_top_layers(self, states: Tensor, lengths: list[int]) -> Tensor:
+        tokens, mixed = len(states), self.half.encoder.mixed_layers(self.half.options.top_layers)
         if filler := -tokens % _TOKEN_MULTIPLE:
             states, lengths = F.pad(states, (0, 0, 0, filler)), [*lengths, filler]
         total = torch.zeros_like(states)
@@ -88,7 +96,7 @@ class Int8Runner(Runner):
             states = layer(states, lengths)
             if index >= len(self._layers) - mixed:
                 total += states
-        return layout.pad(total[:tokens] / mixed)
+        return total[:tokens] / mixed
 
 
 class Int8ScoringRunner(Int8Runner):
