@@ -47,7 +47,7 @@ def main() -> None:
         # This process stays small: its children's peak memory starts from its own.
         with new_process() as process:
             processor, has_bf16 = process.submit(describe, args.device).result()
-            process.submit(write_models, folder, args.root).result()
+            process.submit(write_models, folder, args.root, "plain" in (args.jobs or ["plain"])).result()
         print(f"{processor}; medians of {args.rounds} rounds", flush=True)
         for job in all_jobs(has_bf16, args.device != "cpu"):
             if job.key not in (args.jobs or [job.key]) or (

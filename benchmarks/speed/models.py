@@ -17,19 +17,24 @@ DECODED_TOKENS = 25
 _VOCABULARY = 32_000
 
 
-def write_models(folder: Path, mlqe_pe: Path) -> None:
+def write_models(folder: Path, mlqe_pe: Path, for_ctranslate2: bool) -> None:
     """Those that `folder` lacks."""
+    if not (folder / BASE / f"{LANG}.pt").exists():
+        _write_transformer_base(folder / BASE, mlqe_pe)
+    if not (folder / "estimator").exists():
+        _write_estimator(folder / "estimator")
+    if for_ctranslate2:
+        _convert_for_ctranslate2(folder)
+
+
+def _convert_for_ctranslate2(folder: Path) -> None:
     from ctranslate2.converters import FairseqConverter, TransformersConverter
 
     base = folder / BASE
-    if not (base / f"{LANG}.pt").exists():
-        _write_transformer_base(base, mlqe_pe)
     converters = {BASE: FairseqConverter(str(base / f"{LANG}.pt"), str(base)), T5: TransformersConverter(T5_NAME)}
     for name, converter in converters.items():
         if not (folder / f"{name}.ct2/model.bin").exists():
             converter.convert(str(folder / f"{name}.ct2"), force=True)
-    if not (folder / "estimator").exists():
-        _write_estimator(folder / "estimator")
 
 
 def _write_transformer_base(folder: Path, mlqe_pe: Path) -> None:
