@@ -57,6 +57,8 @@ class DeepSpeedTrainer(JointQeTrainer):
         self.sharding = sharding_of(self._config, cfg.distributed_training.distributed_world_size)
         if cfg.common.cpu and torch.cuda.is_available():
             raise JointQeError("DeepSpeed takes any GPU that it sees; for the CPU, set CUDA_VISIBLE_DEVICES to nothing")
+        if task.joint.runtime.precision == "fp16" and not deepspeed.get_accelerator().is_fp16_supported():
+            raise JointQeError("DeepSpeed cannot train in fp16 on this device; use --precision auto (task.precision)")
         super().__init__(cfg, task, model, criterion, quantizer)
         self._save_dir = Path(cfg.checkpoint.save_dir)
         self._weights: dict[str, Tensor] = {}

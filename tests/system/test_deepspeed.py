@@ -115,6 +115,12 @@ def test_in_bf16_a_frozen_model_stays_out_of_the_partition_and_unchanged(train, 
         assert torch.equal(saved[f"joint_qe.gatherer.forward_view.transformer.{name}"], held)
 
 
+@pytest.mark.skipif(torch.ops.mkldnn._is_mkldnn_fp16_supported(), reason="this processor has fp16")
+def test_fp16_on_a_processor_without_it_is_refused_with_the_fix(train):
+    refused = train("fp16", "--deepspeed", "zero2", "--precision", "fp16", processes=1, check=False)
+    assert "cannot train in fp16 on this device; use --precision auto" in refused.stderr
+
+
 def test_lora_on_one_process_with_offload_matches_a_plain_run(train):
     offloaded = train("lora-offload", "--deepspeed", "zero1-offload", processes=1, mode="lora")
     assert_same_weights(offloaded.folder, train("lora", processes=1, mode="lora").folder, tolerance=1e-5)

@@ -17,9 +17,9 @@ pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(),
 def values(scorer, **options):
     found = []
     for estimate in scorer.score(tiny.PAIRS, **options):
-        tags = [item.p_bad for items in (estimate.mt_words, estimate.src_words, estimate.gaps) for item in items or ()]
+        tags = [item.p_bad for items in (estimate.mt_words, estimate.src_words, estimate.gaps) for item in items]
         found += [estimate.score, *estimate.features.values(), *tags]
-    return found
+    return [value for value in found if value is not None]  # an untrained scorer has no verdict on some items
 
 
 @pytest.mark.parametrize("family", [*tiny.FAMILIES, *tiny.DECODER_ONLY_FAMILIES])
