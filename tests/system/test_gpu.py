@@ -6,6 +6,7 @@ import sys
 import pytest
 import torch
 
+from fairseq_plugins.diagnostics.gpu_check import _values
 from joint_qe import Scorer
 
 import tiny
@@ -15,10 +16,7 @@ pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(),
 
 
 def values(scorer, **options):
-    found = []
-    for estimate in scorer.score(tiny.PAIRS, **options):
-        tags = [item.p_bad for items in (estimate.mt_words, estimate.src_words, estimate.gaps) for item in items]
-        found += [estimate.score, *estimate.features.values(), *tags]
+    found = [value for estimate in scorer.score(tiny.PAIRS, **options) for value in _values(estimate)]
     return [value for value in found if value is not None]  # an untrained scorer has no verdict on some items
 
 
@@ -53,6 +51,8 @@ def train(tmp_path_factory, toy_data, xlmr, nmt):
     settings = f"model.encoder={xlmr} model.nmt={nmt('t5', 1)} model.passes=0 model.features=tp,softmax_ent"
     settings += " model.nmt_mode=full model.head_dropout=0 task.precision=fp32 optimizer.adam_eps=1e-4"
     settings += " optimization.max_update=6 lr_scheduler.warmup_updates=2 optimization.lr=1e-3"
+    # At their default rates, these weights would move by less than the tests' tolerance.
+    settings += " optimizer.encoder_lr=1e-3 optimizer.nmt_lr=1e-3"
 
     def launch(name, *overrides):
         command = ["-m", "joint_qe", "train", toy_data, "--config", "base", "-o", folder / name, *settings.split()]
