@@ -4,8 +4,8 @@
 
 A table stands between `<!-- runs: SPLIT QUESTION RUNS... -->` and `<!-- end -->`. QUESTION is a key of COLUMNS, or
 `commands`. RUNS is a data folder's name, or DATA/CONFIG for one config, so that the test rows show only what was
-chosen. The corpus-size experiment's tables start at `<!-- corpus-size: sizes|features|models -->`, and its plot is
-written too.
+chosen. The tables over several seeds start at `<!-- one-epoch: fusion|ideas -->`. The corpus-size experiment's start at
+`<!-- corpus-size: sizes|features|models -->`, and its plot is written too.
 """
 
 import re
@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import fmean
 
 import corpus_size_tables
+import one_epoch_tables
 from joint_qe.ablation.results import RESULT, Result, read_result
 from joint_qe.ablation.table import markdown, summarise
 from joint_qe.formats.outputs import writing_file
@@ -49,7 +50,7 @@ _THESIS_POST_EDITING = {
 }
 """Its Table 4.3, on the v1.0.0 labels: target MCC, source MCC, and Pearson with HTER."""
 
-_REGION = re.compile(r"(<!-- (runs|corpus-size): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+_REGION = re.compile(r"(<!-- (runs|one-epoch|corpus-size): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def thesis_rows(data: str, split: str, label: str) -> dict[str, dict[str, float]]:
@@ -105,15 +106,20 @@ def commands(results: Sequence[Result]) -> str:
     return "\n".join(["```bash", *lines, "```", ""])
 
 
+def read_results(folder: Path) -> list[Result]:
+    return [read_result(path) for path in sorted(folder.glob(f"*/*/seed-*/{RESULT}"))]
+
+
 def rewritten(page: str, folder: Path) -> str:
-    results = [read_result(path) for path in sorted(folder.glob(f"*/*/seed-*/{RESULT}"))]
-    results.sort(key=lambda each: each["variant"] not in BASELINES)
+    results = sorted(read_results(folder), key=lambda each: each["variant"] not in BASELINES)
     engines = corpus_size_tables.read_engines(folder / "corpus-size")
 
     def region(found: re.Match[str]) -> str:
         start, kind, words, end = found.groups()
         if kind == "corpus-size":
             return start + corpus_size_tables.TABLES[words](engines) + end
+        if kind == "one-epoch":
+            return start + one_epoch_tables.TABLES[words](read_results(folder / "one-epoch")) + end
         split, question, *names = words.split()
         own = [each for name in names for each in results if name in (each["data"], "{data}/{variant}".format(**each))]
         text = commands(own) if question == "commands" else narrowed(runs_table(own, split), COLUMNS[question])
