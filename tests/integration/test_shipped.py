@@ -57,6 +57,7 @@ def test_a_versioned_name_keeps_its_weights():
         "base-v1": "7156e5f400d6ae96714d6b9f96594f9cfedb96344ba3e813e3672099adde1fe9",
         "base-v2": "fff6270c6eaeedbab58a538bd8552188dafaf1a1f074ad8ef1e2cd640fce1d98",
         "large-v1": "7809efcf053dc3b8f3ac6e471ea50bfc516765032b06c592b3b70eeb23649fee",
+        "large-v2": "b435d46aa44db7903aad53c7cd87aab4262a6116901f9355bf4d58abf8656ff4",
     }
 
 
