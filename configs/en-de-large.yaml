@@ -1,4 +1,4 @@
-# The logged-large recipe with the forward view and the source tags of en-de-aligned.
+# One epoch of the logged-large recipe, with the forward view and the source tags of en-de-aligned.
 defaults: [logged-large, _self_]
 
 model:
@@ -7,3 +7,9 @@ model:
   passes: 0
   features: tp,softmax_ent,sent_std
   aligned_source: true
+
+optimization:
+  max_epoch: 1
+
+checkpoint:
+  save_interval_updates: 500

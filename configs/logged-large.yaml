@@ -10,5 +10,5 @@ model:
 criterion:
   score_weight: 1.0
 
-optimization:
-  max_epoch: 1
+checkpoint:
+  save_interval_updates: 0  # at each epoch's end alone

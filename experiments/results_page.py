@@ -28,9 +28,9 @@ BASELINES = ("no-features", "base")
 """The two configs without features."""
 
 COLUMNS = {
-    "features": {1: "Config", 4: "DA", 5: "p", 6: "Refitted", 7: "p"},
-    "pairs": {0: "Data", 1: "Config", 4: "DA", 5: "p", 6: "Refitted"},
-    "words": {0: "Data", 1: "Config", 8: "HTER", 9: "Target", 10: "MT words", 11: "Gaps", 12: "Source words"},
+    "features": {1: "Config", 4: "DA", 6: "Refitted", 7: "p", 8: "HTER"},
+    "pairs": {0: "Data", 1: "Config", 4: "DA", 6: "Refitted", 8: "HTER"},
+    "words": {0: "Data", 1: "Config", 9: "Target", 10: "MT words", 11: "Gaps", 12: "Source words"},
 }
 """For each question, the places of its columns in `ablate`'s table, and their headers here."""
 

@@ -19,17 +19,21 @@ edits=(--set task.pooled_thresholds=true checkpoint.best_checkpoint_metric=hter_
 for pair in en-de en-zh; do prepare $pair-v1 $pair --post-edits-from "$old_clone"; done
 ablate data/en-de-v1 --configs base en-de en-de-aligned "${edits[@]}"
 ablate data/en-zh-v1 --configs logged "${edits[@]}" model.word_features=true
+ablate data/en-de-v1 --configs en-de-large "${edits[@]}" task.precision=int8
+ablate data/en-zh-v1 --configs logged-large "${edits[@]}" task.precision=int8
 
 one_epoch=(--set optimization.max_epoch=1 criterion.score_weight=1 checkpoint.save_interval_updates=1000)
 prepare et-ne-si-ru et-en,ne-en,si-en,ru-en
 ablate data/et-ne-si-ru --configs logged "${one_epoch[@]}"
-for pair in si-en et-en ne-en ru-en; do
-  prepare $pair $pair
-  ablate data/$pair --configs logged "${one_epoch[@]}"
-done
 
-ablate data/ro-en --configs ablations/no-features ro-en --seeds 1 2 3
-ablate data/ro-en --configs ablations/{no-features,wide-layer,word-features,with-logged,hidden-states,nmt-lora}
-
-prepare all all
-ablate data/all --configs logged "${one_epoch[@]}"
+# The comparisons over several seeds, which train adapters on XLM-R's top four layers.
+adapters=(-o experiments/results/one-epoch --drop-models --set optimization.max_epoch=1 criterion.score_weight=1
+  model.encoder_lora_rank=16 model.encoder_lora_layers=4 model.top_layers=4 model.estimator_width=768
+  model.encoder_dropout=0 optimizer.encoder_lr=4e-4 optimizer.layer_decay=1 model.logged=true)
+forward=(model.nmt=google-t5/t5-small model.reverse_nmt=null)
+three_seeds() { python experiments/ablate_adapters.py --seeds 1 2 3 "$@" task.precision=int8; }
+three_seeds data/ro-en --configs ablations/{bottleneck,wide-layer,late-features} "${adapters[@]}"
+three_seeds data/en-de-v1 --configs ablations/{bottleneck,wide-layer,late-features,word-features,hidden-states} \
+  "${adapters[@]}" "${forward[@]}"
+# An NMT model cannot train in int8.
+joint-qe ablate data/en-de-v1 --configs ablations/nmt-lora "${adapters[@]}" "${forward[@]}"

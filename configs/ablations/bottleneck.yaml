@@ -1,5 +1,6 @@
 # @package _global_
 # What the others here differ from: Moura's (2021) bottleneck, on a frozen reverse view.
+# It is the recommended fusion, since no other is clearly better: see docs/results.md.
 defaults: [/base, _self_]
 
 model:
