@@ -31,7 +31,7 @@ adapters=(-o experiments/results/one-epoch --drop-models --set optimization.max_
   model.encoder_lora_rank=16 model.encoder_lora_layers=4 model.top_layers=4 model.estimator_width=768
   model.encoder_dropout=0 optimizer.encoder_lr=4e-4 optimizer.layer_decay=1 model.logged=true)
 forward=(model.nmt=google-t5/t5-small model.reverse_nmt=null)
-three_seeds() { python experiments/ablate_adapters.py --seeds 1 2 3 "$@" task.precision=int8; }
+three_seeds() { python experiments/ablate_adapters.py "$@" task.precision=int8 --seeds 1 2 3; }
 three_seeds data/ro-en --configs ablations/{bottleneck,wide-layer,late-features} "${adapters[@]}"
 three_seeds data/en-de-v1 --configs ablations/{bottleneck,wide-layer,late-features,word-features,hidden-states} \
   "${adapters[@]}" "${forward[@]}"
