@@ -12,4 +12,4 @@ optimization:
   max_epoch: 1
 
 checkpoint:
-  save_interval_updates: 500
+  save_interval_updates: 500  # as in the recorded run, whose settings `ablate` checks

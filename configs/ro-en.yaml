@@ -1,6 +1,6 @@
 # Romanian to English on two cores, with a frozen NMT model. With no logged view, it scores any engine's output.
 # The features join in the refit, so no training row is traced. It is as accurate here as the bottleneck, which is
-# the better default for other pairs: see docs/results.md.
+# the recommended default: see docs/results.md.
 defaults:
   - base
   - _self_
