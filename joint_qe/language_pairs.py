@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from joint_qe.errors import JointQeError
 
+_FAR = 1000
+
 
 @lru_cache(maxsize=256)
 def split_pair(lang: str) -> tuple[str, str]:
@@ -45,11 +47,31 @@ def _has_its_main_territory(tag: str) -> bool:
 
 
 def closest_language(wanted: str, available: Iterable[str]) -> str | None:
-    """The same tag in any spelling, or else the first of the same language, as `en-US` is for `en`."""
-    tags = list(available)
-    parts = {tag: tag.lower().replace("_", "-").split("-") for tag in [wanted, *tags]}
-    alike = [tag for tag in tags if parts[tag][0] == parts[wanted][0]]
-    return next((tag for tag in alike if parts[tag] == parts[wanted]), alike[0] if alike else None)
+    """The tag of the same language that is nearest by CLDR, as `pt-PT` is to `pt-AO`. Another script never serves."""
+    distances = {tag: distance for tag in available if (distance := _distance(wanted, tag)) is not None}
+    return min(distances, key=distances.__getitem__, default=None)
+
+
+def pairs_agree(first: str, second: str) -> bool:
+    """Whether two pairs name the same languages, as `en-de` and `en_US-de_AT` do."""
+    sides = zip(split_pair(first), split_pair(second), strict=True)
+    return all(_distance(*tags) is not None for tags in sides)
+
+
+@lru_cache(maxsize=1024)
+def _distance(wanted: str, tag: str) -> int | None:
+    """None for another language, or for another script where both tags imply one."""
+    from langcodes import Language, tag_distance, tag_is_valid
+
+    if wanted.lower().replace("_", "-") == tag.lower().replace("_", "-"):
+        return -1
+    if not (tag_is_valid(wanted) and tag_is_valid(tag)):
+        return _FAR if re.split("[-_]", wanted.lower())[0] == re.split("[-_]", tag.lower())[0] else None
+    stated = [Language.get(each).prefer_macrolanguage() for each in (wanted, tag)]
+    ours, theirs = (language.maximize() for language in stated)
+    is_same_language = ours.language == theirs.language or {ours.language, theirs.language} == {"no", "nb"}
+    is_other_script = ours.script != theirs.script and all(each.script or each.territory for each in stated)
+    return tag_distance(wanted, tag) if is_same_language and not is_other_script else None
 
 
 @lru_cache(maxsize=1024)

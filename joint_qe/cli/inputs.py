@@ -69,7 +69,10 @@ def reading_from(args: argparse.Namespace, labelled: bool = False) -> Reading:
     chosen = {name: own[-1] for name, own in headers.items()}
     reading = Reading(args.encoding, args.input_format, chosen, args.pretokenized, labelled, systems, needs_lang)
     lang, sources, on_error = (getattr(args, name, None) for name in ("lang", "src", "on_error"))
-    return replace(reading, lang=lang, markup=args.markup, sources=sources, skips_errors=on_error == "skip")
+    reading = replace(reading, lang=lang, markup=args.markup, sources=sources, skips_errors=on_error == "skip")
+    return replace(
+        reading, source_encoding=getattr(args, "source_encoding", None), reopens=getattr(args, "reopen", False)
+    )
 
 
 def input_format(args: argparse.Namespace) -> str:
@@ -108,6 +111,7 @@ def add_input_arguments(parser: argparse.ArgumentParser, resumable: bool = True)
     group.add_argument("--logprobs", metavar="FILE", help="the engine's natural-log probabilities, a line a segment")
     group.add_argument("--logprob-tokens", metavar="FILE", help="the subwords that --logprobs belong to")
     add_reading_arguments(group)
+    group.add_argument("--source-encoding", metavar="ENCODING", help="of the -s file (default: that of --encoding)")
     parser.set_defaults(resume=False)
     if resumable:
         group.add_argument("--resume", action="store_true", help="go on with a run to the same output that was stopped")

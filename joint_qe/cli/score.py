@@ -47,6 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--keep-columns", action="store_true", help="write a CSV or TSV's own rows, with our columns added"
     )
     group.add_argument(
+        "--reopen",
+        action="store_true",
+        help="for tools that queue work by state: mark a doubtful PO entry fuzzy, and send a signed-off segment back",
+    )
+    group.add_argument(
         "--on-error",
         choices=("raise", "skip"),
         default="raise",

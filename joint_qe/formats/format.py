@@ -55,6 +55,8 @@ class Reading:
         lang: The language pair that the user asked for, which chooses among a file's own.
         markup: Whether the text has tags and placeholders. By default, only that of a job's files has.
         sources: The file of sources, for a format that has one language in a file.
+        source_encoding: That of the file of sources, where it differs from `encoding`.
+        reopens: Whether a copy of the file may undo a sign-off, or mark an entry fuzzy, to queue it for review.
         skips_errors: A bad row gives `{"error": message}` in place of raising.
         is_silent: For a file whose warnings have been given.
     """
@@ -69,6 +71,8 @@ class Reading:
     lang: str | None = None
     markup: bool | None = None
     sources: str | None = None
+    source_encoding: str | None = None
+    reopens: bool = False
     skips_errors: bool = False
     is_silent: bool = False
     warnings: set[str] = field(default_factory=set, compare=False)
@@ -135,7 +139,8 @@ class Format:
         write: Gets the estimates in input order, as they come. The caller makes the output atomic.
         annotate: In place of `write`, gives a copy of the input file with the estimates in it.
         thin_out: Gives a copy of the input file without the rows whose decision is `review`.
-        is_job: Whether it comes from a localisation tool, so that markup and rule checks are on by default.
+        holds_notes: If not, `annotate` adds nothing, and the findings go in a table beside the copy.
+        is_job: Whether it comes from a localisation tool, so that it has markup and its rows are compared.
         needs_words: Whether `write` uses words and gaps. If not, a long run's journal leaves them out.
         keeps_lines: Whether `read` gives each row's own text as `raw`, and any `header`. `filter` needs that.
         place: What `read` counts, for errors.
@@ -146,6 +151,7 @@ class Format:
     write: Callable[[TextIO, Iterable[Estimate], Writing], None] | None = None
     annotate: Callable[[str, Reading, Iterable[Estimate]], bytes] | None = None
     thin_out: Callable[[str, Reading, Iterable[Estimate]], bytes] | None = None
+    holds_notes: bool = True
     is_job: bool = False
     needs_words: bool = True
     keeps_lines: bool = False

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from joint_qe.errors import JointQeError
+from joint_qe.formats.files import shown
 from joint_qe.formats.format import Reading, Rows
 from joint_qe.formats.jobs.xml import Node
+from joint_qe.language_pairs import pairs_agree
 from joint_qe.records import Estimate
 from joint_qe.text.markup import Plain
 
@@ -40,10 +42,9 @@ class Unit(Generic[Place]):
 
     @property
     def why_left_alone(self) -> str | None:
-        if self.skipped or not self.mt.strip():
-            return self.skipped or "untranslated"
-        has_text = self.src != self.mt or Plain.of(self.src).without_stand_ins.strip()
-        return None if has_text else "without text"
+        """A missing translation is no reason: it is a finding."""
+        has_text = Plain.of(self.src).without_stand_ins.strip() or self.mt.strip() not in ("", self.src.strip())
+        return self.skipped or (None if has_text else "without text")
 
 
 def rows_of(path: str | Path, units: Iterable[Unit], reading: Reading) -> Rows:
@@ -52,9 +53,18 @@ def rows_of(path: str | Path, units: Iterable[Unit], reading: Reading) -> Rows:
         if reason := unit.why_left_alone:
             left_alone[reason] += 1
         else:
+            _check_languages(path, unit, reading.lang)
             yield unit.line, {name: getattr(unit, name) for name in ("id", "src", "mt", "lang", "context")}
     if left_alone:
         reading.warn(path, "left alone: " + ", ".join(f"{count:,} {reason}" for reason, count in left_alone.items()))
+
+
+def _check_languages(path: str | Path, unit: Unit, asked: str | None) -> None:
+    if asked and unit.lang and not pairs_agree(asked, unit.lang):
+        raise JointQeError(
+            f"{shown(path)}, line {unit.line}: the file says that it is {unit.lang}, and --lang says {asked}; "
+            "drop --lang, or mend the languages in the file"
+        )
 
 
 def with_estimates(
