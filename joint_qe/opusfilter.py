@@ -40,7 +40,8 @@ class JointQeFilter(FilterABC):
 
     def score(self, pairs: Iterable[Sequence[str]]) -> Iterator[float]:
         rows = map(_pair, pairs)
-        for estimate in self._scorer.stream(rows, batch_size=self._batch_size, read_ahead=WINDOW, on_error="skip"):
+        stream = self._scorer.stream(rows, batch_size=self._batch_size, read_ahead=WINDOW, on_error="skip", rules=False)
+        for estimate in stream:
             yield _REJECTED if estimate.error or Rule().fault(estimate) else estimate.score
 
     def accept(self, score: float) -> bool:

@@ -18,7 +18,6 @@ from joint_qe.errors import JointQeError
 from joint_qe.kinds import load_predictor
 from joint_qe.model.paragraphs import scored_in_full
 from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, Predictor, find_device
-from joint_qe.nmt.opus_mt import opus_mt_models
 from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
 from joint_qe.pairs import Pair, Pairs, rows_of, segment_of
 from joint_qe.records import Estimate, Segment
@@ -112,16 +111,16 @@ class Scorer:
     ) -> "Scorer":
         """Score by the NMT models' own confidence: the mean over views of D-TP, or of TP without passes.
 
-        With `lang` and no view, the models are Helsinki-NLP's opus-mt for that pair and for its reverse,
-        or whichever of the two exists. `prompt` is for a decoder-only model, and `preprocessing` and `own_subwords`
-        are for a fairseq one. With `pass_tolerance`, a row's passes stop once D-TP's standard error is under it.
+        Give at least one view: `nmt`, `reverse_nmt` or `logged`. `prompt` is for a decoder-only model, and
+        `preprocessing` and `own_subwords` are for a fairseq one.
+        With `pass_tolerance`, a row's passes stop once D-TP's standard error is under it.
         `features` is `all`, or names with commas between; by default only the score's own are computed.
         A view with neither `d_tp` nor `tp` among them does not count towards the score.
         """
         given = {name: value for name, value in locals().items() if name != "cls"}
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
-        if not (nmt or reverse_nmt or logged or lang):
-            raise JointQeError("nothing to score with; give --model, such as base, or --lang, such as ro-en, or --nmt")
+        if not (nmt or reverse_nmt or logged):
+            raise JointQeError("an untrained score needs an engine's confidence; give --nmt, --reverse-nmt or --logged")
         if features is None:
             features = "tp" if not passes else "d_tp,logged.tp" if logged else "d_tp"
         options = ViewOptions(
@@ -142,10 +141,7 @@ class Scorer:
             preprocessing=preprocessing,
             own_subwords=own_subwords,
         )
-        options = checked(options)
-        if lang and not (nmt or reverse_nmt or logged):
-            options.nmt, options.reverse_nmt = opus_mt_models(lang)
-        scorer = cls(NeuralPredictor.untrained(options, runtime, place))
+        scorer = cls(NeuralPredictor.untrained(checked(options), runtime, place))
         scorer._recipe = partial(cls.untrained, **given)
         return scorer
 
@@ -179,21 +175,37 @@ class Scorer:
         return self._predictor.footprint
 
     def score(
-        self, pairs: Pairs, *, batch_size: int = DEFAULT_BATCH_SIZE, progress: bool = False, on_error: OnError = "raise"
+        self,
+        pairs: Pairs,
+        *,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+        progress: bool = False,
+        on_error: OnError = "raise",
+        rules: bool | None = None,
     ) -> list[Estimate]:
         """Score (source, translation) pairs, `Segment`s, dicts with `src` and `mt`, or a DataFrame with those columns.
 
         Estimates come in the same order. With `on_error="skip"`, a bad row's estimate has only its `error`.
+        The rules check each row that gets a `decision`, unless `rules` is false. They change no score.
         """
         pairs = list(rows_of(pairs))
         with tqdm(total=len(pairs), unit="segment", disable=not progress) as bar:
-            return list(self.stream(pairs, batch_size=batch_size, on_progress=bar.update, on_error=on_error))
+            return list(
+                self.stream(pairs, batch_size=batch_size, on_progress=bar.update, on_error=on_error, rules=rules)
+            )
 
     def check(self, pairs: Pairs, *, glossary: str | PathLike[str] | None = None) -> list[Estimate]:
-        """Like `score`, for the rows of one job: markup is not read as text, and each row has the rules' `findings`."""
+        """Like `score`, for the rows of one job: markup is not read as text, and the rules also compare the rows."""
         segments = [replace(segment_of(pair, place), markup=True) for place, pair in enumerate(rows_of(pairs))]
-        checker = Checker(str(glossary) if glossary else None, self.lang, self._calibration)
-        return list(map(checker, segments, self.score(segments)))
+        checker = self.checker(glossary, compares_rows=True)
+        checker.load_terms({segment.lang for segment in segments})
+        return list(map(checker, segments, self.score(segments, rules=False)))
+
+    def checker(
+        self, glossary: str | PathLike[str] | None = None, lang: str | None = None, *, compares_rows: bool = False
+    ) -> Checker:
+        """The rules of one job, as a function from a `Segment` and its estimate to the estimate with its findings."""
+        return Checker(str(glossary) if glossary else None, lang or self.lang, self._calibration, compares_rows)
 
     def stream(
         self,
@@ -203,6 +215,7 @@ class Scorer:
         on_progress: Callable[[int], object] | None = None,
         on_error: OnError = "raise",
         read_ahead: int | Callable[[], int] | None = None,
+        rules: bool | None = None,
     ) -> Iterator[Estimate]:
         """Like `score`, in flat memory. `on_progress` is told how many segments each batch finished.
 
@@ -218,7 +231,7 @@ class Scorer:
         items = enumerate(pairs)
         windows = ([first, *islice(items, min(ahead() if callable(ahead) else ahead, most))] for first in items)
         estimate = partial(self._skipping if on_error == "skip" else self._raising, batch_size, on_progress or int)
-        estimates = chain.from_iterable(map(estimate, windows))
+        estimates = chain.from_iterable(self._checked(window, estimate(window), rules) for window in windows)
         yield from self._calibration.apply_to_job(estimates) if self._calibration else estimates
 
     def __reduce__(self) -> Any:
@@ -226,6 +239,12 @@ class Scorer:
         if self._recipe is None:
             return Scorer, (self._predictor, self._calibration, self._split_long)
         return _reloaded, (self._recipe, self._calibration)
+
+    def _checked(self, items: Items, estimates: list[Estimate], rules: bool | None) -> Iterator[Estimate]:
+        checker = self.checker()
+        for (position, pair), estimate in zip(items, estimates, strict=True):
+            is_wanted = bool(self._calibration or estimate.decision) if rules is None else rules
+            yield checker(segment_of(pair, position), estimate) if is_wanted and not estimate.error else estimate
 
     def _raising(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
         rows = [Row.of(segment_of(pair, position)) for position, pair in items]

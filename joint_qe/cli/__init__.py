@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from joint_qe.cli.flags import StoreOnce
 from joint_qe.errors import JointQeError, inert
 from joint_qe.version import __version__
 
@@ -43,12 +44,13 @@ def build_parser() -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,  # or a new flag could break a user's script
         )
+        subparser.register("action", None, StoreOnce)
         command.add_arguments(subparser)
         subparser.set_defaults(run=command.run)
     return parser
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = build_parser()
     args, rest = parser.parse_known_args(argv)
     # argparse takes a list of positionals only where it first could, and overrides come last.
@@ -56,14 +58,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.overrides += rest
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return args
+
+
+def main(argv: Sequence[str] | None = None) -> int:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_InertFormatter("joint-qe: %(message)s"))
     logging.basicConfig(handlers=[handler])
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    if getattr(args, "quiet", False) or not sys.stderr.isatty():
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     atexit.register(gc.freeze)  # or Python spends a second at exit on looking for garbage among torch's objects
     try:
+        args = _parse(argv)
+        if getattr(args, "quiet", False) or not sys.stderr.isatty():
+            os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
         args.run(args)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again at exit

@@ -4,7 +4,7 @@ Give a few hundred labelled rows that are like those you will score, and that th
 
 examples:
   joint-qe calibrate data/ro-en/valid.jsonl --model runs/ro-en/model -o ro-en.json
-  joint-qe calibrate labelled.jsonl --lang en-de --label hter --cutoff 0.2 --risk 0.05 -o ours.json
+  joint-qe calibrate labelled.jsonl --label hter --cutoff 0.2 --risk 0.05 -o ours.json
   joint-qe calibrate reviewed.jsonl --scored scored.jsonl --label major_error -o ours.json
   joint-qe score -i job.csv --model runs/ro-en/model --calibration ro-en.json -o decided.csv
 """

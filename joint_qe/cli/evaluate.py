@@ -17,6 +17,7 @@ from pathlib import Path
 
 from joint_qe.cli.inputs import Input, add_reading_arguments, model_files, reading_from
 from joint_qe.cli.processes import join_processes
+from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer
 from joint_qe.errors import JointQeError, located
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", metavar="FILE", help="other predictions, to test whether these beat them")
     parser.add_argument("--by-feature", action="store_true", help="add each feature's own correlation")
     add_reading_arguments(parser.add_argument_group("input"))
+    add_rule_arguments(parser, glossary=False)
     add_scorer_arguments(parser, calibrated=True)
     group = parser.add_argument_group("output")
     group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
@@ -92,7 +94,10 @@ def _audit(
     known = [(prediction, label) for prediction, label in zip(predictions, labels, strict=True) if label is not None]
     if not known:
         raise JointQeError(f"{args.gold} has no {calibration.options.label}, which {args.calibration} is for; add it")
-    estimates = [Estimate(src="", mt="", score=row.scores["score"], flags=row.flags) for row, _ in known]
+    estimates = [
+        Estimate(src="", mt="", score=row.scores["score"], flags=row.flags + ["finding"] * row.has_findings)
+        for row, _ in known
+    ]
     result = audit(calibration, estimates, [label for _, label in known])
     if (result["low"] or 0) > calibration.options.risk:
         logger.warning("more of the accepted rows are bad than %s allows; calibrate again", args.calibration)

@@ -11,7 +11,7 @@ import argparse
 from joint_qe.cli.inputs import add_input_arguments, open_input
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.running import run_scorer
-from joint_qe.cli.scoring import add_feature_arguments, add_scorer_arguments, build_scorer
+from joint_qe.cli.scoring import UNTRAINED, add_feature_arguments, add_scorer_arguments, build_scorer
 from joint_qe.formats.delimited import write_table
 from joint_qe.formats.journal import journal_beside
 from joint_qe.formats.outputs import writing_file
@@ -20,6 +20,7 @@ from joint_qe.formats.outputs import writing_file
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     add_scorer_arguments(parser)
+    parser.set_defaults(model=UNTRAINED)  # it gives no score, so there is no default model to choose
     group = parser.add_argument_group("output")
     add_feature_arguments(group, "all")
     group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")

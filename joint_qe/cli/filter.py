@@ -110,7 +110,10 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise JointQeError(f"--best-share is {args.best_share:g}; give a share from 0 to 1, such as 0.7")
     if args.min_score is not None and math.isnan(args.min_score):
         raise JointQeError("--min-score is nan; give a number")
+    if args.drop_findings and args.rules is False:
+        raise JointQeError("--drop-findings needs the rules; drop --no-rules")
     args.rules = True if args.drop_findings else args.rules
+    args.compares_rows = is_job(args)  # a table that is filtered is a corpus
     (_check_job_outputs if is_job(args) else _check_line_outputs)(args)
 
 

@@ -3,12 +3,13 @@
 import argparse
 import hashlib
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
 from joint_qe.cli.arrivals import Arrivals
+from joint_qe.cli.flags import refuse_unused
 from joint_qe.cli.processes import process_count
 from joint_qe.errors import JointQeError
 from joint_qe.formats.engine_output import ENGINE_FORMATS
@@ -123,6 +124,7 @@ class Input:
     Attributes:
         count, digest: None for a pipe, which can be read only once.
         first: The first segment, which shows what else the rows carry.
+        langs: The rows' language pairs. For a pipe, that of the first row.
         waiting: For a pipe, tells how many more rows have come.
     """
 
@@ -130,12 +132,14 @@ class Input:
     count: int | None
     digest: str | None
     first: Segment | None
+    langs: Collection[str | None] = ()
     systems: int = 1
     waiting: Callable[[], int] | None = None
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Input":
-        return cls(iter(examples), len(examples), None, examples[0].segment if examples else None)
+        langs = {example.segment.lang for example in examples}
+        return cls(iter(examples), len(examples), None, examples[0].segment if examples else None, langs)
 
 
 def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input:
@@ -149,6 +153,10 @@ def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input
         raise JointQeError("--mt-format is for -t files, which then hold the log-probabilities; drop -i and --logprobs")
     if args.logprobs and len(args.mt) > 1:
         raise JointQeError("--logprobs belong to one system; score each -t file in a run of its own")
+    if args.input:
+        refuse_unused({"--source-encoding": args.source_encoding}, "-i has one encoding, which --encoding names")
+    else:
+        refuse_unused({"--column": args.column}, "-s and -t files have no columns")
     paths = parallel or [args.input]
     if paths.count(STDIN) > 1:
         raise JointQeError("only one file can be standard input; name the others")
@@ -157,11 +165,12 @@ def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input
     )
     reading = reading_from(args)
 
-    count, digest = None, None
+    count, digest, langs = None, None, set()
     if not any(path == STDIN or (Path(path).exists() and not Path(path).is_file()) for path in paths):
         count, running = 0, hashlib.sha256()
         for example in _examples(args, reading):
             count += 1
+            langs |= set() if example.error else {example.segment.lang}
             running.update(ascii(example.segment).encode())
         digest = running.hexdigest()
     elif process_count() > 1 or args.resume:
@@ -172,9 +181,9 @@ def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input
         opening.append(following)
     arrivals = Arrivals(examples) if digest is None else None
     first, systems = opening[-1].segment if opening else None, len(args.mt or reading.systems or [None])
-    return Input(
-        chain(opening, arrivals or examples), count, digest, first, systems, arrivals.waiting if arrivals else None
-    )
+    langs |= {first.lang} if first else set()
+    waiting = arrivals.waiting if arrivals else None
+    return Input(chain(opening, arrivals or examples), count, digest, first, langs, systems, waiting)
 
 
 def _examples(args: argparse.Namespace, reading: Reading) -> Iterator[Example]:

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -40,6 +41,17 @@ def check_copy(args: argparse.Namespace, kind: str, output: str | None) -> None:
         raise JointQeError("a copy of the input needs a file that can be read again; save the input to one")
     if (output is None or output in STDOUT) and sys.stdout.isatty():
         raise JointQeError(f"{kind} is not for a terminal; give -o")
+
+
+def notes_beside(output: str | None, kind: str) -> list[str]:
+    """The table that takes the results, if the output's own format has no place for them."""
+    if kind not in FORMATS or FORMATS[kind].holds_notes:
+        return []
+    if output == os.devnull:
+        return [output]
+    if output is None or output in STDOUT or (Path(output).exists() and not Path(output).is_file()):
+        raise JointQeError(f"{kind} has no place for notes; give -o a file, and they go beside it, or use --format csv")
+    return [f"{output}.qe.csv"]
 
 
 def write_copy(

@@ -26,6 +26,7 @@ from pathlib import Path
 
 import regex
 
+from joint_qe.cli.flags import refuse_unused
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
 from joint_qe.datasets import wmt18
 from joint_qe.datasets.mixing import mix_split
@@ -39,6 +40,15 @@ from joint_qe.records import Example
 
 _SYNTHETIC_HELD_OUT = 0.08
 _MIXED_VALID_ROWS = 600
+_FLAGS = {
+    "mlqe-pe": ("lang", "root", "post_edits_from"),
+    "wmt18": ("lang", "root", "engine"),
+    "mqm": ("root",),
+    "synthetic": ("root", "rows", "seed", "tatoeba"),
+    "mix": ("rows", "seed", "share", "stage", "without"),
+    "files": ("lang", *SPLITS, "input_format", "column", "encoding", "pretokenized", "markup"),
+}
+"""The flags that each source reads."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,9 +83,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for split in SPLITS:
         group.add_argument(f"--{split}", metavar="FILE", help=f"the {split} rows")
     add_reading_arguments(group)
+    parser.set_defaults(default_of=parser.get_default)
 
 
 def run(args: argparse.Namespace) -> None:
+    others = sorted({name for names in _FLAGS.values() for name in names} - set(_FLAGS[args.source]))
+    given = [name for name in others if getattr(args, name) != args.default_of(name)]
+    flags = ["--from" if name == "root" else f"--{name.replace('_', '-')}" for name in given]
+    refuse_unused(dict.fromkeys(flags, True), f"prepare {args.source} takes no such option")
     if min(args.rows, args.stage) < 1:
         raise JointQeError("--rows and --stage must be at least 1")
     splits = _SOURCES[args.source](args)

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--title", help="default: the files' names")
     parser.add_argument("--gold", metavar="FILE", help="labelled rows, which are matched by their text")
     add_input_arguments(parser, resumable=False)
-    add_rule_arguments(parser)
+    add_rule_arguments(parser, compares_rows=True)
     add_scorer_arguments(parser, calibrated=True)
 
 

@@ -16,6 +16,7 @@ from collections.abc import Iterable, Iterator
 from joint_qe.cli.inputs import add_input_arguments
 from joint_qe.cli.outputs import output_format, write_page
 from joint_qe.cli.processes import join_processes
+from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.scoring import add_scorer_arguments
 from joint_qe.cli.stored import add_scored_argument, estimates_of, open_rows
 from joint_qe.decisions.reranking import best_of, candidates_by_key, candidates_in_turn
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--group-by", metavar="HEADER", help="a table's key column: candidates share a key and a source"
     )
+    add_rule_arguments(parser, glossary=False)
     add_scorer_arguments(parser, calibrated=True)
     group = parser.add_argument_group("output")
     group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from joint_qe.cli.inputs import Input
 from joint_qe.cli.processes import from_writer, is_writer, process_count, shared_out
-from joint_qe.cli.rules import rule_checker
+from joint_qe.cli.rules import RuleChecks
 from joint_qe.formats.journal import Journal
 from joint_qe.options import WINDOW
 from joint_qe.records import Estimate
@@ -36,10 +36,10 @@ def run_scorer(
     """Estimates in input order, with progress, and at the end the flags' counts, any means and the signature."""
     if source.waiting and isinstance(sys.stdout, io.TextIOWrapper):  # the pipe's writer may be waiting for an answer
         sys.stdout.reconfigure(line_buffering=True)
-    checker = rule_checker(args) if is_writer() else None
+    checks = RuleChecks(args, source.langs, is_stream=source.digest is None, default_lang=scorer.lang)
     scored, examples = tee(source.examples)
     estimates = _estimates(args, scorer, replace(source, examples=scored), journal if source.digest else None)
-    flags: Counter[str] = Counter()
+    flags, broken_rules = Counter[str](), Counter[str]()
     means, workload, signature, skipped = SystemMeans(), Workload(), scorer.signature, 0
     for estimate, example in zip(estimates, examples, strict=True):
         if error := example.error or (estimate.error and f"row {estimate.id}: {estimate.error}"):
@@ -47,8 +47,10 @@ def run_scorer(
             logger.warning("skipped %s", error)
             yield Estimate.failed(example.segment, error)
             continue
-        if checker:
-            workload.add(estimate := checker(example.segment, estimate))
+        estimate = checks(example.segment, estimate) if is_writer() else estimate
+        if checks.is_job:
+            workload.add(estimate)
+        broken_rules.update({finding.rule for finding in estimate.findings or ()})
         flags.update(estimate.flags)
         means.add(estimate)
         yield replace(estimate, signature=signature)
@@ -56,7 +58,12 @@ def run_scorer(
     lines = [f"joint-qe: {rows:,} flagged {flag}: {FLAG_MEANINGS[flag]}" for flag, rows in flags.items()]
     lines += [f"joint-qe: {skipped:,} skipped"] * bool(skipped)
     if not args.quiet:
-        lines += [*(workload.lines() if checker else ()), *means.lines()] if with_means else []
+        lines += checks.summary
+        if checks.is_job and with_means:
+            lines += workload.lines()
+        else:
+            lines += [f"joint-qe: {rows:,} with a finding of the {rule} rule" for rule, rows in broken_rules.items()]
+        lines += means.lines() if with_means else []
         lines.append(f"signature: {signature}")
     sys.stderr.writelines(f"{line}\n" for line in lines if is_writer())
 
@@ -77,6 +84,7 @@ def _estimates(
             batch_size=args.batch_size,
             on_progress=lambda rows: bar.update(min(rows * process_count(), count - bar.n if count else rows)),
             on_error=getattr(args, "on_error", "raise"),
+            rules=False,
             read_ahead=source.waiting or max(WINDOW, args.batch_size),
         )
         estimates = shared_out(stream, segments)

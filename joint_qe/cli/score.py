@@ -15,8 +15,9 @@ from collections import deque
 from dataclasses import replace
 from itertools import tee
 
+from joint_qe.cli.flags import refuse_unused
 from joint_qe.cli.inputs import add_input_arguments, input_format, open_input, reading_from
-from joint_qe.cli.outputs import output_format, write_copy, write_page
+from joint_qe.cli.outputs import notes_beside, output_format, write_copy, write_page
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.running import run_scorer
@@ -25,7 +26,7 @@ from joint_qe.errors import JointQeError
 from joint_qe.formats.delimited import start_table
 from joint_qe.formats.format import Writing
 from joint_qe.formats.journal import journal_beside
-from joint_qe.formats.outputs import writing_file
+from joint_qe.formats.outputs import writing_files
 from joint_qe.formats.own_columns import write_own_rows
 from joint_qe.formats.registry import FORMATS, output_formats, write_estimates
 from joint_qe.formats.wmt import tags_words, without_end_token
@@ -57,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="raise",
         help="skip reports a bad row and goes on, with a blank in its place (default: stop with an error)",
     )
-    add_rule_arguments(parser)
+    add_rule_arguments(parser, compares_rows=True)
     add_scorer_arguments(parser, calibrated=True)
     add_options(parser.add_argument_group("--format wmt"), WmtOptions)
 
@@ -69,13 +70,19 @@ def run(args: argparse.Namespace) -> None:
         raise JointQeError("--keep-columns copies a table with one system; give -i and -o, both .csv or both .tsv")
     if args.on_error == "skip" and kind == "wmt":
         raise JointQeError("a submission needs every row; drop --on-error skip")
+    if kind != "wmt":
+        given = {f"--{name.replace('_', '-')}": getattr(args, name) for name in vars(WmtOptions())}
+        refuse_unused(given, "the output is no submission without --format wmt")
+    if kind not in ("po", "xliff"):
+        refuse_unused({"--reopen": args.reopen}, "only a PO or XLIFF output has states to change")
     wmt = pick(WmtOptions, args)
     is_word_submission = kind == "wmt" and tags_words(wmt)
     args.pretokenized |= is_word_submission  # the organisers' tokens are the ones to tag
     only_shown = args.show_words and args.output in (None, "-")
     if only_shown and args.format:
         raise JointQeError("--show-words takes standard output; give -o for the --format")
-    source = open_input(args, [args.output])
+    outputs = [args.output, *notes_beside(args.output, kind)]
+    source = open_input(args, outputs)
     if kind == "wmt" and wmt.wmt_year >= 2022:
         source = replace(source, examples=map(without_end_token, source.examples))
     if args.keep_columns:
@@ -84,7 +91,7 @@ def run(args: argparse.Namespace) -> None:
     join_processes(args)
 
     with_words = kind == "html" or FORMATS[kind].needs_words or is_word_submission or args.show_words
-    with journal_beside(args.output, args.resume, with_words) as journal, writing_file(args.output) as stream:
+    with journal_beside(args.output, args.resume, with_words) as journal, writing_files(outputs) as (stream, *beside):
         scorer = build_scorer(args, source.first)
         estimates = run_scorer(args, scorer, source, journal, with_means=True)
         if args.show_words:
@@ -94,7 +101,10 @@ def run(args: argparse.Namespace) -> None:
         elif kind == "html":
             write_page(stream, estimates, args)
         elif annotate := FORMATS[kind].annotate:
-            write_copy(stream, annotate, estimates, args)
+            rows = list(estimates)
+            write_copy(stream, annotate, rows, args)
+            for table, path in zip(beside, outputs[1:], strict=True):
+                write_estimates(table, rows, "csv", Writing(path))
         elif args.keep_columns:
             start_table(stream, args.output, kind)
             write_own_rows(stream, zip(estimates, own_rows, strict=True))
@@ -102,3 +112,5 @@ def run(args: argparse.Namespace) -> None:
             lang = args.lang or (source.first and source.first.lang) or scorer.lang
             writing = Writing(args.output, args.input, source.systems, lang, scorer.footprint, wmt)
             write_estimates(stream, estimates, kind, writing)
+    if len(outputs) > 1 and not args.quiet:
+        print(f"joint-qe: {kind} has no place for notes, so the results are in {outputs[1]}", file=sys.stderr)

@@ -1,20 +1,21 @@
 """The flags that choose a scorer, for every command that scores."""
 
 import argparse
-import sys
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from joint_qe.cli.inputs import is_job
-from joint_qe.cli.processes import is_writer
+from joint_qe.cli.flags import refuse_unused
 from joint_qe.errors import JointQeError
 from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions, with_trait
 from joint_qe.records import Segment
-from joint_qe.store.shipped import default_model, find_model, newest_by_size
+from joint_qe.store.shipped import default_model, find_model
 
 if TYPE_CHECKING:
     from joint_qe.scorer import Scorer
+
+UNTRAINED = "untrained"
+"""As `--model`, it asks for an engine's confidence alone."""
 
 _ENGINE_OPTIONS = ("pass_tolerance", "dropout", "prompt", "preprocessing", "own_subwords")
 _FEATURE_OPTIONS = [name for name in with_trait(ViewOptions, "signed") if name not in _ENGINE_OPTIONS]
@@ -42,9 +43,9 @@ def add_options(group: argparse._ActionsContainer, options_class: type) -> None:
         add_option(group, options_class, field.name)
 
 
-def add_model_argument(group: argparse._ActionsContainer, note: str = "") -> None:
+def add_model_argument(group: argparse._ActionsContainer) -> None:
     choices = "a model's folder, or a name from joint-qe models (default: the most accurate of those)"
-    group.add_argument("--model", metavar="MODEL", help=choices + note)
+    group.add_argument("--model", metavar="MODEL", help=choices)
 
 
 def chosen_model(args: argparse.Namespace) -> Path:
@@ -60,7 +61,12 @@ def view_settings(args: argparse.Namespace) -> dict[str, Any]:
 
 def add_scorer_arguments(parser: argparse.ArgumentParser, calibrated: bool = False) -> None:
     group = parser.add_argument_group("model")
-    add_model_argument(group, "; with --lang or a view and no model, the views alone score")
+    group.add_argument(
+        "--model",
+        metavar="MODEL",
+        help=f"a model's folder, a name from joint-qe models, or {UNTRAINED}. Without it, --nmt or --reverse-nmt "
+        "gives that NMT model's untrained score, and everything else gets the default model",
+    )
     for name in ("lang", "nmt", "reverse_nmt", "logged", "passes", *_ENGINE_OPTIONS):
         add_option(group, ViewOptions, name)
     add_option(group, ViewOptions, "mask_seed", "--seed")
@@ -114,26 +120,15 @@ def _uncalibrated(args: argparse.Namespace, first: Segment | None, features: str
     settings = running_settings(args) | {name: value for name, value in flags.items() if value is not None}
     values = {name: getattr(args, name, None) for name in with_trait(ViewOptions, "signed")}
     shaping = {name: value for name, value in values.items() if value is not None and value is not False}
-    views, has_logprobs = view_settings(args), first is not None and first.logprobs is not None
-    # Settings that only an NMT model has ask for one, if the rows say which.
-    tunes_nmt = first and first.lang and (shaping or settings.keys() & flags.keys())
-    # For a job's file, --lang only names the languages.
-    asks_opus_mt = args.lang and not (hasattr(args, "rules") and (is_job(args) or args.rules or args.glossary))
-    if args.model or not (asks_opus_mt or views or features or has_logprobs or tunes_nmt):
-        clashing = ["features"] * bool(getattr(args, "features", None)) + [n for n in shaping if n not in views]
-        if clashing:
-            named_flags = " and ".join(f"--{name.replace('_', '-')}" for name in clashing)
-            raise JointQeError(f"a trained model has its own views and features; drop {named_flags}")
-        return Scorer.load(args.model or None, split_long=args.split_long, **views, **settings)
+    views, names_nmt = view_settings(args), bool(args.nmt or args.reverse_nmt)
 
-    named = bool(args.nmt or args.reverse_nmt)
-    # Rows that merely carry log-probabilities do not change the score of the NMT models that were asked for.
-    logged = "logged" in views or (has_logprobs and not (named or args.lang))
-    settings.setdefault("lang", first.lang if first else None)
-    scorer = Scorer.untrained(
-        nmt=args.nmt, reverse_nmt=args.reverse_nmt, logged=logged, features=features, **shaping, **settings
-    )
-    if not (named or "logged" in views or features or args.quiet) and (args.lang or has_logprobs) and is_writer():
-        best = list(newest_by_size())[-1:]
-        print(f"joint-qe: this score is untrained; --model {''.join(best)} is more accurate", file=sys.stderr)
-    return scorer
+    if args.model == UNTRAINED or (names_nmt and not args.model):
+        refuse_unused({"--split-long": args.split_long}, "only a trained model scores a segment in parts")
+        settings.setdefault("lang", first.lang if first else None)
+        has_only_logprobs = not names_nmt and first is not None and first.logprobs is not None
+        views["logged"] = "logged" in views or has_only_logprobs
+        return Scorer.untrained(features=features, **(views | shaping), **settings)
+    if clashing := ["features"] * bool(getattr(args, "features", None)) + [n for n in shaping if n not in views]:
+        named_flags = " and ".join(f"--{name.replace('_', '-')}" for name in clashing)
+        raise JointQeError(f"a trained model has its own views and features; drop {named_flags}")
+    return Scorer.load(args.model or None, split_long=args.split_long, **views, **settings)

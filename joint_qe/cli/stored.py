@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from joint_qe.cli.inputs import Input, open_input
-from joint_qe.cli.rules import rule_checker
+from joint_qe.cli.rules import RuleChecks
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import build_scorer
 from joint_qe.errors import JointQeError
@@ -77,11 +77,11 @@ def estimates_of(args: argparse.Namespace, source: Input, journal: Journal | Non
     """The stored estimates, or else the scorer's. Any calibration is applied."""
     if not args.scored:
         return run_scorer(args, build_scorer(args, source.first), source, journal)
-    checker = rule_checker(args)
+    checks = RuleChecks(args, source.langs, is_stream=source.digest is None)
     # The stored findings may come from a glossary that this run was not given.
     stored = (
-        checker(row.segment, row.estimate)
-        if checker and (row.estimate.findings is None or args.glossary)
+        checks(row.segment, row.estimate)
+        if row.estimate.findings is None or getattr(args, "glossary", None)
         else row.estimate
         for row in source.examples
         if row.estimate

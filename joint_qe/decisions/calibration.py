@@ -123,10 +123,10 @@ class Calibration:
         )
 
     def check_scorer(self, path: object, signature: str) -> None:
-        ours, theirs = (
-            [part for part in whole.split("|") if not part.startswith(_LEFT_OUT_OF_SIGNATURE)]
-            for whole in (self.signature, signature)
-        )
+        wholes = self.signature, signature
+        # Naming the languages changes no score, but a calibration for one pair is no good for another.
+        left_out = _LEFT_OUT_OF_SIGNATURE + ("lang:",) * (not all("|lang:" in whole for whole in wholes))
+        ours, theirs = ([part for part in whole.split("|") if not part.startswith(left_out)] for whole in wholes)
         if ours != theirs:
             raise JointQeError(
                 f"{path} was fitted for the scorer {'|'.join(ours)}, and this one is {'|'.join(theirs)}; "

@@ -37,7 +37,12 @@ def candidates_by_key(estimates: Iterable[Estimate]) -> Iterable[list[Estimate]]
 
 
 def best_of(candidates: Sequence[Estimate]) -> Estimate:
-    """A candidate with a fault loses to one without. If several tie, the first wins, and `tied` counts them."""
+    """A candidate with a fault loses to one without. If several tie, the first wins, and `tied` counts them.
+
+    A rule can be wrong, so a candidate with a finding loses only where another one is accepted.
+    """
+    if any(estimate.decision == "accept" for estimate in candidates):
+        candidates = [estimate for estimate in candidates if not estimate.findings]
 
     def rank(estimate: Estimate) -> tuple[list[bool], float]:
         return [fault not in estimate.flags for fault in FAULTS], estimate.score

@@ -27,6 +27,7 @@ class Prediction:
     errors: list[ErrorSpan] | None = None
     flags: list[str] = field(default_factory=list)
     signature: str | None = None
+    has_findings: bool = False
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Prediction":
@@ -43,7 +44,9 @@ class Prediction:
         except (TypeError, AttributeError):
             raise JointQeError("its words and gaps are not lists of objects; give joint-qe score's output") from None
         flags = flags.split() if isinstance(flags := row.get("flags") or [], str) else flags
-        return cls(scores, tags, row.get("mt"), features, errors, flags, row.get("signature"))
+        return cls(
+            scores, tags, row.get("mt"), features, errors, flags, row.get("signature"), bool(row.get("findings"))
+        )
 
 
 def _errors(row: Mapping[str, Any]) -> list[ErrorSpan]:

@@ -1,6 +1,6 @@
 """The one module that holds the NMT models and XLM-R."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor, nn
@@ -35,15 +35,19 @@ class Output:
 
 
 class UntrainedModel(nn.Module):
-    """The views alone. The joint model adds the XLM-R half to it."""
+    """The views alone. The joint model adds the XLM-R half to it.
+
+    Attributes:
+        has_idle_views: Whether its NMT views were added after training, and so give only features.
+    """
 
     def __init__(self, gatherer: EvidenceGatherer) -> None:
         super().__init__()
         self.gatherer, self.collator = gatherer, Collator(gatherer.readers)
         self.runtime, self.device = Runtime(), torch.device("cpu")
-        self.runtime_options = RuntimeOptions()
+        self.runtime_options, self.has_idle_views = RuntimeOptions(), False
 
-    def prepare(self, options: RuntimeOptions, device: torch.device) -> None:
+    def prepare(self, options: RuntimeOptions, device: torch.device, view_precision: str | None = None) -> None:
         """Settle the precision, the token budget and the cache for the device that the model will be on."""
         self.runtime_options, self.device = options, device
         self.runtime = Runtime(
@@ -52,7 +56,9 @@ class UntrainedModel(nn.Module):
             None if options.no_cache else TraceCache(options.cache_dir),
         )
         for view in self.gatherer.nmt_views:
-            view.prepare(self.runtime)
+            view.prepare(
+                replace(self.runtime, precision=resolve_precision(view_precision or options.precision, device))
+            )
 
     def gather(self, batch: Batch) -> Evidence:
         with autocast("fp32", self.device):  # features are fp32 even under a caller's autocast
@@ -89,8 +95,8 @@ class JointModel(UntrainedModel):
     def xlmr_half(self) -> XlmrHalf:
         return XlmrHalf(self.encoder, self.estimator, self.statistics, self.residual, self.options)
 
-    def prepare(self, options: RuntimeOptions, device: torch.device) -> None:
-        super().prepare(options, device)
+    def prepare(self, options: RuntimeOptions, device: torch.device, view_precision: str | None = None) -> None:
+        super().prepare(options, device, view_precision)
         runner = Int8Runner if self.runtime.precision == "int8" else Runner
         self.runner = runner(self.xlmr_half(), self.runtime.precision, device)
 

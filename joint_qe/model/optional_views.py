@@ -34,4 +34,5 @@ def add_views(model: JointModel, added: Mapping[str, Any]) -> None:
     )
     model.collator = Collator(model.gatherer.readers, model.encoder.pair_tokenizer)
     if model.gatherer.nmt_views and not own.nmt_views:
+        model.has_idle_views = True
         logger.warning("the NMT model gives features, and changes no score until you run joint-qe adapt with it")

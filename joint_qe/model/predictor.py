@@ -64,9 +64,8 @@ class NeuralPredictor:
         if weights_hash is None:  # before any cast, so that it is the same in every precision
             hashes = " ".join(view.weights_hash for view in views)
             weights_hash = hashlib.sha256(hashes.encode()).hexdigest() if views else "none"
-        if scores_in_int8(model, runtime, device):
-            runtime = replace(runtime, precision="int8")
-        model.requires_grad_(False).eval().prepare(runtime, device)
+        chosen = replace(runtime, precision="int8") if scores_in_int8(model, runtime, device) else runtime
+        model.requires_grad_(False).eval().prepare(chosen, device, view_precision=runtime.precision)
         self.model, self.columns = model.to(device), model.gatherer.columns
         if isinstance(model, JointModel):
             precision = model.runtime.precision
@@ -100,7 +99,7 @@ class NeuralPredictor:
 
 def scores_in_int8(model: UntrainedModel, runtime: RuntimeOptions, device: torch.device) -> bool:
     # Only the shipped models, and those made from them, have had their loss in int8 measured.
-    is_measured = model.gatherer.options.optional_views and not model.gatherer.nmt_views
+    is_measured = model.gatherer.options.optional_views and (model.has_idle_views or not model.gatherer.nmt_views)
     return has_int8(device) and (runtime.precision == "int8" or (runtime.precision == "auto" and is_measured))
 
 

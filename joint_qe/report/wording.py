@@ -15,6 +15,7 @@ RULE_MEANINGS = {
     "address": "A web or e-mail address differs from the source's.",
     "glossary": "A term is not translated as the glossary says.",
     "language": "The translation is in another language than the job's.",
+    "untranslated": "The translation is missing, or is still the source.",
     "loop": "The translation repeats itself over and over.",
     "inconsistent": "An earlier segment translates the same source in another way.",
 }
