@@ -1,10 +1,9 @@
 """Reading a file, by lines or whole."""
 
-import gzip
+import codecs
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, zip_longest
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from joint_qe.errors import JointQeError
+from joint_qe.formats.compression import DAMAGE, compression_of
 from joint_qe.records import MAX_CHARACTERS
 
 STDIN = "-"
@@ -24,14 +24,12 @@ _PART = 1 << 20
 _LONGEST_LINE = 30_000_000
 """Room for the longest segments, with the verdicts on their words."""
 _UNDECODED = re.compile("[\x00\udc80-\udcff]")
+_CONVINCING_LINES = 10
+"""A line of cp1252 such as `Ich weiß…` is valid UTF-8 by chance. So many in a row are no chance."""
 
 
 def shown(path: str | Path) -> str:
     return "standard input" if str(path) == STDIN else str(path)
-
-
-def is_gzipped(path: str | Path | None) -> bool:
-    return str(path).lower().endswith(".gz")
 
 
 def read_lines(
@@ -43,12 +41,11 @@ def read_lines(
     """
     number = 0
     try:
-        source = sys.stdin.fileno() if str(path) == STDIN else path
-        opener: Any = gzip.open if is_gzipped(path) else partial(open, closefd=source is path)
-        with opener(
-            source, "rt", encoding=encoding, errors="surrogateescape", newline="" if at_lone_cr else "\n"
-        ) as lines:
-            for number, line in enumerate(iter(partial(lines.readline, _LONGEST_LINE), ""), 1):
+        with _open(path, "rt", encoding=encoding, errors="surrogateescape", newline="" if at_lone_cr else "\n") as file:
+            lines: Iterator[str] = iter(partial(file.readline, _LONGEST_LINE), "")
+            if not codecs.lookup(encoding).name.startswith("utf"):
+                lines = _unless_utf_8(path, lines, encoding)
+            for number, line in enumerate(lines, 1):
                 if len(line) == _LONGEST_LINE:
                     raise JointQeError(
                         f"{shown(path)}, line {number}: it has over {_LONGEST_LINE:,} characters, and the limit for a "
@@ -65,12 +62,50 @@ def read_lines(
                 yield text.removeprefix("\ufeff") if number == 1 else text
     except UnicodeError:
         raise _wrong_encoding(path, number + 1, encoding) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise JointQeError(f"{path}, line {number + 1}: its gzip data is cut off or damaged; get it again") from None
     except LookupError:
         raise JointQeError(f"{encoding!r} is not an encoding; try utf-8, utf-16 or cp1252") from None
-    except OSError as error:
-        raise JointQeError(f"{shown(path)}: {error.strerror}; check the path") from None
+    except (OSError, *DAMAGE) as error:
+        raise _unreadable(path, error, f", line {number + 1}") from None
+
+
+def _open(path: str | Path, mode: str, **options: str) -> Any:
+    if compression := compression_of(path):
+        return compression.open(path, mode, **options)
+    opener: Any = open
+    return opener(sys.stdin.fileno() if str(path) == STDIN else path, mode, closefd=str(path) != STDIN, **options)
+
+
+def _unreadable(path: str | Path, error: Exception, place: str = "") -> JointQeError:
+    reason = getattr(error, "strerror", None)
+    if not reason and (compression := compression_of(path)):
+        return JointQeError(f"{path}{place}: its {compression.name} data is cut off or damaged; get it again")
+    return JointQeError(f"{shown(path)}: {reason or error}; check the path")
+
+
+def _unless_utf_8(path: str | Path, lines: Iterator[str], encoding: str) -> Iterator[str]:
+    """A legacy encoding reads nearly any bytes, so it would garble UTF-8 with no error."""
+    suspects: list[int] = []
+    has_legacy_lines = False
+    for number, line in enumerate(lines, 1):
+        content = line.encode(encoding, "surrogateescape")
+        if number == 1 and content.startswith(codecs.BOM_UTF8):
+            raise _utf_8_garbled(path, 1, encoding)
+        if _UNDECODED.search(content.decode(errors="surrogateescape")):
+            suspects, has_legacy_lines = [], True
+        elif not content.isascii():
+            suspects.append(number)
+            if len(suspects) == _CONVINCING_LINES or _UNDECODED.search(line):
+                raise _utf_8_garbled(path, suspects[0], encoding)
+        yield line
+    if suspects and not has_legacy_lines:
+        raise _utf_8_garbled(path, suspects[0], encoding)
+
+
+def _utf_8_garbled(path: str | Path, line: int, encoding: str) -> JointQeError:
+    return JointQeError(
+        f"{shown(path)}, line {line}: this is UTF-8 text, which {encoding} would garble; "
+        "drop --encoding, or give each side its own, as in --source-encoding utf-8 --encoding cp1252"
+    )
 
 
 def _wrong_encoding(path: str | Path, line: int, encoding: str) -> JointQeError:
@@ -104,15 +139,12 @@ def side_by_side(paths: Sequence[str | Path], readers: Sequence[Iterator[Any]]) 
 def read_bytes(path: str | Path) -> bytes:
     """A whole file, for a format that is written back as a copy."""
     try:
-        source = sys.stdin.fileno() if str(path) == STDIN else path
-        with gzip.open(path) if is_gzipped(path) else open(source, "rb", closefd=source is path) as file:
-            if not is_gzipped(path) and os.fstat(file.fileno()).st_size > LARGEST_FILE:
+        with _open(path, "rb") as file:
+            if not compression_of(path) and os.fstat(file.fileno()).st_size > LARGEST_FILE:
                 raise too_large(path)
             parts = list(islice(iter(partial(file.read, _PART), b""), LARGEST_FILE // _PART + 1))
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise JointQeError(f"{path}: its gzip data is cut off or damaged; get it again") from None
-    except OSError as error:
-        raise JointQeError(f"{shown(path)}: {error.strerror}; check the path") from None
+    except (OSError, *DAMAGE) as error:
+        raise _unreadable(path, error) from None
     if sum(map(len, parts)) > LARGEST_FILE:
         raise too_large(path)
     return b"".join(parts)

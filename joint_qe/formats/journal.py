@@ -2,10 +2,11 @@
 
 import json
 import logging
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,8 @@ from joint_qe.errors import JointQeError
 from joint_qe.formats.outputs import STDOUT
 from joint_qe.options import WINDOW
 from joint_qe.records import Estimate
+
+_PRIVATE = 0o600
 
 logger = logging.getLogger(__name__)
 
@@ -93,11 +96,22 @@ class Journal:
                 self.path.unlink(missing_ok=True)
                 Path(f"{self.path}-journal").unlink(missing_ok=True)  # SQLite's own, which a kill leaves
 
+    def _make_private(self) -> None:
+        """It holds the user's text. SQLite gives its own journal the same mode."""
+        try:
+            if not self.path.exists():
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, _PRIVATE))
+        except OSError as error:
+            raise JointQeError(f"{self.path}: cannot write there ({error.strerror}); choose another output") from None
+        with suppress(OSError):  # some drives have no modes
+            self.path.chmod(_PRIVATE)
+
     @contextmanager
     def _using(self) -> Iterator[sqlite3.Connection]:
         """A transaction. The file stays locked from the first one to `close`."""
         try:
             if self._database is None:
+                self._make_private()
                 self._database = sqlite3.connect(self.path, timeout=0)
                 self._database.executescript(
                     "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; "

@@ -1,31 +1,61 @@
 """Writing so that a failure leaves what was there before."""
 
-import gzip
 import io
 import os
 import shutil
+import stat
 import sys
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from joint_qe.errors import JointQeError, inert
-from joint_qe.formats.files import STDIN, is_gzipped
+from joint_qe.formats.compression import Compression, compression_of
+from joint_qe.formats.files import STDIN
 
 STDOUT = ("-", "/dev/stdout", "/dev/fd/1")
 
+_AS_READ = "surrogateescape"
+"""A row that was skipped for bytes that are no text is copied with those bytes."""
+
 
 def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[str | Path | None]) -> None:
-    """Refuse an output that would replace an input, or another output."""
-    taken = {Path(path).resolve(): "an input" for path in inputs if path and str(path) != STDIN}
-    for output in outputs:
-        if output and str(output) not in (*STDOUT, os.devnull):
-            path = Path(output).resolve()
-            if path in taken:
-                raise JointQeError(f"{output} is {taken[path]} too, and would be lost; choose another output")
-            taken[path] = "another output"
+    """Refuse an output that is read-only, or that would spoil an input or another output.
+
+    Standard output always counts, since the shell may have pointed it at an input.
+    """
+    taken = {_identity(path, sys.stdin): "an input" for path in inputs if path}
+    taken.pop(None, None)
+    if _identity("-", sys.stdout) in taken:
+        raise JointQeError("standard output goes to a file that is an input too; send it to another file")
+    names = [str(output) for output in outputs if output]
+    for name in dict.fromkeys("-" for name in names if name in STDOUT):
+        taken[_identity(name, sys.stdout)] = "another output"
+    for name in names:
+        if name not in STDOUT and (identity := _identity(name, sys.stdout)):
+            if identity in taken:
+                raise JointQeError(f"{name} is {taken[identity]} too, and would be lost; choose another output")
+            _refuse_read_only(Path(name))
+            taken[identity] = "another output"
+
+
+def _identity(path: str | Path, standard: TextIO) -> Hashable:
+    """It is equal for all the names of one file. A device or a pipe has none, as it holds nothing to lose."""
+    try:
+        status = os.fstat(standard.fileno()) if str(path) == STDIN else os.stat(path)
+    except (OSError, ValueError, AttributeError):  # a standard stream may be closed, or no file
+        return None if str(path) == STDIN else os.path.realpath(path)
+    if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)  # some drives number no file
+
+
+def _refuse_read_only(path: Path) -> None:
+    """A rename would replace it all the same. Root may write anything, so the mode counts too."""
+    if os.path.isfile(path) and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise JointQeError(f"{path} is read-only; make it writable, or choose another output")
 
 
 def _unwritable(path: Path, error: OSError) -> JointQeError:
@@ -43,7 +73,7 @@ def _writable(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
-    """A folder on the same file system as `path`, so that a rename out of it is atomic."""
+    """A private folder on the same file system as `path`, so that a rename out of it is atomic."""
     with _writable(path):
         scratch = tempfile.TemporaryDirectory(prefix=f".{path.name[:100]}.", dir=path.parent)
     with scratch:
@@ -78,7 +108,8 @@ def _opened(path: Path, is_staged: bool) -> Iterator[io.TextIOWrapper]:
         else:
             raw = _NamedFile(path, "w")
     raw.path = path
-    stream = io.TextIOWrapper((io.BufferedRandom if is_staged else io.BufferedWriter)(raw), "utf-8", newline="")
+    buffer = (io.BufferedRandom if is_staged else io.BufferedWriter)(raw)
+    stream = io.TextIOWrapper(buffer, "utf-8", _AS_READ, newline="")
     try:
         yield stream
     finally:
@@ -90,20 +121,21 @@ def _opened(path: Path, is_staged: bool) -> Iterator[io.TextIOWrapper]:
 def writing_files(paths: Sequence[str | Path | None]) -> Iterator[list[TextIO]]:
     """UTF-8 text to files that are all replaced whole, or none is. None and `-` are standard output."""
     streams: list[TextIO] = []
-    staged: dict[Path, tuple[io.TextIOWrapper, bool]] = {}
+    staged: dict[Path, tuple[io.TextIOWrapper, Compression | None]] = {}
     with ExitStack() as stack:
         for path in paths:
             if path is None or str(path) in STDOUT:
                 if isinstance(sys.stdout, io.TextIOWrapper):
-                    sys.stdout.reconfigure(encoding="utf-8")
+                    sys.stdout.reconfigure(encoding="utf-8", errors=_AS_READ)
                 streams.append(cast(TextIO, _Terminal()) if sys.stdout.isatty() else sys.stdout)
             elif Path(path).is_dir():
                 raise JointQeError(f"{path} is a folder; name a file to write")
             elif Path(path).exists() and not Path(path).is_file():  # a device or a pipe must not be replaced
                 streams.append(stack.enter_context(_opened(Path(path), is_staged=False)))
             else:
+                _refuse_read_only(Path(path))
                 streams.append(stream := stack.enter_context(_opened(Path(path).resolve(), is_staged=True)))
-                staged[Path(path).resolve()] = stream, is_gzipped(path)
+                staged[Path(path).resolve()] = stream, compression_of(path)
         try:
             yield streams
             for output in [*streams, sys.stdout]:
@@ -123,11 +155,11 @@ def writing_file(path: str | Path | None) -> Iterator[TextIO]:
         yield stream
 
 
-def _finished(stack: ExitStack, target: Path, content: io.TextIOWrapper, compress: bool) -> Path:
+def _finished(stack: ExitStack, target: Path, content: io.TextIOWrapper, compression: Compression | None) -> Path:
     new = stack.enter_context(_scratch_beside(target)) / "new"
     content.seek(0)
     with _writable(target), open(new, "wb") as copy:
-        with gzip.GzipFile("", "wb", 6, copy, mtime=0) if compress else copy as sink:
+        with compression.writer(copy) if compression else copy as sink:
             shutil.copyfileobj(cast(BinaryIO, content.buffer), cast(BinaryIO, sink))
         if target.exists():
             shutil.copymode(target, new)

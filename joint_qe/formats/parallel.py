@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,12 @@ from joint_qe.errors import JointQeError, located
 from joint_qe.formats.engine_output import ENGINE_FORMATS
 from joint_qe.formats.files import read_lines, shown, side_by_side
 from joint_qe.formats.format import Reading, columns
+from joint_qe.formats.plain_text import check_names, plain_lines
 from joint_qe.formats.registry import read_examples
 from joint_qe.formats.rows import parse_row
 from joint_qe.records import Example, Segment
+
+_TEXTS = ("src", "mt", "pe")
 
 
 def read_labelled(path: str, reading: Reading) -> Iterator[Example]:
@@ -39,9 +41,10 @@ def read_systems(
     systems = [name if systems.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(systems, 1)]
     systems = [os.fsencode(name).decode(errors="replace") for name in systems]  # a file's name need not be text
     places = [" and ".join(map(shown, [*shared.values(), path])) for path in translations]
-    lines_of = partial(read_lines, lenient=reading.skips_errors)
-    readers: list[Iterator[Any]] = [lines_of(path, reading.encoding) for path in shared.values()]
-    readers += [(ENGINE_FORMATS[engine] if engine else lines_of)(path, reading.encoding) for path in translations]
+    check_names([*(path for name, path in shared.items() if name in _TEXTS), *(() if engine else translations)])
+    readers: list[Iterator[Any]] = [_lines(name, path, reading) for name, path in shared.items()]
+    for path in translations:
+        readers.append(ENGINE_FORMATS[engine](path, reading.encoding) if engine else _lines("mt", path, reading))
     for index, lines in enumerate(side_by_side([*shared.values(), *translations], readers)):
         row = dict(zip(shared, lines, strict=False))
         examples = []
@@ -54,3 +57,9 @@ def read_systems(
             except JointQeError as error:
                 examples.append(Example(Segment("", "", id=index, system=system), **reading.bad_row(error)))
         yield examples
+
+
+def _lines(field: str, path: str | Path, reading: Reading) -> Iterator[str]:
+    encoding = reading.source_encoding if field == "src" else None
+    lines = read_lines(path, encoding or reading.encoding, lenient=reading.skips_errors)
+    return plain_lines(path, lines) if field in _TEXTS else lines

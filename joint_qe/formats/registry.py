@@ -7,6 +7,7 @@ from typing import Any, TextIO
 
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats import delimited, fairseq_output, json_array, jsonl, scores, wmt
+from joint_qe.formats.compression import unpacked_name
 from joint_qe.formats.files import STDIN, shown
 from joint_qe.formats.format import Format, Reading, Writing
 from joint_qe.formats.jobs import po, subtitles, tmx, xliff, xlsx
@@ -41,7 +42,7 @@ def output_formats() -> list[str]:
 
 def format_of(path: str | Path | None, default: str, among: Iterable[str] | None = None) -> str:
     """The format that a file's name calls for. By default, it is one of those that can be written."""
-    name = str(path or "").lower().removesuffix(".gz")
+    name = unpacked_name(path).lower()
     return next((key for key in among or output_formats() if name.endswith(FORMATS[key].suffixes)), default)
 
 
