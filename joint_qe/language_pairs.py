@@ -1,12 +1,21 @@
 """Language pairs as users write them, such as `ro-en`, `en-pt-BR` or `zh_CN-en`."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import Any
 
 from joint_qe.errors import JointQeError
 
 _FAR = 1000
+_LONGEST_HEADER, _MOST_WORDS_IN_A_NAME = 80, 4
+_NO_CODES = frozenset({"id", "no", "nr", "mt", "cat", "est", "geo", "ind", "mac", "mar", "may", "mon", "per", "tel"})
+"""As headers, these are far more often words than codes."""
+_ROLES = frozenset({"source", "target", "original", "translation", "term", "terms", "text"})
+_SCRIPTS = frozenset({"Hans", "Hant", "Latn", "Cyrl", "Arab", "Deva", "Guru", "Mong"})
+"""Those that tell two forms of one language apart."""
+_SHORT_NAMES = {"prc": "CN", "mainland": "CN", "usa": "US", "latam": "419", "simp": "Hans", "trad": "Hant"}
 
 
 @lru_cache(maxsize=256)
@@ -76,19 +85,110 @@ def _distance(wanted: str, tag: str) -> int | None:
 
 @lru_cache(maxsize=1024)
 def language_of_header(header: str) -> str | None:
-    """The tag for a header such as `de`, `pt-BR` or `German`. `ID` and `No` are not Indonesian and Norwegian."""
-    from langcodes import Language, tag_is_valid
+    """The tag for a header such as `de`, `pt-BR`, `Deutsch` or `Chinese (Traditional)`, but not `German notes`."""
+    tag, other_words = split_header(header)
+    in_brackets = header_words(header.partition("(")[2]) if tag else []
+    return tag if set(other_words) <= {*_ROLES, *in_brackets} else None
+
+
+def header_words(header: str) -> list[str]:
+    return re.findall(r"""[^\s_\-–()\[\]（）,，:/.*?"]+""", unicodedata.normalize("NFC", header).casefold())
+
+
+@lru_cache(maxsize=1024)
+def split_header(header: str) -> tuple[str | None, tuple[str, ...]]:
+    """The language that a header names, with its script and region, and the header's other words."""
+    from langcodes import Language
+
+    if len(header := header.strip()) > _LONGEST_HEADER:
+        return None, ()
+    is_code = re.fullmatch(r"[A-Za-z]{2}([-_]\w{2,4}){0,2}", header) and header.lower() not in _NO_CODES
+    if is_code and _is_valid(header):
+        return header, ()
+    words = header_words(header)
+    found = _find_name(words, "language") or _find_code(words)
+    if not found:
+        return None, tuple(words)
+    tag, place = found
+    language, name, words = Language.get(tag), words[place], words[: place.start] + words[place.stop :]
+    own_codes = [word for word in words if _codes().get(word) == language.language]
+    if own_codes and name != own_codes[:1]:
+        words.remove(own_codes[0])  # as in `Ukrainian (uk)`
+    for kind in ("territory", "script"):  # in this order, for `Latin America`
+        if found := _find_name(words, kind):
+            language = language.update_dict({kind: found[0]})
+            del words[found[1]]
+    other_words = []
+    for word in words:
+        if narrower := _narrowed(language, " ".join(name), word):
+            language = narrower
+        else:
+            other_words.append(word)
+    return str(language), tuple(other_words)
+
+
+def _find_name(words: Sequence[str], kind: str) -> tuple[str, slice] | None:
+    """The code of the longest run of words that names a `language`, a `territory` or a `script`, and its place."""
+    for size in range(min(len(words), _MOST_WORDS_IN_A_NAME), 0, -1):
+        for start in range(len(words) - size + 1):
+            if code := _code_of(" ".join(words[start : start + size]), kind):
+                return code, slice(start, start + size)
+    return None
+
+
+def _code_of(name: str, kind: str) -> str | None:
+    """Among thousands of rare languages, many an ordinary word is a name, so only common ones count."""
     from langcodes.language_lists import CLDR_LANGUAGES
 
-    header = header.strip()
-    if re.fullmatch(r"[A-Za-z]{2}([-_]\w{2,4}){0,2}", header):
-        return header if header.lower() not in ("id", "no", "nr", "mt") and tag_is_valid(header) else None
-    name = re.sub(r"\s*\(.*\)$", "", header).casefold()
-    return next(
-        (
-            tag
-            for tag in sorted(CLDR_LANGUAGES)
-            if len(tag) == 2 and Language.get(tag).language_name().casefold() == name
-        ),
-        None,
-    )
+    if name.isascii() and len(name) < 4 and name not in ("uk", "lao"):
+        return None
+    for written_in in ("en", "und"):
+        for code in (value.decode() for value in _names(kind, written_in).get(name, ())):
+            base = code.partition("-")[0]
+            is_common_language = base in CLDR_LANGUAGES or (len(base) == 2 and written_in == "en")
+            if {"language": is_common_language, "script": code in _SCRIPTS, "territory": True}[kind]:
+                return str(code)
+    return None
+
+
+@cache
+def _names(kind: str, written_in: str) -> Any:
+    """`und` is every language. `langcodes.find` reads these too, but takes `Polished` for Polish."""
+    from language_data.names import load_trie
+    from language_data.util import data_filename
+
+    return load_trie(data_filename(f"trie/{written_in}/name_to_{kind}.marisa"))
+
+
+def _find_code(words: Sequence[str]) -> tuple[str, slice] | None:
+    return next(((_codes()[word], slice(n, n + 1)) for n, word in enumerate(words) if word in _codes()), None)
+
+
+@cache
+def _codes() -> dict[str, str]:
+    """The common languages, by their codes of two and three letters."""
+    from langcodes import Language
+    from langcodes.language_lists import CLDR_LANGUAGES
+
+    spellings = ((tag, Language.get(tag)) for tag in CLDR_LANGUAGES - {"und"})
+    return {
+        code: tag
+        for tag, language in spellings
+        for code in {tag, language.to_alpha3(), language.to_alpha3(variant="B")} - _NO_CODES
+    }
+
+
+def _narrowed(language: Any, name: str, word: str) -> Any:
+    """The language as one more word of its header narrows it: `Brazilian`, `BR` or `Hant`. None if it does not."""
+    from langcodes import Language, tag_is_valid
+
+    if _code_of(word, "language") == language.language:
+        return language
+    if (variety := _code_of(f"{word} {name}", "language")) and variety.startswith(f"{language.language}-"):
+        return language.update(Language.get(variety))
+    subtag = _SHORT_NAMES.get(word, word)
+    if not (re.fullmatch(r"[A-Za-z]{2}|\d{3}|[A-Za-z]{4}", subtag) and tag_is_valid(f"{language.language}-{subtag}")):
+        return None
+    narrower = Language.get(f"{language.language}-{subtag}")
+    is_spoken_there = narrower.territory and (subtag.isdigit() or narrower.speaking_population())  # `German MT` is not
+    return language.update(narrower) if is_spoken_there or narrower.script in _SCRIPTS else None
