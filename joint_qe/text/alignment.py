@@ -1,5 +1,6 @@
 """IBM model 1 (Brown et al. 1993), and word alignments from it. On arrays, since corpora are large."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ NULL = ""
 _ITERATIONS = 5
 _DIAGONAL_TENSION = 4.0
 _NULL_SHARE = 0.08
+_LONGEST = 400
+"""Words that are aligned at once. Every word of one side is weighed against every word of the other."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,25 @@ def align(pairs: Sequence[tuple[Words, Words]]) -> list[Links]:
 
     The pairs are all that it learns from, so the more there are, the better.
     """
+    parts = [(n, *part) for n, (source, target) in enumerate(pairs) for part in _parts(len(source), len(target))]
+    found = _align([(pairs[n][0][source], pairs[n][1][target]) for n, source, target in parts])
+    links: list[Links] = [[] for _ in pairs]
+    for (n, source, target), own in zip(parts, found, strict=True):
+        links[n] += [(source.start + in_source, target.start + in_target) for in_source, in_target in own]
+    return links
+
+
+def _parts(source_words: int, target_words: int) -> list[tuple[slice, slice]]:
+    """A long pair is cut at the same shares of both sides."""
+    count = math.ceil(max(source_words, target_words, 1) / _LONGEST)
+    source, target = (
+        [slice(words * part // count, words * (part + 1) // count) for part in range(count)]
+        for words in (source_words, target_words)
+    )
+    return list(zip(source, target, strict=True))
+
+
+def _align(pairs: Sequence[tuple[Words, Words]]) -> list[Links]:
     folded = [([word.casefold() for word in source], [word.casefold() for word in target]) for source, target in pairs]
     weights = _train(folded, diagonal=True)[1]
     ends = np.cumsum([(len(source) + 1) * len(target) for source, target in pairs])

@@ -3,11 +3,11 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from joint_qe.records import Segment, Span
 from joint_qe.text.markup import Plain
-from joint_qe.text.words import split_words
+from joint_qe.text.words import composed, split_words
 
 _LINE_BREAKS = str.maketrans(dict.fromkeys("\t\n\v\f\r\x1c\x1d\x1e\x1f\x85\u2028\u2029", " "))
 
@@ -34,17 +34,15 @@ class Side:
         if unicodedata.is_normalized("NFC", text):
             return cls(text, given_spans, given_spans)
         edges = [0, *(edge for span in given_spans for edge in span), len(text)]
-        composed, new_edges = "", []
-        for start, end in pairwise(edges):
-            composed += unicodedata.normalize("NFC", text[start:end])
-            new_edges.append(len(composed))
-        return cls(composed, list(zip(new_edges[:-1:2], new_edges[1::2], strict=True)), given_spans)
+        parts = [composed(text[start:end]) for start, end in pairwise(edges)]
+        new_edges = list(accumulate(map(len, parts)))
+        return cls("".join(parts), list(zip(new_edges[:-1:2], new_edges[1::2], strict=True)), given_spans)
 
     @classmethod
     def without_markup(cls, given: str) -> "Side":
         """A placeholder's stand-in is read, and is no word."""
         plain = Plain.of(given)
-        words = [(start, end) for start, end in split_words(plain.text) if {*range(start, end)} - plain.stand_ins]
+        words = [word for word in split_words(plain.text) if not plain.stand_ins.issuperset(range(*word))]
         return replace(cls.of(plain.text, words), given_spans=[plain.origin(word) for word in words])
 
     @property

@@ -9,19 +9,28 @@ import regex
 from joint_qe.text.batching import Side
 
 _CLOSERS = r"""["'’”“»«)\]」』）]*"""
+# A run of marks always matches, and the `gap` says whether it ends a sentence. One that failed would be tried again
+# from each of its marks.
 _END = regex.compile(
-    rf"(?:(?<!\b\p{{Lu}}\p{{Ll}}?|\bMrs|\b\d\d?)\.|[!?…؟۔।॥։።។])+{_CLOSERS}\s+(?!\p{{Ll}})|[。！？]+{_CLOSERS}\s*"
+    rf"(?:(?<!\b\p{{Lu}}\p{{Ll}}?|\bMrs|\b\d\d?)\.|[!?…؟۔।॥։።។])++{_CLOSERS}(?P<gap>\s+(?!\p{{Ll}}))?"
+    rf"|[。！？]++{_CLOSERS}(?P<gap>\s*)"
 )
 _LONGEST = 120
 """Words. Two such sentences from each side fit in XLM-R."""
+_MANY, _TINY, _JOINED = 100, 8, 60
+"""Many sentences of a few characters each are a list or noise. They are joined, as each costs a model's run."""
 _PRIORS = {(1, 1): 0.89, (2, 1): 0.045, (1, 2): 0.045, (1, 0): 0.005, (0, 1): 0.005, (3, 1): 0.003, (1, 3): 0.003}
+_STEPS = sorted(_PRIORS, reverse=True)
+"""In this order, a tie goes to the step that begins earliest."""
 _VARIANCE, _BAND = 6.8, 25
 
 
 def sentences(side: Side) -> list[range]:
     """Each sentence's words, by position. One that is too long is cut into equal parts."""
-    ends = {match.end() for match in _END.finditer(side.text)}
+    ends = {match.end() for match in _END.finditer(side.text) if match["gap"] is not None}
     cuts = [place for place, (start, _) in enumerate(side.spans) if start in ends]
+    if len(cuts) > max(_MANY, len(side.text) / _TINY):
+        cuts = list({side.spans[cut][0] // _JOINED: cut for cut in cuts}.values())
     found = []
     for start, stop in pairwise(sorted({0, *cuts, len(side.spans)})):
         step = math.ceil((stop - start) / math.ceil((stop - start) / _LONGEST))
@@ -43,23 +52,24 @@ def _best_path(src: Sequence[int], mt: Sequence[int]) -> list[tuple[int, int]]:
     ratio = sum(src) / (sum(mt) or 1) or 1
     src_totals, mt_totals = [0, *accumulate(src)], [0, *accumulate(ratio * length for length in mt)]
     slope, reach = len(mt) / max(len(src), 1), _BAND + len(mt) // max(len(src), 1)
-    best = {(0, 0): (0.0, (0, 0))}
+    totals: list[dict[int, float]] = []
+    steps: list[dict[int, tuple[int, int]]] = []
     for i in range(len(src) + 1):
+        totals.append({} if i else {0: 0.0})
+        steps.append({})
+        ways = [(step, totals[i - a], src_totals[i] - src_totals[i - a]) for step in _STEPS if (a := step[0]) <= i]
         for j in range(max(round(i * slope) - reach, 0), min(round(i * slope) + reach, len(mt)) + 1):
-            steps = [
-                (
-                    best[i - a, j - b][0]
-                    + _cost(src_totals[i] - src_totals[i - a], mt_totals[j] - mt_totals[j - b], prior),
-                    (i - a, j - b),
-                )
-                for (a, b), prior in _PRIORS.items()
-                if (i - a, j - b) in best
-            ]
-            if steps:
-                best[i, j] = min(steps)
+            least = math.inf
+            for step, earlier, src_length in ways:
+                if (total := earlier.get(j - step[1], math.inf)) < least:
+                    total += _cost(src_length, mt_totals[j] - mt_totals[j - step[1]], _PRIORS[step])
+                    if total < least:
+                        least = totals[i][j] = total
+                        steps[i][j] = step
     path = [(len(src), len(mt))]
     while path[-1] != (0, 0):
-        path.append(best[path[-1]][1])
+        i, j = path[-1]
+        path.append((i - steps[i][j][0], j - steps[i][j][1]))
     return path[::-1]
 
 

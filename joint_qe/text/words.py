@@ -3,7 +3,7 @@
 import html
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 import regex
@@ -16,17 +16,28 @@ _LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
 _JOINER = r"[\u00ad\u2060]+|['\u2019-]|(?<=\d)[.,](?=\d)"
 _WORD = regex.compile(
     rf"{_LETTER}(?:[{_LETTER}\p{{M}}\u200c\u200d]|(?:{_JOINER})(?={_LETTER}))*"
+    r"|\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})"  # for each flag of a row, \X would count all before it
     r"|(?![\s\x1c-\x1f\p{Cf}])\X",
     regex.VERSION1,
 )
 _HAS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 _BETWEEN_SPACES = regex.compile(r"[^\s\x1c-\x1f]+")  # as str.split() does
+_PILE_OF_MARKS = regex.compile(r"(?<=\p{M}{30})(\p{M}{30})")
+_MATCHED_AT_ONCE, _WINDOW, _MOST_MATCHED = 500, 100, 5000
+"""Letters. No model reads further than the last."""
 _MARKERS = regex.compile(r"@@$|</w>$|▁|^@(?=[-,.]@$)|(?<=^@[-,.])@$")
 
 
 def split_words(text: str, pretokenized: bool = False) -> list[Span]:
     """Find the words. Punctuation that is not inside one is a word too, unless the text is already tokenised."""
     return [match.span() for match in (_BETWEEN_SPACES if pretokenized else _WORD).finditer(text)]
+
+
+def composed(text: str) -> str:
+    """In NFC. Putting marks in order takes quadratic time, so a pile that no language has is taken in parts."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return "".join(unicodedata.normalize("NFC", part) for part in _PILE_OF_MARKS.split(text))
 
 
 def is_unspaced(text: str) -> bool:
@@ -73,8 +84,7 @@ def lay_subwords(text: str, subwords: Sequence[str]) -> list[Span | None]:
 
     blocks: Sequence[tuple[int, int, int]] = [(0, 0, len(letters))]
     if spelled != letters:
-        # Matching is quadratic, and no model reads further than this.
-        blocks = SequenceMatcher(None, spelled[:5000], letters[:5000], autojunk=False).get_matching_blocks()
+        blocks = list(_matching_blocks(spelled[:_MOST_MATCHED], letters[:_MOST_MATCHED]))
     spans: list[Span | None] = [None] * len(subwords)
     for in_spelled, in_text, size in blocks:
         for offset in range(size):
@@ -86,6 +96,23 @@ def lay_subwords(text: str, subwords: Sequence[str]) -> list[Span | None]:
         if not subwords[index] and (following := spans[index + 1]):
             spans[index] = (following[0], following[0] + 1)
     return spans
+
+
+def _matching_blocks(first: str, second: str) -> Iterator[tuple[int, int, int]]:
+    """Where each common stretch begins in both, and its size. difflib may take cubic time, so it gets windows."""
+    i = j = 0
+    while max(len(first) - i, len(second) - j) > _MATCHED_AT_ONCE and i < len(first) and j < len(second):
+        blocks = _common(first[i : i + _WINDOW], second[j : j + _WINDOW])
+        # A block near a window's end may belong with text beyond it.
+        blocks = [block for block in blocks if min(block[:2]) < _WINDOW // 2] or blocks[:1]
+        yield from ((i + in_first, j + in_second, size) for in_first, in_second, size in blocks)
+        in_first, in_second, size = blocks[-1] if blocks else (_WINDOW, _WINDOW, 0)
+        i, j = i + in_first + size, j + in_second + size
+    yield from ((i + in_first, j + in_second, size) for in_first, in_second, size in _common(first[i:], second[j:]))
+
+
+def _common(first: str, second: str) -> Sequence[tuple[int, int, int]]:
+    return SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()[:-1]
 
 
 def subwords_of_words(words: Sequence[Span], subwords: Sequence[Span | None]) -> list[list[int]]:

@@ -9,13 +9,16 @@ import regex
 
 from joint_qe.records import Finding, Span
 from joint_qe.text.markup import Plain
+from joint_qe.text.searching import Searchable
 
 _ADDRESS = regex.compile(
     r"(?:(?:https?://|ftp://|(?<![A-Za-z])www\.)[!#-&(-;=?-~]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+)(?<![.,;:!?)\]])",
     regex.ASCII,
 )
-_GROUPED = r"\d{1,3}(?P<mark>[.,'’٬ \u00a0\u202f\u2009])(?:\d\d(?P=mark))*\d{3}(?:(?P=mark)\d{3})*(?!\d)"
+# India groups digits in pairs. Their number is bounded, or each item of a list such as 12,12,12 would scan the rest.
+_GROUPED = r"\d{1,3}(?P<mark>[.,'’٬ \u00a0\u202f\u2009])(?:\d\d(?P=mark)){0,8}\d{3}(?:(?P=mark)\d{3})*(?!\d)"
 _NUMBER = regex.compile(rf"(?P<whole>{_GROUPED}|\d+)(?:[.,٫:](?P<fraction>\d+)(?![.,]?\d))?")
+_DIGITS = regex.compile(r"\d+")
 _SCALE = regex.compile(
     r"[\s-]?(?:[百千万萬億亿兆천만억조]|(?:k|m|bn|mio|mrd|mln|mld|tys|tis|тыс|млн|млрд)\b|[mb]i[lj]|trill|mil\b|thousand|lakh|crore|"
     r"миллион|миллиард|тысяч|tysi|tausend|mille\b|लाख|करोड़|हज़ार|ألف|آلاف|ملي|ملايين)",
@@ -23,7 +26,7 @@ _SCALE = regex.compile(
 )
 _HALF_DAY = regex.compile(r"\d\s?[ap]\.?\s?m\b|o['’]clock|上午|下午|晚上|午前|午後|오전|오후", regex.IGNORECASE)
 _CONVERTED = regex.compile(r"[\s-]?(?:miles?|mph|feet|foot|ft|inch|pounds?|lbs?|yards?|acres?|°\s?F)", regex.IGNORECASE)
-_SPELLED_UP_TO = 20
+_SPELLED_UP_TO, _LONGEST_QUOTED = 20, 60
 
 
 @dataclass(frozen=True)
@@ -47,31 +50,44 @@ class _Number:
 
 def address_findings(src: str, mt: str) -> Iterator[Finding]:
     """Addresses inside tags count too."""
-    found = {"src": list(_ADDRESS.finditer(src)), "mt": list(_ADDRESS.finditer(mt))}
-    if added := [match for match in found["mt"] if match[0] not in {other[0] for other in found["src"]}]:
+    if not (_may_have_address(src) or _may_have_address(mt)):
+        return
+    theirs, ours = list(_ADDRESS.finditer(src)), list(_ADDRESS.finditer(mt))
+    known = {match[0] for match in theirs}
+    if added := [match for match in ours if match[0] not in known]:
         yield from (Finding.at("address", "mt", mt, match.span(), "is not in the source") for match in added)
     else:
-        lost = (match for match in found["src"] if match[0] not in mt)
+        kept, translation = {match[0] for match in ours}, Searchable(mt)
+        lost = (match for match in theirs if match[0] not in kept and match[0] not in translation)
         yield from (Finding.at("address", "src", src, m.span(), "is missing from the translation") for m in lost)
+
+
+def _may_have_address(text: str) -> bool:
+    return "@" in text or "://" in text or "www." in text
 
 
 def number_findings(src: str, mt: str, plain_src: Plain, plain_mt: Plain) -> Iterator[Finding]:
     """A number that only the translation has is let be: it may be spelled out in the source."""
-    theirs, ours = _numbers(plain_src), _numbers(plain_mt)
+    if not (theirs := _numbers(plain_src)):
+        return
+    ours = _numbers(plain_mt)
     lost, added = _unmatched(theirs, ours)
+    if not lost:
+        return
     if _HALF_DAY.search(src) or _HALF_DAY.search(mt):
         times = [{number.on_a_clock for number in side} for side in (ours, theirs)]
         lost, added = (
             [n for n in side if n.on_a_clock not in own] for side, own in zip((lost, added), times, strict=True)
         )
     if any(_SCALE.match(number.after) for number in (*lost, *added)):  # 1.5 million is 150万
-        runs = ["".join(number.value.replace(".", "") for number in side) for side in (ours, theirs)]
+        runs = [Searchable("".join(number.value.replace(".", "") for number in side)) for side in (ours, theirs)]
         lost, added = ([n for n in side if n.digits not in run] for side, run in zip((lost, added), runs, strict=True))
     lost = [number for number in lost if number.value != "0" or added]
     lost = [number for number in lost if not _CONVERTED.match(number.after)]
     added = [number for number in added if not number.after.lstrip().startswith(("月", "월"))]
     if lost and added:
-        fault = f"differs from the source's {', '.join(src[slice(*plain_src.origin(n.span))] for n in lost[:3])}"
+        quoted = (src[slice(*plain_src.origin(number.span))][:_LONGEST_QUOTED] for number in lost[:3])
+        fault = f"differs from the source's {', '.join(quoted)}"
         yield from (Finding.at("number", "mt", mt, plain_mt.origin(number.span), fault) for number in added)
     else:
         for number in (n for n in lost if float(n.value) > _SPELLED_UP_TO or "." in n.value):
@@ -80,13 +96,20 @@ def number_findings(src: str, mt: str, plain_src: Plain, plain_mt: Plain) -> Ite
 
 def _numbers(plain: Plain) -> list[_Number]:
     def in_ascii(digits: str) -> str:
+        if digits.isascii() and digits.isdecimal():
+            return digits
         return "".join(str(unicodedata.decimal(digit)) for digit in digits if digit.isdecimal())
 
-    text, found = _ADDRESS.sub(lambda match: " " * len(match[0]), plain.without_stand_ins), []
-    for match in _NUMBER.finditer(text):
+    text, found = plain.without_stand_ins, []
+    if not (first := _DIGITS.search(text)):
+        return []
+    if _may_have_address(text):
+        text = _ADDRESS.sub(lambda match: " " * len(match[0]), text)
+    for match in _NUMBER.finditer(text, first.start()):
         whole, fraction = in_ascii(match["whole"]).lstrip("0") or "0", in_ascii(match["fraction"] or "").rstrip("0")
-        parts = tuple(in_ascii(run).lstrip("0") or "0" for run in regex.findall(r"\d+", match[0]))
-        found.append(_Number(match.span(), f"{whole}.{fraction}".rstrip("."), parts, text[match.end() :][:12]))
+        parts = tuple(in_ascii(run).lstrip("0") or "0" for run in _DIGITS.findall(match[0]))
+        after = text[match.end() : match.end() + 12]
+        found.append(_Number(match.span(), f"{whole}.{fraction}".rstrip("."), parts, after))
     return found
 
 
@@ -95,6 +118,8 @@ def _unmatched(theirs: list[_Number], ours: list[_Number]) -> tuple[list[_Number
         left = Counter(number.value for number in other)
         return [n for n in own if left.subtract([n.value]) or left[n.value] < 0]
 
+    if [number.value for number in theirs] == [number.value for number in ours]:
+        return [], []
     lost, added = beyond(theirs, ours), beyond(ours, theirs)
     # Dates and results are punctuated in many ways: 3:1 is 3-1.
     parts = [Counter(part for number in side for part in number.parts if part != "0") for side in (lost, added)]

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from joint_qe.records import Finding
-from joint_qe.text.markup import Markup, find_markup
+from joint_qe.text.markup import Markup, find_markup, may_have_markup
 
 _VOID = frozenset({"br", "hr", "img", "input", "wbr"})
 
 
 def markup_findings(src: str, mt: str, may_lose: bool = False) -> Iterator[Finding]:
     """A plural form `may_lose` its number, as in "one file"."""
+    if not (may_have_markup(src) or may_have_markup(mt)):
+        return
     ours, theirs = _markup(mt), _markup(src)
     for side, text, own, other, fault in (
         ("src", src, theirs, ours, "is missing from the translation"),
