@@ -14,6 +14,11 @@ if ! command -v chromium chromium-browser google-chrome > /dev/null; then
   fi
 fi
 
+# msgfmt judges the PO files that the tests write.
+if ! command -v msgfmt > /dev/null && [ "$(id -u)" = 0 ] && command -v apt-get > /dev/null; then
+  apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends gettext > /dev/null
+fi
+
 ruff check .
 ruff format --check .
 lint-imports

@@ -1,106 +1,139 @@
-"""gettext catalogues. polib reads them; it would wrap and reorder their lines, so the copy is made line by line."""
+"""gettext catalogues. A copy gains only comments, so it compiles as the original does, unless it is to be reopened."""
 
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from contextlib import suppress
+from itertools import chain, groupby
 from pathlib import Path
 
-from joint_qe.errors import JointQeError, first_line
+from joint_qe.errors import JointQeError, inert
 from joint_qe.formats.files import DEFAULT_ENCODING, read_bytes, shown
 from joint_qe.formats.format import Format, Reading, Rows
-from joint_qe.formats.jobs.units import AUTHOR, Unit, gets_note, is_doubtful, note, pair_of, rows_of, with_estimates
+from joint_qe.formats.jobs.po_header import Header
+from joint_qe.formats.jobs.po_syntax import Entry, Token, entries, tokens
+from joint_qe.formats.jobs.text_file import Splice, TextFile
+from joint_qe.formats.jobs.units import AUTHOR, Unit, gets_note, is_doubtful, note, rows_of, with_estimates
 from joint_qe.records import PLURAL_FORM, Estimate
 
-_OURS = f"# {AUTHOR}: "
-_LINES = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
-_SOUND_LINE = re.compile(r'\s*(?:#.*|(?:msg\w+(?:\[\d+\])?\s+)?"(?:[^"\\]|\\.)*")?\s*')
+_OUR_COMMENT = re.compile(rf"# {AUTHOR}: (?:msgstr\[\d+\]: )?(?:review|score)\b")
+_FLAGS = ("#,", "#!")
 
 
 class _Catalogue:
     def __init__(self, path: str | Path, reading: Reading) -> None:
-        import polib
+        self.file = _decoded(path, read_bytes(path), reading.encoding)
+        if not self.file.text.lstrip("\ufeff").strip():
+            raise JointQeError(f"{shown(path)}, line 1: the file is empty; export it again")
+        if "\r" in self.file.text and "\n" not in self.file.text:
+            raise JointQeError(
+                f"{shown(path)}, line 1: it has CR line ends, which gettext does not know; save it with LF or CRLF"
+            )
+        try:
+            self._entries = list(entries(self.file.text, "utf-8" if "utf" in self.file.codec else self.file.codec))
+        except JointQeError as error:
+            raise JointQeError(f"{shown(path)}, {error}") from None
+        header = Header.among(self._entries)
+        self._lang, self._plural_forms = header.lang(reading.lang), header.plural_forms
 
-        with tempfile.NamedTemporaryFile() as copy:  # given text, polib would end a line at U+2028
-            copy.write(content := read_bytes(path))
-            copy.flush()
-            is_given = reading.encoding != DEFAULT_ENCODING
-            self.encoding = reading.encoding if is_given else polib.detect_encoding(copy.name)
-            try:
-                text = content.decode(self.encoding)
-                self._mark = "\ufeff" * text.startswith("\ufeff")
-                self.lines: list[str] = _LINES.findall(text.removeprefix(self._mark))
-                self._check_lines(path)
-                self._entries = polib.pofile(copy.name, encoding=self.encoding)
-            except (UnicodeError, LookupError) as error:
-                line = content[: getattr(error, "start", 0)].count(b"\n") + 1
-                hint = "mend the charset in its header, or give --encoding"
-                raise JointQeError(f"{shown(path)}, line {line}: this is not {self.encoding} text; {hint}") from None
-            except OSError as error:
-                cause = re.sub(re.escape(copy.name) + " ?", "", first_line(error))
-                raise JointQeError(f"{shown(path)}: {cause}; mend it, as msgfmt --check advises") from None
-        stated = self._entries.metadata
-        self._lang = pair_of(stated.get("X-Source-Language", "en"), stated.get("Language", "").partition("@")[0])
-        self._lang = reading.lang or self._lang
-
-    def _check_lines(self, path: str | Path) -> None:
-        """polib would take a string's last character for its closing quote."""
-        for number, line in enumerate(self.lines, 1):
-            if not _SOUND_LINE.fullmatch(line):
-                raise JointQeError(
-                    f"{shown(path)}, line {number}: this is no comment or quoted string of a PO file; mend it"
-                )
-
-    def units(self) -> Iterator[Unit[range]]:
-        """A unit's place is its entry's lines."""
-        starts = [max(entry.linenum - 1, 0) for entry in self._entries]
-        bounds = zip(self._entries, pairwise([*starts, len(self.lines)]), strict=True)
-        for number, (entry, (start, stop)) in enumerate(bounds, 1):
-            if entry.obsolete:
+    def units(self) -> Iterator[Unit[Entry]]:
+        for entry in self._entries:
+            if entry.is_header:
                 continue
-            if not entry.msgid_plural:
-                yield Unit(
-                    range(start, stop), start + 1, str(number), entry.msgid, entry.msgstr, self._lang, entry.msgctxt
-                )
-            for form, text in entry.msgstr_plural.items():
-                src = entry.msgid if form == 0 and self._begins_with_singular(entry.msgid, text) else entry.msgid_plural
-                context = f"{entry.msgctxt or ''} {PLURAL_FORM} {form}"
-                yield Unit(range(start, stop), start + 1, f"{number}[{form}]", src, text, self._lang, context)
+            if entry.plural is None:
+                texts = entry.source, entry.translations[0]
+                yield Unit(entry, entry.keyword.line, str(entry.number), *texts, self._lang, entry.context)
+            else:
+                yield from self._forms(entry, entry.plural)
+
+    def _forms(self, entry: Entry, plural: str) -> Iterator[Unit[Entry]]:
+        """A form's source may be the plural, so its context holds the rest of its key."""
+        missing = [""] * ((self._plural_forms or 0) - len(entry.translations))
+        for form, text in enumerate(entry.translations + missing):
+            src = entry.source if form == 0 and self._begins_with_singular(entry.source, text) else plural
+            context = f"{entry.context or ''} {PLURAL_FORM} {form} of {entry.source}"
+            yield Unit(entry, entry.keyword.line, f"{entry.number}[{form}]", src, text, self._lang, context)
 
     def _begins_with_singular(self, singular: str, text: str) -> bool:
         """A first form also serves 21 in Russian, and every number in Japanese, so it may need the plural's `%d`."""
-        has_one_form = "nplurals=1;" in self._entries.metadata.get("Plural-Forms", "").replace(" ", "")
-        return not has_one_form and all(mark in singular for mark in "%{" if mark in text)
+        return self._plural_forms != 1 and all(mark in singular for mark in "%{" if mark in text)
 
-    def rewritten(self, entries: Iterable[tuple[range, list[str]]]) -> bytes:
-        lines = list(self.lines)
-        for place, own in entries:
-            lines[place.start : place.stop] = ["".join(own), *[""] * (len(place) - 1)]
-        return (self._mark + "".join(lines)).encode(self.encoding, "replace")
-
-    def scored(self, estimates: Iterable[Estimate]) -> Iterator[tuple[range, list[Estimate]]]:
-        for place, pairs in groupby(with_estimates(self.units(), estimates), key=lambda pair: pair[0].place):
-            yield place, [estimate for _, estimate in pairs if estimate]
+    def scored(self, estimates: Iterable[Estimate]) -> Iterator[tuple[Entry, list[Estimate | None]]]:
+        """Each entry, with an estimate or None for each of its forms."""
+        for entry, pairs in groupby(with_estimates(self.units(), estimates), key=lambda pair: pair[0].place):
+            yield entry, [estimate for _, estimate in pairs]
 
 
-def _annotated(lines: list[str], estimates: list[Estimate]) -> list[str]:
-    """Comments come first, and flags after the references."""
-    lines = [line for line in lines if not line.startswith(_OURS)]
-    ending = re.sub("[^\r\n]", "", next((line for line in lines if line.lstrip().startswith("msg")), "")) or "\n"
-    flags = [number for number, line in enumerate(lines) if line.startswith("#,")]
-    if any(map(is_doubtful, estimates)) and not any("fuzzy" in lines[number] for number in flags):
-        if flags:
-            lines[flags[0]] = f"#, fuzzy,{lines[flags[0]][2:]}"
-        else:
-            lines.insert(_first(lines, ("#|", "msg")), f"#, fuzzy{ending}")
-    forms = [(re.sub(r"^\d+", "", str(estimate.id)), estimate) for estimate in estimates if gets_note(estimate)]
-    place = _first(lines, ("#.", "#:", "#,", "#|", "msg"))
-    lines[place:place] = [_OURS + f"msgstr{form}: " * bool(form) + note(estimate) + ending for form, estimate in forms]
-    return lines
+def _decoded(path: str | Path, content: bytes, given: str) -> TextFile:
+    stated = None
+    with suppress(JointQeError):  # a fault of syntax is named once the text is decoded
+        stated = Header.among(entries(content.removeprefix(b"\xef\xbb\xbf").decode("latin-1"), "latin-1")).charset
+    encoding = given if given != DEFAULT_ENCODING else stated or "UTF-8"
+    fix = "mend the charset in its header, or name its encoding with --encoding"
+    try:
+        file = TextFile(path, content, encoding)
+    except UnicodeError as error:
+        line = content[: getattr(error, "start", 0)].count(b"\n") + 1
+        raise JointQeError(f"{shown(path)}, line {line}: this is not {encoding} text; {fix}") from None
+    except LookupError:
+        raise JointQeError(f"{shown(path)}, line 1: {encoding!r} is not an encoding; {fix}") from None
+    if "\0" in file.text:
+        line = file.text.partition("\0")[0].count("\n") + 1
+        raise JointQeError(f"{shown(path)}, line {line}: this is not {encoding} text; {fix}")
+    is_confirmed = given.lower() == (stated or "").lower()
+    if "utf" not in file.codec and not is_confirmed and (first := _first_line_in_utf_8(content)):
+        raise JointQeError(f"{shown(path)}, line {first}: this is UTF-8 text, which {encoding} would garble; {fix}")
+    return file
 
 
-def _first(lines: list[str], openings: tuple[str, ...]) -> int:
-    return next((number for number, line in enumerate(lines) if line.lstrip().startswith(openings)), 0)
+def _first_line_in_utf_8(content: bytes) -> int | None:
+    """None for a file that is all ASCII, or that is not UTF-8."""
+    try:
+        lines = content.decode().split("\n")
+    except UnicodeError:
+        return None
+    return next((number for number, line in enumerate(lines, 1) if not line.isascii()), None)
+
+
+def _line_above(file: TextFile, token: Token, comment: str) -> Splice:
+    """A token that shares its line with the entry before moves to a line of its own."""
+    start = token.start
+    while start and file.text[start - 1] in " \t":
+        start -= 1
+    if start == 0 or file.text[start - 1] in "\n\ufeff":
+        return Splice(start, start, comment + file.line_end)
+    return Splice(start, start, file.line_end + comment + file.line_end)
+
+
+def _first(entry: Entry, openings: tuple[str, ...]) -> Token:
+    return next((comment for comment in entry.comments if comment.text.startswith(openings)), entry.keyword)
+
+
+def _notes(entry: Entry, estimates: list[Estimate | None]) -> Iterator[str]:
+    for form, estimate in enumerate(estimates):
+        if estimate and gets_note(estimate):
+            text = f"msgstr[{form}]: " * (entry.plural is not None) + inert(note(estimate))
+            # A final backslash would make the next line a part of the comment.
+            yield f"# {AUTHOR}: {text}" + "." * text.endswith("\\")
+
+
+def _splices(file: TextFile, entry: Entry, estimates: list[Estimate | None], reopens: bool) -> Iterator[Splice]:
+    """gettext's order is the translators' comments, the programmers', the flags, and then the previous source."""
+    above = {_first(entry, ("#.", "#:", *_FLAGS, "#|")): list(_notes(entry, estimates))}
+    if reopens and any(entry.translations) and any(map(is_doubtful, estimates)):
+        # Of several lines of flags, msgfmt heeds only the last.
+        flags = next((comment for comment in reversed(entry.comments) if comment.text.startswith(_FLAGS)), None)
+        if not flags:
+            above.setdefault(_first(entry, ("#|",)), []).append("#, fuzzy")
+        elif "fuzzy" not in flags.text[2:].replace(",", " ").split():
+            yield Splice(flags.start + 2, flags.start + 2, " fuzzy,")
+    yield from (_line_above(file, token, file.line_end.join(lines)) for token, lines in above.items() if lines)
+
+
+def _earlier_notes(text: str) -> Iterator[Splice]:
+    """Only a comment's first line is ours: a backslash at its end may have joined the user's next line to it."""
+    for token in tokens(text):
+        if _OUR_COMMENT.match(token.text):
+            yield Splice(token.start, token.start + (token.text.find("\n") + 1 or len(token.text)))
 
 
 def _read(path: str | Path, reading: Reading) -> Rows:
@@ -108,14 +141,16 @@ def _read(path: str | Path, reading: Reading) -> Rows:
 
 
 def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    file = _Catalogue(path, reading)
-    entries = file.scored(estimates)
-    return file.rewritten((at, _annotated(file.lines[at.start : at.stop], own)) for at, own in entries)
+    catalogue = _Catalogue(path, reading)
+    file = catalogue.file
+    new = (_splices(file, entry, own, reading.reopens) for entry, own in catalogue.scored(estimates))
+    return file.spliced(chain(_earlier_notes(file.text), *new))
 
 
 def _thin_out(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    file = _Catalogue(path, reading)
-    return file.rewritten((place, []) for place, own in file.scored(estimates) if any(map(is_doubtful, own)))
+    catalogue = _Catalogue(path, reading)
+    rejected = (entry for entry, own in catalogue.scored(estimates) if any(map(is_doubtful, own)))
+    return catalogue.file.spliced(Splice([*entry.comments, entry.keyword][0].start, entry.end) for entry in rejected)
 
 
 FORMAT = Format(suffixes=(".po",), read=_read, annotate=_annotate, thin_out=_thin_out, is_job=True)
