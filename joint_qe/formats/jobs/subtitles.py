@@ -1,130 +1,140 @@
-"""SRT and WebVTT, as a file of sources and a file of translations. Cues are matched by their times."""
+"""SRT and WebVTT, as a file of sources and a file of translations. Only WebVTT has comments, and so can hold notes."""
 
-import html
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
-from joint_qe.errors import JointQeError
-from joint_qe.formats.files import DEFAULT_ENCODING, read_bytes, read_lines, shown
+from joint_qe.errors import JointQeError, inert
+from joint_qe.formats.files import read_bytes, read_lines, shown
 from joint_qe.formats.format import Format, Reading, Rows
+from joint_qe.formats.jobs.cue_groups import Group, groups_of
+from joint_qe.formats.jobs.cues import NOTE_IN_SRT, NOTE_IN_VTT, Cue, cues_of, has_vtt_header
+from joint_qe.formats.jobs.text_file import Splice, TextFile
 from joint_qe.formats.jobs.units import AUTHOR, Unit, gets_note, note, rows_of, with_estimates
 from joint_qe.records import Estimate
 
-_TIME = r"(?:(\d+):)?(\d\d?):(\d\d)[.,](\d{1,3})"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
-_OURS_IN_SRT = re.compile(rf"\{{\\{AUTHOR}: [^{{}}\r\n]*\}}")
-_OURS_IN_VTT = re.compile(rf"^NOTE {AUTHOR}: [^\r\n]*(?:\r?\n){{2}}", re.MULTILINE)
-_VTT_ONLY = re.compile(r"</?(?:v|c|lang)(?:[. ][^>]*)?>|<[\d:.]+>")
-_ENDS_SENTENCE = re.compile(r"""[.!?…。！？؟।♪\])]["'’”»」]*\s*(?:</\w+>\s*)*$""")
-_MOST_CUES = 4
+Place = Cue | None
+"""The cue of the translation that a note goes above, or None for the end of the file."""
+
+_LINES = re.compile(r"[^\n]*\n|[^\n]+")
+_STYLING = re.compile(r"</?[A-Za-z][^<>]*>|\{\\[^{}]*\}|[\u200b-\u200f\u202a-\u202e]")
 
 
-@dataclass
-class _Cue:
-    """`block` and `timing` count lines from 0: that of its number or name, and that of its times."""
-
-    block: int
-    timing: int
-    start: float
-    end: float
-    text: str = ""
-
-
-def _is_vtt(path: str | Path) -> bool:
-    return str(path).lower().removesuffix(".gz").endswith(".vtt")
-
-
-def _cues(path: str | Path, encoding: str) -> list[_Cue]:
-    lines, cues, is_open = list(read_lines(path, encoding)), list[_Cue](), False
-    for number, line in enumerate(lines):
-        is_heading = "-->" in "".join(lines[number + 1 : number + 2]) and (not is_open or line.strip().isdigit())
-        if "-->" in line:
-            if not (match := _TIMING.match(line)):
-                raise JointQeError(f"{shown(path)}, line {number + 1}: write times as 00:01:02,500 --> 00:01:04,000")
-            before = lines[number - 1].strip() if number else ""
-            has_name = bool(before) and (not is_open or before.isdigit())
-            cues.append(_Cue(number - has_name, number, _seconds(match.groups()[:4]), _seconds(match.groups()[4:])))
-            is_open = True
-        elif not line.strip():
-            is_open = False
-        elif cues and not is_heading and (is_open or not _is_vtt(path)):  # in SRT, a cue may hold a blank line
-            text = html.unescape(_VTT_ONLY.sub("", line)) if _is_vtt(path) else _OURS_IN_SRT.sub("", line)
-            cues[-1].text = f"{cues[-1].text} {text.strip()}".strip()
+def _cues(path: str | Path, lines: Sequence[str]) -> list[Cue]:
+    try:
+        cues = cues_of(lines, has_vtt_header(lines))
+    except JointQeError as error:
+        raise JointQeError(f"{shown(path)}, {error}") from None
     if not cues:
         raise JointQeError(f"{shown(path)}, line 1: found no subtitles; give an SRT or a WebVTT file")
-    return sorted(cues, key=lambda cue: cue.start)
+    return cues
 
 
-def _seconds(parts: Sequence[str | None]) -> float:
-    hours, minutes, seconds, fraction = (part or "0" for part in parts)
-    return 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}")
-
-
-def _overlap(first: _Cue, second: _Cue) -> bool:
-    shared = min(first.end, second.end) - max(first.start, second.start)
-    return shared >= min(first.end - first.start, second.end - second.start) / 2
-
-
-def _groups(sources: list[_Cue], targets: list[_Cue]) -> Iterator[tuple[list[_Cue], list[_Cue]]]:
-    """Cues that are on screen together. Word order differs, so the cues of one sentence stay together too."""
-    group: tuple[list[_Cue], list[_Cue]] = [], []
-    for side, cue in sorted([*((0, c) for c in sources), *((1, c) for c in targets)], key=lambda pair: pair[1].start):
-        goes_on = all(group) and len(group[0]) < _MOST_CUES and not _ENDS_SENTENCE.search(group[0][-1].text)
-        is_near = any(cue.start - own[-1].end < 1 for own in group if own)
-        if any(group) and not (goes_on and is_near) and not any(_overlap(cue, own) for own in group[1 - side][-2:]):
-            yield group
-            group = [], []
-        group[side].append(cue)
-    yield group
-
-
-def _units(source: str, path: str | Path, encoding: str) -> list[Unit[_Cue]]:
-    units = []
-    for sources, targets in _groups(_cues(source, encoding), _cues(path, encoding)):
-        first, texts = (targets or sources)[0], (" ".join(cue.text for cue in own) for own in (sources, targets))
-        minutes, seconds = divmod(first.start, 60)
-        units.append(
-            Unit(first, first.timing + 1, f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}", *texts)
-        )
-    if 2 * sum(bool(unit.src and unit.mt) for unit in units) < len(units):
-        raise JointQeError(
-            f"most cues of {shown(path)} have none in {shown(source)} at their time; synchronise the two"
-        )
-    return units
-
-
-def _source_of(path: str | Path, reading: Reading) -> str:
+def _source_cues(path: str | Path, reading: Reading) -> list[Cue]:
     if not reading.sources:
         raise JointQeError(
             f"{shown(path)} has one language; give subtitles as a pair, as in -s film.en.srt -t film.de.srt"
         )
-    return reading.sources
+    try:
+        lines = list(read_lines(reading.sources, reading.source_encoding or reading.encoding))
+    except JointQeError as error:
+        raise JointQeError(str(error).replace("with --encoding", "with --source-encoding")) from None
+    return _cues(reading.sources, lines)
 
 
-def _read(path: str | Path, reading: Reading) -> Rows:
-    return rows_of(path, _units(_source_of(path, reading), path, reading.encoding), reading)
+def _shows_text(cue: Cue) -> bool:
+    return bool(_STYLING.sub("", cue.text).strip())
 
 
-def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    """SRT has no comments, so there a note goes in braces, which players take for a style that they do not know."""
-    codec = "utf-8" if reading.encoding == DEFAULT_ENCODING else reading.encoding  # which keeps a BOM as it is
-    lines = re.findall(r"[^\n]*\n|[^\n]+", read_bytes(path).decode(codec))
-    ending = "\r\n" if lines[0].endswith("\r\n") else "\n"
-    notes = {}
-    for unit, estimate in with_estimates(_units(_source_of(path, reading), path, reading.encoding), estimates):
+def _units(path: str | Path, lines: Sequence[str], reading: Reading) -> list[Unit[Place]]:
+    """In the order of their ids, which is that of their estimates."""
+    sources, targets = _source_cues(path, reading), _cues(path, lines)
+    groups = groups_of(list(filter(_shows_text, sources)), list(filter(_shows_text, targets)))
+    dropped, added = sum(not group.targets for group in groups), sum(not group.sources for group in groups)
+    if min(dropped, added) > len(groups) - dropped - added:
+        raise JointQeError(
+            f"most cues of {shown(path)} have none in {shown(str(reading.sources))} at their time; synchronise the two"
+        )
+    return sorted((_unit(group, targets, len(lines)) for group in groups), key=lambda unit: unit.id)
+
+
+def _unit(group: Group, targets: Sequence[Cue], last_line: int) -> Unit[Place]:
+    first = (group.targets or group.sources)[0]
+    place = first if group.targets else _place_of_dropped(first, targets)
+    minutes, seconds = divmod(first.start, 60)
+    time = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+    src, mt = (" ".join(cue.text for cue in side) for side in (group.sources, group.targets))
+    return Unit(place, place.timing + 1 if place else last_line, time, src, mt)
+
+
+def _place_of_dropped(source: Cue, targets: Sequence[Cue]) -> Place:
+    """The empty cue that stands for it, or else the next cue."""
+    after = bisect_left(targets, source.start, key=lambda cue: cue.start)
+    if after and targets[after - 1].end > source.start and not _shows_text(targets[after - 1]):
+        return targets[after - 1]
+    return targets[after] if after < len(targets) else None
+
+
+def _read_srt(path: str | Path, reading: Reading) -> Rows:
+    return rows_of(path, _units(path, list(read_lines(path, reading.encoding)), reading), reading)
+
+
+def _read_vtt(path: str | Path, reading: Reading) -> Rows:
+    lines = list(read_lines(path, reading.encoding))
+    if not has_vtt_header(lines):
+        raise JointQeError(f"{shown(path)}, line 1: WebVTT begins with WEBVTT; add that line, or name the file .srt")
+    return rows_of(path, _units(path, lines, reading), reading)
+
+
+def _annotate_srt(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
+    """Adds nothing, since whatever is in a cue can reach a viewer."""
+    for _ in with_estimates(_units(path, list(read_lines(path, reading.encoding)), reading), estimates):
+        pass  # the rows are scored as their estimates are drawn
+    file = TextFile(path, read_bytes(path), reading.encoding)
+    return file.spliced(Splice(*earlier.span()) for earlier in NOTE_IN_SRT.finditer(file.text))
+
+
+def _annotate_vtt(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
+    original = TextFile(path, read_bytes(path), reading.encoding)
+    file = TextFile(path, original.spliced(_earlier_notes(original.text)), reading.encoding)
+    lines, starts = _lines_and_starts(file.text)
+    notes: dict[int, list[str]] = defaultdict(list)
+    for unit, estimate in with_estimates(_units(path, lines, reading), estimates):
         if estimate and gets_note(estimate):
-            text = note(estimate).replace("-->", "->")
-            if _is_vtt(path):
-                notes[unit.place.block] = f"NOTE {AUTHOR}: {text}{ending * 2}"
-            else:
-                notes[unit.place.timing + 1] = f"{{\\{AUTHOR}: {text.replace('{', '(').replace('}', ')')}}}"
-    # A mark that no text holds keeps each note's place while the earlier notes go.
-    marked = "".join("\0" * (number in notes) + line for number, line in enumerate(lines))
-    parts = (_OURS_IN_VTT if _is_vtt(path) else _OURS_IN_SRT).sub("", marked).split("\0")
-    whole = parts[0] + "".join(notes[number] + part for number, part in zip(sorted(notes), parts[1:], strict=True))
-    return whole.encode(codec, "replace")
+            notes[unit.place.block if unit.place else len(lines)].append(_note_block(unit, estimate, file.line_end))
+    splices = []
+    for number, blocks in notes.items():
+        # Without an empty line above it, a note would be a part of the cue before.
+        missing_ends = (file.text[starts[number] - 1] != "\n") + bool(lines[number - 1])
+        splices.append(Splice(starts[number], starts[number], file.line_end * missing_ends + "".join(blocks)))
+    return file.spliced(splices)
 
 
-SRT, VTT = (Format(suffixes=(suffix,), read=_read, annotate=_annotate, is_job=True) for suffix in (".srt", ".vtt"))
+def _lines_and_starts(text: str) -> tuple[list[str], list[int]]:
+    """The last start is the end of the text."""
+    lines = _LINES.findall(text)
+    return [line.removesuffix("\n").removesuffix("\r") for line in lines], [0, *accumulate(map(len, lines))]
+
+
+def _earlier_notes(text: str) -> Iterator[Splice]:
+    lines, starts = _lines_and_starts(text)
+    for number, (line, below) in enumerate(zip(lines, [*lines[1:], None], strict=True)):
+        if not NOTE_IN_VTT.match(line):
+            continue
+        if below and below.strip() and "-->" not in below:  # someone has answered our note, and that stays a note
+            yield Splice(starts[number], starts[number] + len(line), "NOTE")
+        else:
+            yield Splice(starts[number], starts[number + 1 + (below == "" and not lines[number - 1].strip())])
+
+
+def _note_block(unit: Unit[Place], estimate: Estimate, line_end: str) -> str:
+    """A dropped cue is not there to be seen, so its note gives its time and its source."""
+    text = note(estimate) + ("" if unit.mt else f" (at {unit.id}: {unit.src})")
+    return f"NOTE {AUTHOR}: {inert(text).replace('-->', '--&gt;')}{line_end * 2}"
+
+
+SRT = Format(suffixes=(".srt",), read=_read_srt, annotate=_annotate_srt, holds_notes=False, is_job=True)
+VTT = Format(suffixes=(".vtt",), read=_read_vtt, annotate=_annotate_vtt, is_job=True)
