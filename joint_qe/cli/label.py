@@ -9,19 +9,20 @@ examples:
 
 import argparse
 import sys
-from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from joint_qe.cli.flags import refuse_unused
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
+from joint_qe.datasets.edited_copies import post_edits
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import read_lines, shown
 from joint_qe.formats.format import Reading
 from joint_qe.formats.jsonl import json_line
 from joint_qe.formats.outputs import check_outputs, writing_file
 from joint_qe.formats.parallel import read_systems
-from joint_qe.formats.registry import format_of, read_examples
+from joint_qe.formats.registry import FORMATS, format_of, input_formats, read_examples
 from joint_qe.formats.rows import row_of
 from joint_qe.records import Example
 from joint_qe.text.markup import Plain
@@ -38,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-p", "--pe", metavar="PE", help="their post-edits; with -i, the same file after editing")
     group.add_argument("-i", "--input", metavar="FILE", help="a table with src, mt and pe, or a job's file")
     add_reading_arguments(group)
+    group.add_argument("--source-encoding", metavar="ENCODING", help="of the -s file (default: that of --encoding)")
     group = parser.add_argument_group("source tags")
     group.add_argument(
         "--alignments", metavar="FILE", help="a line a row, such as 0-0 2-1 (default: learnt from these rows)"
@@ -67,31 +69,43 @@ def run(args: argparse.Namespace) -> None:
         for row, links in tqdm(pairs, total=len(rows), unit="row", delay=2, disable=None, desc="labelling"):
             stream.write(json_line(row_of(row.labelled(links, args.aligned_to) if row.pe else row.example)))
     if unedited := sum(not row.pe for row in rows):
-        print(f"joint-qe: {unedited:,} rows have an empty post-edit, and are left unlabelled", file=sys.stderr)
+        print(f"joint-qe: {unedited:,} rows have an empty post-edit or none, and are left unlabelled", file=sys.stderr)
 
 
 def _examples(args: argparse.Namespace) -> Iterable[Example]:
-    parallel, reading = [args.src, args.mt, args.pe], reading_from(args, labelled=True)
-    if args.input and not any(parallel):
-        return read_examples(args.input, reading)
-    if args.input and args.pe and not (args.src or args.mt):
-        return _with_post_edits(args.input, args.pe, reading)
-    if all(parallel) and not args.input and format_of(args.mt, "") in ("srt", "vtt"):
-        return _with_post_edits(args.mt, args.pe, reading)
-    if all(parallel) and not args.input:
+    reading, path = reading_from(args, labelled=True), args.input or args.mt
+    if (args.src or args.mt) if args.input else not (args.src and args.mt and args.pe):
+        raise JointQeError("give either -s SRC, -t MT and -p PE, or -i FILE")
+    if args.input:
+        refuse_unused({"--source-encoding": args.source_encoding}, "-i has one encoding, which --encoding names")
+    else:
+        refuse_unused({"--column": args.column}, "-s, -t and -p files have no columns")
+    kind = reading.format or format_of(path, "jsonl", input_formats())
+    if not args.input and kind not in ("srt", "vtt"):
         return (example for (example,) in read_systems({"src": args.src, "pe": args.pe}, [args.mt], reading))
-    raise JointQeError("give either -s SRC, -t MT and -p PE, or -i FILE")
+    examples = _with_post_edits(path, args.pe, kind, reading) if args.pe else read_examples(path, reading)
+    return _translated(examples, shown(path)) if FORMATS[kind].is_job else examples
 
 
-def _with_post_edits(path: str, edited: str, reading: Reading) -> Iterator[Example]:
-    """Rows are matched by their id and source."""
-    edits: dict[tuple, deque[str]] = defaultdict(deque)
-    for segment in (example.segment for example in read_examples(edited, reading)):
-        edits[segment.id, segment.src, segment.lang].append(segment.mt)
-    for example in read_examples(path, reading):
-        segment = example.segment
-        waiting = edits[segment.id, segment.src, segment.lang]
-        yield replace(example, labels=replace(example.labels, pe=waiting.popleft() if waiting else None))
+def _with_post_edits(path: str, edited: str, kind: str, reading: Reading) -> Iterator[Example]:
+    examples, copies = list(read_examples(path, reading)), list(read_examples(edited, reading))
+    texts = post_edits([row.segment for row in examples], [row.segment for row in copies], kind)
+    if examples and texts.count(None) == len(texts):
+        raise JointQeError(
+            f"no unit of {shown(edited)} has the key, source and languages of one in {shown(path)}; "
+            "give -p the same file after editing"
+        )
+    for example, text in zip(examples, texts, strict=True):
+        yield replace(example, labels=replace(example.labels, pe=text or None))
+
+
+def _translated(examples: Iterable[Example], name: str) -> list[Example]:
+    """A job's unit that was left empty is no engine's output, so an edit of it says nothing of quality."""
+    rows = list(examples)
+    translated = [row for row in rows if row.segment.src.strip() and row.segment.mt.strip()]
+    if left_out := len(rows) - len(translated):
+        print(f"joint-qe: {name}: left out: {left_out:,} untranslated, or without a source", file=sys.stderr)
+    return translated
 
 
 def _without_markup(example: Example) -> Example:
