@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from itertools import count, groupby
 from pathlib import Path
+from typing import NamedTuple
 
+from joint_qe.errors import JointQeError
 from joint_qe.formats.format import Format, Reading, Rows
+from joint_qe.formats.jobs.inline import inline_text
+from joint_qe.formats.jobs.locales import OTHER_LANGUAGES, chosen_locales
 from joint_qe.formats.jobs.units import (
     AUTHOR,
     Unit,
-    inline_text,
     is_doubtful,
     pair_of,
     remarks,
@@ -23,60 +26,122 @@ from joint_qe.records import Estimate
 _OURS = f"x-{AUTHOR}-"
 
 
-def _units(file: XmlFile, lang: str | None) -> Iterator[Unit[Node]]:
-    """`lang` chooses a direction. A unit's place is its translation's `tuv`."""
-    stated, numbers = None, count(1)
+class _Place(NamedTuple):
+    """
+    Attributes:
+        origin: The `tuv` in the file's own source language, which `--lang` may read as the target.
+    """
+
+    element: Node
+    source: Node | None = None
+    target: Node | None = None
+    origin: Node | None = None
+
+
+def _elements(file: XmlFile) -> Iterator[tuple[Node, str | None]]:
+    """Each `tu`, and its source language unless any may be."""
+    stated = None
     for node in file.elements("header", "tu"):
+        if file.root != "tmx":
+            break
         if node.name == "header":
             stated = node.attributes.get("srclang")
-            continue
-        variants = [(v.attributes.get("xml:lang") or v.attributes.get("lang", ""), v) for v in node.children("tuv")]
-        name, languages = node.attributes.get("tuid", str(next(numbers))), [language for language, _ in variants]
-        wanted = split_pair(lang)[0] if lang else node.attributes.get("srclang", stated)
-        source = next(iter(languages), None) if wanted in (None, "*all*") else closest_language(str(wanted), languages)
-        original = next((variant for language, variant in variants if language == source), None)
-        targets = [(language, variant) for language, variant in variants if variant is not original]
-        if lang:
-            chosen = closest_language(split_pair(lang)[1], [language for language, _ in targets])
-            targets = [(language, variant) for language, variant in targets if language == chosen]
-        if not (original and targets):
-            yield Unit(node, node.line, name, "", "", skipped="in other languages" if len(variants) > 1 else None)
-            continue
-        for language, variant in targets:
-            src, mt = (inline_text(own.child("seg"), "x") for own in (original, variant))
-            yield Unit(variant, variant.line, name, src, mt, pair_of(source, language))
+        else:
+            own = node.attributes.get("srclang", stated)
+            yield node, None if own == "*all*" else own
     if file.root != "tmx":
         raise file.error(1, f"its root is <{file.root}>, so it is not TMX; check the file, or give --input-format")
 
 
-def _edits(file: XmlFile, variant: Node, estimate: Estimate) -> Iterator[Edit]:
-    yield from (file.removal(p) for p in variant.children("prop") if p.attributes.get("type", "").startswith(_OURS))
+def _language(variant: Node) -> str:
+    return variant.attributes.get("xml:lang") or variant.attributes.get("lang", "")
+
+
+def _nearest(wanted: str, variants: list[Node]) -> list[Node]:
+    nearest = closest_language(wanted, map(_language, variants))
+    return [variant for variant in variants if _language(variant) == nearest]
+
+
+def _chosen(file: XmlFile, lang: str) -> list[set[str]]:
+    """Each side's tags. The whole file decides, or a unit that lacks pt-PT would offer its pt-BR."""
+    stated = {_language(variant) for node, _ in _elements(file) for variant in node.children("tuv")}
+    chosen = [chosen_locales(side, stated) for side in split_pair(lang)]
+    if stated and not all(chosen):
+        raise JointQeError(
+            f"{file.name}: its languages are {', '.join(sorted(stated))}, and --lang says {lang}; "
+            "name two of them, or drop --lang"
+        )
+    return chosen
+
+
+def _units(file: XmlFile, lang: str | None) -> Iterator[Unit[_Place]]:
+    """`lang` chooses a direction."""
+    chosen, numbers = _chosen(file, lang) if lang else [], count(1)
+    for node, stated in _elements(file):
+        name, variants = node.attributes.get("tuid", str(next(numbers))), node.children("tuv")
+        origin = next(iter(_nearest(stated, variants) if stated else variants), None)
+        if lang:
+            sources, targets = ([each for each in variants if _language(each) in tags] for tags in chosen)
+            source = next(iter(_nearest(split_pair(lang)[0], sources)), None)
+            targets = _nearest(split_pair(lang)[1], [each for each in targets if each is not source])
+        else:
+            source, targets = origin, [each for each in variants if each is not origin]
+        src = inline_text(source.child("seg"), "x") if source else ""
+        if source and targets:
+            for target in targets:
+                mt, pair = inline_text(target.child("seg"), "x"), pair_of(_language(source), _language(target))
+                yield Unit(_Place(node, source, target, origin), target.line, name, src, mt, pair)
+        elif source and len(variants) == 1:
+            yield Unit(_Place(node, source), node.line, name, src, "", lang)
+        else:
+            yield Unit(_Place(node), node.line, name, "", "", skipped=OTHER_LANGUAGES if variants else None)
+
+
+def _earlier_properties_removed(file: XmlFile, node: Node) -> Iterator[Edit]:
+    return (file.removal(own) for own in node.children("prop") if own.attributes.get("type", "").startswith(_OURS))
+
+
+def _properties(file: XmlFile, node: Node, estimate: Estimate) -> Edit:
     values = {"score": score_text(estimate), "decision": estimate.decision, "findings": remarks(estimate)}
-    for name, value in values.items():
-        if value:
-            own = element(variant, "prop", f'type="{_OURS}{name}"', text_bytes(value))
-            yield file.before(variant.children("seg")[0], own)
+    added = [element(node, "prop", f'type="{_OURS}{name}"', text_bytes(text)) for name, text in values.items() if text]
+    following = node.children("seg", "tuv")
+    return file.before(following[0], *added) if following else file.appended(node, *added)
 
 
 def _read(path: str | Path, reading: Reading) -> Rows:
     return rows_of(path, _units(XmlFile.read(path, reading.encoding), reading.lang), reading)
 
 
-def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    file = XmlFile.read(path, reading.encoding)
+def _by_element(
+    file: XmlFile, reading: Reading, estimates: Iterable[Estimate]
+) -> Iterator[tuple[Node, list[tuple[_Place, Estimate | None]]]]:
     pairs = with_estimates(_units(file, reading.lang), estimates)
-    return file.edited(edit for unit, estimate in pairs if estimate for edit in _edits(file, unit.place, estimate))
+    for node, group in groupby(pairs, key=lambda pair: pair[0].place.element):
+        if own := [(unit.place, estimate) for unit, estimate in group if not unit.skipped]:
+            yield node, own
+
+
+def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
+    """A translation's `tuv` gets the properties, or the `tu` if it has no translation."""
+    file = XmlFile.read(path, reading.encoding)
+    edits: list[Edit] = []
+    for node, pairs in _by_element(file, reading, estimates):
+        edits += _earlier_properties_removed(file, node)
+        for place, estimate in pairs:
+            edits += _earlier_properties_removed(file, place.target) if place.target else ()
+            edits += [_properties(file, place.target or node, estimate)] if estimate else ()
+    return file.edited(edits)
 
 
 def _thin_out(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    """A unit goes whole once it would have no translation left."""
-    file, edits = XmlFile.read(path, reading.encoding), []
-    rejected = (unit.place for unit, e in with_estimates(_units(file, reading.lang), estimates) if is_doubtful(e))
-    for unit, group in groupby(rejected, key=lambda variant: variant.parent or variant):
-        variants = list(group)
-        edits += [
-            file.removal(node) for node in (variants if len(unit.children("tuv")) > len(variants) + 1 else [unit])
-        ]
+    """A unit keeps its origin, which TMX requires, and goes whole once it would have no translation left."""
+    file = XmlFile.read(path, reading.encoding)
+    edits: list[Edit] = []
+    for node, pairs in _by_element(file, reading, estimates):
+        places = [place for place, estimate in pairs if is_doubtful(estimate)]
+        rejected = {(place.source if place.target is place.origin else place.target) or node for place in places}
+        if rejected:
+            edits += map(file.removal, rejected if len(node.children("tuv")) > len(rejected) + 1 else [node])
     return file.edited(edits)
 
 

@@ -1,151 +1,81 @@
-"""XLIFF 1.2 and 2.x, with the dialects of Trados and memoQ."""
+"""XLIFF 1.2 and 2.x, with the dialects of Trados, memoQ and Phrase."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 from joint_qe.formats.format import Format, Reading, Rows
-from joint_qe.formats.jobs.units import (
-    AUTHOR,
-    Unit,
-    gets_note,
-    inline_text,
-    is_doubtful,
-    note,
-    pair_of,
-    rows_of,
-    with_estimates,
-)
-from joint_qe.formats.jobs.xml import Edit, Node, XmlFile, element, text_bytes
+from joint_qe.formats.jobs import memoq, trados
+from joint_qe.formats.jobs.locales import OTHER_LANGUAGES
+from joint_qe.formats.jobs.units import is_doubtful, rows_of, with_estimates
+from joint_qe.formats.jobs.xliff_notes import note_texts, notes_1, notes_2, state_1, states_2
+from joint_qe.formats.jobs.xliff_segments import Scored, segments
+from joint_qe.formats.jobs.xliff_thinning import without_units
+from joint_qe.formats.jobs.xml import Edit, Node, XmlFile
 from joint_qe.records import Estimate
-from joint_qe.text.markup import Plain
 
-Place = tuple[Node, Node | None]
-"""The unit's element, and the one that holds its state: a `target` in 1.2, and a `segment` in 2.x."""
-Scored = Sequence[tuple[Unit[Place], Estimate]]
-
-_NOT_BEGUN = ("new", "needs-translation", "initial")
-_OUR_STATE = f"{AUTHOR}:review"
-
-
-def _units(file: XmlFile) -> Iterator[Unit[Place]]:
-    for node in file.elements("trans-unit", "unit"):
-        if file.root != "xliff":
-            break
-        yield from _segments_1(node) if node.name == "trans-unit" else _segments_2(node)
-    if file.root != "xliff":
-        raise file.error(1, f"its root is <{file.root}>, so it is not XLIFF; check the file, or give --input-format")
-
-
-def _segments_1(node: Node) -> Iterator[Unit[Place]]:
-    source, target = node.child("source"), node.child("target")
-    own_language = target.attributes.get("xml:lang") if target else None
-    lang = pair_of(node.inherited("source-language"), node.inherited("target-language") or own_language)
-    locked = {seg.attributes.get("id") for seg in node.descendants("seg") if seg.attributes.get("locked") == "true"}
-    is_locked = any(name.endswith(":locked") and v in ("locked", "true") for name, v in node.attributes.items())
-
-    sources, targets = _marked_segments(node.child("seg-source")), _marked_segments(target)
-    pairs: dict[str, tuple[Node | None, Node | None]] = {"": (source, target)}
-    # Unless the two sides are cut alike, some of the translation would go unread.
-    if sources and target and targets.keys() <= sources.keys() and _letters([target]) == _letters(targets.values()):
-        pairs = {mid: (own, targets.get(mid)) for mid, own in sources.items()}
-    for mid, (own, translated) in pairs.items():
-        src, mt = inline_text(own), inline_text(translated)
-        reason = "locked" if is_locked or mid.replace("_x0020_", " ") in locked else _why_skipped(node, target, src, mt)
-        name = "/".join(filter(None, [node.attributes.get("id"), mid]))
-        yield Unit((node, target), (translated or node).line, name, src, mt, lang, skipped=reason)
-
-
-def _marked_segments(node: Node | None) -> dict[str, Node]:
-    found: dict[str, Node] = {}
-    for mark in node.descendants("mrk") if node else ():
-        is_segment = mark.attributes.get("mtype") == "seg"
-        found |= {mark.attributes.get("mid", ""): mark} if is_segment else _marked_segments(mark)
-    return found
-
-
-def _letters(nodes: Iterable[Node]) -> int:
-    return sum(letter.isalpha() for node in nodes for letter in Plain.of(inline_text(node)).without_stand_ins)
-
-
-def _segments_2(node: Node) -> Iterator[Unit[Place]]:
-    lang, segments = pair_of(node.inherited("srcLang"), node.inherited("trgLang")), node.children("segment")
-    for number, segment in enumerate(segments, 1):
-        src, mt = inline_text(segment.child("source")), inline_text(segment.child("target"))
-        name = node.attributes.get("id", "") + f"/{segment.attributes.get('id', number)}" * (len(segments) > 1)
-        is_locked = segment.attributes.get("subState", "").endswith(":locked")
-        reason = "locked" if is_locked else _why_skipped(node, segment, src, mt)
-        yield Unit((node, segment), segment.line, name, src, mt, lang, skipped=reason)
-
-
-def _why_skipped(node: Node, stateful: Node | None, src: str, mt: str) -> str | None:
-    """Tools fill a new target with a copy of its source."""
-    if node.inherited("translate") == "no":
-        return "not to be translated"
-    return "untranslated" if src == mt and stateful and stateful.attributes.get("state") in _NOT_BEGUN else None
-
-
-def _by_element(file: XmlFile, estimates: Iterable[Estimate]) -> Iterator[tuple[Node, Scored]]:
-    for node, pairs in groupby(with_estimates(_units(file), estimates), key=lambda pair: pair[0].place[0]):
-        yield node, [(unit, estimate) for unit, estimate in pairs if estimate]
-
-
-def _notes(node: Node, scored: Scored, attribute: str) -> list[bytes]:
-    def text(unit: Unit[Place], estimate: Estimate) -> str:
-        segment = unit.id.removeprefix(node.attributes.get("id", "")).lstrip("/")
-        return f"segment {segment}: " * bool(segment) + note(estimate)
-
-    noted = [text(unit, estimate) for unit, estimate in scored if gets_note(estimate)]
-    return [element(node, "note", f'{attribute}="{AUTHOR}"', text_bytes(own)) for own in noted]
-
-
-def _edits_1(file: XmlFile, node: Node, scored: Scored) -> Iterator[Edit]:
-    yield from (file.removal(own) for own in node.children("note") if own.attributes.get("from") == AUTHOR)
-    if target := node.child("target"):
-        yield from (file.after(target, own) for own in _notes(node, scored, "from"))
-        if any(is_doubtful(estimate) for _, estimate in scored):
-            yield file.with_attributes(target, {"state": "needs-review-translation"})
-
-
-def _edits_2(file: XmlFile, node: Node, scored: Scored) -> Iterator[Edit]:
-    notes, holder = _notes(node, scored, "category"), node.child("notes")
-    earlier = holder.children("note") if holder else []
-    theirs = [own for own in earlier if own.attributes.get("category") != AUTHOR]
-    if theirs:
-        yield from (file.removal(own) for own in earlier if own not in theirs)
-        yield from (file.after(theirs[-1], own) for own in notes)
-    else:
-        yield from [file.removal(holder)] if holder and earlier else ()
-        if notes:
-            first = node.children("originalData", "segment", "ignorable")[0]
-            yield file.before(first, element(node, "notes", "", b"".join(notes)))
-    for unit, estimate in scored:
-        segment = unit.place[1] or node
-        state, own_state = segment.attributes.get("state", "initial"), segment.attributes.get("subState")
-        if is_doubtful(estimate) and (state in ("reviewed", "final") or not own_state):
-            lowered = "initial" if state == "initial" and unit.src != unit.mt else "translated"
-            yield file.with_attributes(segment, {"state": lowered, "subState": _OUR_STATE})
-        elif own_state == _OUR_STATE and not is_doubtful(estimate):
-            yield file.with_attributes(segment, {"subState": None})
+_PHRASE = "http://www.memsource.com/mxlf/2.0"
 
 
 def _read(path: str | Path, reading: Reading) -> Rows:
-    return rows_of(path, _units(XmlFile.read(path, reading.encoding)), reading)
+    return rows_of(path, segments(XmlFile.read(path, reading.encoding), reading.lang), reading)
+
+
+def _by_element(file: XmlFile, reading: Reading, estimates: Iterable[Estimate]) -> Iterator[tuple[Node, Scored, bool]]:
+    """Each unit's element, its scored segments, and whether it is in the languages of this run."""
+    pairs = with_estimates(segments(file, reading.lang), estimates)
+    for node, group in groupby(pairs, key=lambda pair: pair[0].place.element):
+        own = list(group)
+        yield node, [(unit, estimate) for unit, estimate in own if estimate], own[0][0].skipped != OTHER_LANGUAGES
 
 
 def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
     file = XmlFile.read(path, reading.encoding)
-    return file.edited(
-        edit
-        for node, scored in _by_element(file, estimates)
-        for edit in (_edits_1 if node.name == "trans-unit" else _edits_2)(file, node, scored)
-    )
+    edits: list[Edit] = []
+    trados_comments = trados.Comments(file)
+    for node, scored, is_chosen in _by_element(file, reading, estimates):
+        edits += trados_comments.marks(node, scored)
+        if is_chosen:  # the others keep the notes of a run with another --lang
+            edits += (_edits_1 if node.name == "trans-unit" else _edits_2)(file, node, scored, reading.reopens)
+    return file.edited([*edits, *trados_comments.definitions()])
+
+
+def _edits_1(file: XmlFile, node: Node, scored: Scored, reopens: bool) -> Iterator[Edit]:
+    """A tool's own confirmation is a person's word, so only `reopens` takes it back."""
+    is_trados = bool(trados.definitions_of(node))
+    memoq_prefix, phrase_prefix = memoq.prefix_of(node), node.prefix_of("confirmed", _PHRASE)
+    texts = [] if is_trados else note_texts(scored)
+    yield from notes_1(file, node, [] if memoq_prefix else texts)
+    if memoq_prefix:
+        yield from memoq.comments(file, node, memoq_prefix, texts)
+    if not any(is_doubtful(estimate) for _, estimate in scored):
+        return
+    yield from state_1(file, node, scored, reopens, has_own_status=bool(is_trados or memoq_prefix or phrase_prefix))
+    if reopens and is_trados:
+        yield from trados.reopened(file, scored)
+    if reopens and memoq_prefix:
+        yield from memoq.reopened(file, node, memoq_prefix)
+    if reopens and phrase_prefix:
+        yield file.with_value(node, f"{phrase_prefix}confirmed", "0")
+
+
+def _edits_2(file: XmlFile, node: Node, scored: Scored, reopens: bool) -> Iterator[Edit]:
+    yield from notes_2(file, node, note_texts(scored))
+    yield from states_2(file, scored, reopens)
 
 
 def _thin_out(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    file = XmlFile.read(path, reading.encoding)
-    units = _by_element(file, estimates)
-    return file.edited(file.removal(node) for node, scored in units if any(is_doubtful(e) for _, e in scored))
+    """A unit goes whole, since its codes and its source may run across segments."""
+    file, starts, accepted = XmlFile.read(path, reading.encoding), set(), 0
+    for node, scored, _ in _by_element(file, reading, estimates):
+        if rejected := sum(is_doubtful(estimate) for _, estimate in scored):
+            starts.add(node.start)
+            accepted += len(scored) - rejected
+    if accepted:
+        message = f"left out with the rejected segments of their units: {accepted:,} more"
+        replace(reading, is_silent=False).warn(path, message)
+    return file.edited(without_units(file, starts))
 
 
 FORMAT = Format(

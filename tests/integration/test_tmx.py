@@ -1,0 +1,78 @@
+"""TMX in and out: its languages, missing translations and filtering. lxml reads what we write."""
+
+import pytest
+from lxml import etree
+from xml_jobs import CASES, annotated, filtered, rows, saved, texts
+
+from joint_qe import JointQeError
+
+
+@pytest.fixture(autouse=True)
+def _folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def memory(*units):
+    variant = '<tuv xml:lang="{}"><seg>{}</seg></tuv>'
+    body = "".join(f"<tu>{''.join(variant.format(*each) for each in unit.items())}</tu>" for unit in units)
+    return saved("a.tmx", f'<tmx version="1.4"><header srclang="en"/><body>{body}</body></tmx>')
+
+
+def languages(content):
+    return [unit.xpath("tuv/@xml:lang") for unit in etree.fromstring(content).iter("tu")]
+
+
+@pytest.mark.parametrize(
+    ("lang", "chosen"), [("en-zh_Hant", "zh_TW"), ("en-zh_HK", "zh_TW"), ("en-zh_Hans", "zh_CN"), ("en-zh", "zh_CN")]
+)
+def test_the_script_chooses_the_chinese(lang, chosen):
+    assert [row.lang for row in rows(CASES / "zh.tmx", lang=lang)] == [f"en-{chosen}"] * 2
+
+
+@pytest.mark.parametrize(
+    ("lang", "expected"),
+    [
+        ("en-pt_PT", ["ecrã", "equipa"]),
+        ("en-pt_AO", ["ecrã", "equipa"]),
+        ("en-pt_BR", ["tela", "trem"]),
+        ("en-pt", ["tela", "trem", "equipa"]),
+    ],
+)
+def test_a_unit_that_lacks_the_region_offers_no_other(lang, expected):
+    path = memory(
+        {"en": "screen", "pt-BR": "tela", "pt-PT": "ecrã"},
+        {"en": "train", "pt": "trem"},
+        {"EN": "team", "PT-pt": "equipa"},
+    )
+    assert [row.mt for row in rows(path, lang=lang)] == expected
+
+
+@pytest.mark.parametrize("lang", ["en-fr", "fr-de", "en-zh_Hant"])
+def test_a_lang_that_the_file_lacks_is_refused(lang):
+    with pytest.raises(JointQeError, match=f"a.tmx: its languages are de, en, zh-CN, and --lang says {lang}; "):
+        rows(memory({"en": "door", "de": "Tür", "zh-CN": "门"}), lang=lang)
+
+
+@pytest.mark.parametrize("lang", [None, "en-de"])
+def test_an_empty_or_missing_translation_is_a_row_and_gets_its_properties(lang):
+    path = memory({"en": "door", "de": ""}, {"en": "wall"}, {"de": "Dach"})
+    assert texts(path, lang=lang) == [("1", "door", ""), ("2", "wall", "")]
+    copy = annotated(path, lang=lang)
+    empty, missing, _ = etree.fromstring(copy).iter("tu")
+    assert [child.tag for child in empty[1]] == ["prop"] * 3 + ["seg"]
+    assert [child.tag for child in missing] == ["prop"] * 3 + ["tuv"]
+    mended = copy.replace(b"wall</seg></tuv>", b'wall</seg></tuv><tuv xml:lang="de"><seg>Wand</seg></tuv>')
+    unit = etree.fromstring(annotated(saved("b.tmx", mended), lang=lang)).findall(".//tu")[1]
+    assert unit.xpath(".//prop[@type='x-joint-qe-decision']/text()") == ["accept"]
+
+
+def test_a_variant_without_a_segment_is_an_empty_translation():
+    content = '<tmx><body><tu><tuv lang="en"><seg>door</seg></tuv><tuv lang="de"/></tu></body></tmx>'
+    assert etree.fromstring(annotated(saved("a.tmx", content))).xpath("//tuv[2]/prop[2]/text()") == ["review"]
+
+
+def test_filter_leaves_each_unit_its_source_and_a_translation():
+    path = memory({"en": "a", "de": "BAD", "fr": "bon"}, {"en": "b", "de": "BAD", "fr": "BAD"}, {"en": "c"})
+    assert languages(filtered(path)) == [["en", "fr"]]
+    assert languages(filtered(memory({"en": "BAD", "de": "gut", "fr": "bon"}), lang="de-en")) == [["en", "fr"]]
+    assert languages(filtered(memory({"en": "a", "de": "BAD"}))) == []
