@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from xml.parsers import expat
 from xml.sax.saxutils import escape
@@ -19,6 +20,8 @@ Edit = tuple[int, int, bytes]
 """A stretch of the input, and what replaces it."""
 
 _CHUNK = 1 << 16
+_NAMESAKES = 5
+"""How many extensions may use one name in one element. Each costs a search through its ancestors."""
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}  # which XML requires to have a BOM
 
@@ -54,14 +57,15 @@ class Node:
             yield from [node] if node.name in names else node.descendants(*names)
 
     def inherited(self, attribute: str) -> str | None:
-        """Ancestors remember the answer, or each unit would climb through all the groups above it."""
+        """Some ancestors remember the answer, or each unit would climb through all the groups above it."""
         node, passed = self, []
         while node.parent and attribute not in node.attributes and attribute not in (node._handed_down or ()):
             passed.append(node)
             node = node.parent
         value = node.attributes.get(attribute, (node._handed_down or {}).get(attribute))
-        for ancestor in passed[1:]:
-            ancestor._handed_down = (ancestor._handed_down or {}) | {attribute: value}
+        for ancestor in passed[1::50]:
+            ancestor._handed_down = ancestor._handed_down or {}
+            ancestor._handed_down[attribute] = value
         return value
 
     def namespace(self, prefix: str) -> str | None:
@@ -70,12 +74,13 @@ class Node:
     def prefix_of(self, attribute: str, namespace: str) -> str | None:
         """Such as `mq:`, if the element has that attribute of an extension."""
         prefixes = (name.removesuffix(attribute) for name in self.attributes if name.endswith(f":{attribute}"))
-        return next((prefix for prefix in prefixes if self.namespace(prefix) == namespace), None)
+        return next((prefix for prefix in islice(prefixes, _NAMESAKES) if self.namespace(prefix) == namespace), None)
 
     def extension(self, name: str, namespace: str | None = None) -> "Node | None":
         """The first child with this name, whatever its prefix."""
         nodes = (item for item in self.content if isinstance(item, Node) and item.name == name)
-        return next((node for node in nodes if namespace in (None, node.namespace(node.prefix))), None)
+        first = islice(nodes, _NAMESAKES)
+        return next((node for node in first if namespace in (None, node.namespace(node.prefix))), None)
 
     @property
     def text(self) -> str:
