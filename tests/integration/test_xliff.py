@@ -1,6 +1,7 @@
 """XLIFF in and out: states, the tools' own fields, filtering and limits. lxml reads what we write."""
 
 import gzip
+from pathlib import Path
 
 import pytest
 from lxml import etree
@@ -340,3 +341,11 @@ def test_long_tags_and_comments_are_read_without_being_fed_to_expat():
 def test_a_long_tag_is_still_checked(fault):
     with pytest.raises(JointQeError, match="line 1: broken XML"):
         rows(xliff_1(unit_1(unit=f'a="{"a" * 70_000}" {fault}')))
+
+
+def test_the_commands_reopen_only_on_request_and_filter_validly(cli, shipped):
+    for flags, state in (([], "final"), (["--reopen"], "translated")):
+        assert cli("score", "-i", CASES / "substate.xlf", "-o", "out.xlf", *flags)[0] == 0
+        assert values(Path("out.xlf").read_bytes(), "segment", "state") == [state]
+    assert cli("filter", "-i", CASES / "only_unit.xlf", "-o", "out.xlf", "--min-score", 0, "--drop-findings")[0] == 0
+    assert outline(etree.parse("out.xlf").getroot()) == {"xliff": [{"file": [{"group": []}]}]}
