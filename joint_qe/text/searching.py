@@ -1,39 +1,44 @@
 """Many searches in one text, without reading it through for each."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-_SHORT, _KEY = 1000, 64
+_SHORT = 1000
+"""Characters that cost less to read through than to index."""
+_KEY, _FEW = 64, 100
 
 
 class Searchable:
     def __init__(self, text: str) -> None:
-        self.text = text
-
-    @property
-    def is_short(self) -> bool:
-        """Whether reading it through costs less than an index."""
-        return len(self.text) <= _SHORT
+        self._text = text
 
     def __contains__(self, part: str) -> bool:
-        if self.is_short or not part:
-            return part in self.text
-        places = self.candidates(part)
-        if len(places) > _SHORT and len(part) > _KEY:
-            return part in self.text
-        return any(self.text.startswith(part, self.order[place]) for place in places)
+        if len(self._text) <= _SHORT:
+            return part in self._text
+        ranks = self._ranks(part)
+        if len(part) > _KEY and len(ranks) > _FEW:  # the index cannot tell these places apart
+            return part in self._text
+        return any(self._text.startswith(part, self._order[rank]) for rank in ranks)
 
-    def candidates(self, part: str) -> range:
-        """The stretch of `order` where the text goes on as `part` begins."""
+    def around_rarest(self, parts: Sequence[str], reach: int) -> Iterator[str]:
+        """Stretches of the text. If all the parts stand within `reach` of each other, one stretch has them."""
+        if len(self._text) <= _SHORT or len(ranks := min(map(self._ranks, parts), key=len)) * reach > len(self._text):
+            yield self._text
+            return
+        for start in (self._order[rank] for rank in ranks):
+            yield self._text[max(start - reach, 0) : start + reach]
+
+    def _ranks(self, part: str) -> range:
+        """The stretch of `_order` where the text goes on as `part` begins."""
         head = part[:_KEY]
 
         def opening(start: int) -> str:
-            return self.text[start : start + len(head)]
+            return self._text[start : start + len(head)]
 
-        return range(bisect_left(self.order, head, key=opening), bisect_right(self.order, head, key=opening))
+        return range(bisect_left(self._order, head, key=opening), bisect_right(self._order, head, key=opening))
 
     @cached_property
-    def order(self) -> Sequence[int]:
+    def _order(self) -> Sequence[int]:
         """Every position, sorted by the text that follows it."""
-        return sorted(range(len(self.text)), key=lambda start: self.text[start : start + _KEY])
+        return sorted(range(len(self._text)), key=lambda start: self._text[start : start + _KEY])

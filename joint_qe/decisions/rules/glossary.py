@@ -1,60 +1,93 @@
 """Terms that must be translated in a given way."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 import regex
 
+from joint_qe.formats.glossary_terms import EitherWay
 from joint_qe.records import Finding
+from joint_qe.text.direction import is_clearly_reversed
 from joint_qe.text.markup import Plain
-from joint_qe.text.words import UNSPACED
+from joint_qe.text.searching import Searchable
+from joint_qe.text.term_index import TermIndex, folded
 
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}\p{{Katakana}}\p{{Hangul}}]]"
+_LONGEST_ENDING, _MOST_NAMED = 40, 10
+_ENDING = regex.compile(rf"\w{{0,{_LONGEST_ENDING}}}[\s-]?")
 
 
 class Glossary:
     """`terms` gives each source term's allowed translations. A term that maps to itself stays untranslated."""
 
     def __init__(self, terms: Mapping[str, Sequence[str]]) -> None:
-        self._terms: dict[str, list[str]] = {}
-        for term, translations in terms.items():
-            self._terms.setdefault(_folded(term), []).extend(translations)
-        spellings = {unicodedata.normalize(form, term) for term in terms for form in ("NFC", "NFD")}
-        self._pattern = regex.compile(
-            rf"(?:(?<!{_LETTER})|(?!{_LETTER}))(\L<terms>)(?:(?<!{_LETTER})|(?:e?s)?(?!{_LETTER}))",
-            regex.IGNORECASE | regex.VERSION1,
-            terms=sorted(spellings),
-        )
+        self._directions: list[tuple[TermIndex, tuple[str, str] | None]] = [(TermIndex(terms), None)]
+        if isinstance(terms, EitherWay):
+            first, second = terms.languages
+            self._directions = [(TermIndex(terms), (first, second)), (TermIndex(terms.reverse), (second, first))]
 
     def findings(self, src: str, plain_src: Plain, plain_mt: Plain) -> Iterator[Finding]:
-        translation = _folded(plain_mt.text)
-        for match, allowed in self._terms_in(plain_src):
-            if not any(_is_used(_folded(term), translation, _folded(match[1])) for term in allowed):
-                fault = "must stay untranslated" if _is_kept(match[1], allowed) else f"should be {' or '.join(allowed)}"
-                yield Finding.at("glossary", "src", src, plain_src.origin(match.span()), fault)
+        """Where the job's direction is not known, both are checked, but for one that the row's own text rules out."""
+        found: dict[tuple[int, int], Finding] = {}
+        for index, languages in self._directions:
+            own = list(_findings(index, src, plain_src, plain_mt))
+            if own and not (languages and is_clearly_reversed(plain_src.text, plain_mt.text, languages)):
+                found = {(finding.start, finding.end): finding for finding in own} | found
+        return (found[span] for span in sorted(found))
 
     def leaves_untranslated(self, plain_src: Plain) -> bool:
         """Whether the source has no letters but those of terms that map to themselves."""
-        kept = [range(*match.span()) for match, allowed in self._terms_in(plain_src) if _is_kept(match[1], allowed)]
-        letters = (place for place, letter in enumerate(plain_src.without_stand_ins) if letter.isalpha())
-        return bool(kept) and all(any(place in term for term in kept) for place in letters)
+        text, done, is_kept = plain_src.without_stand_ins, 0, {}
+        for (start, end), term, allowed in self._directions[0][0].find(plain_src):
+            if term not in is_kept:
+                is_kept[term] = _is_kept(term, allowed)
+            if not is_kept[term] or any(map(str.isalpha, text[done:start])):
+                return False
+            done = end
+        return done > 0 and not any(map(str.isalpha, text[done:]))
 
-    def _terms_in(self, plain: Plain) -> Iterator[tuple["regex.Match[str]", list[str]]]:
-        matches = self._pattern.finditer(plain.without_stand_ins) if self._terms else ()
-        return ((match, self._terms[key]) for match in matches if (key := _folded(match[1])) in self._terms)
+
+def _findings(index: TermIndex, src: str, plain_src: Plain, plain_mt: Plain) -> Iterator[Finding]:
+    if not (matches := index.find(plain_src)):
+        return
+    translation = Searchable(folded(plain_mt.text))
+    faults: dict[str, str | None] = {}
+    for span, term, allowed in matches:
+        if term not in faults:
+            faults[term] = _fault(term, allowed, translation)
+        if fault := faults[term]:
+            yield Finding.at("glossary", "src", src, plain_src.origin(span), fault)
 
 
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+def _fault(term: str, allowed: Sequence[str], translation: Searchable) -> str | None:
+    words = (folded(Plain.of(word).text) for word in allowed)
+    if any(word in translation if word == term else _is_used(word, translation) for word in words):
+        return None
+    if _is_kept(term, allowed):
+        return "must stay untranslated"
+    return f"should be {' or '.join(list(dict.fromkeys(allowed))[:_MOST_NAMED])}"
 
 
 def _is_kept(term: str, allowed: Sequence[str]) -> bool:
-    return _folded(term) in map(_folded, allowed)
+    return term in map(folded, allowed)
 
 
-def _is_used(term: str, translation: str, source_term: str) -> bool:
+def _is_used(term: str, translation: Searchable) -> bool:
     """A word may be inflected, or part of a compound, so its last letter or two need not be there."""
-    if term == source_term:
-        return term in translation
     stems = [word[: len(word) - (len(word) >= 5) - (len(word) >= 8)] for word in term.split()]
-    return bool(regex.search(r"\w*[\s-]?".join(map(regex.escape, stems)), translation))
+    if not all(stem in translation for stem in stems):
+        return False
+    reach = len(term) + len(stems) * _LONGEST_ENDING
+    return len(stems) < 2 or any(_has_in_turn(text, stems) for text in translation.around_rarest(stems, reach))
+
+
+def _has_in_turn(text: str, stems: Sequence[str]) -> bool:
+    """Whether each stem follows the one before, with only the rest of that word between them."""
+    ends = set(_ends(text, stems[0], 0, len(text)))
+    for stem in stems[1:]:
+        gaps = (next(_ENDING.finditer(text, end)).span() for end in ends)
+        ends = {end for first, last in gaps for end in _ends(text, stem, first, last + len(stem))}
+    return bool(ends)
+
+
+def _ends(text: str, part: str, start: int, stop: int) -> Iterator[int]:
+    while (start := text.find(part, start, stop) + 1) > 0:
+        yield start - 1 + len(part)
