@@ -2,8 +2,8 @@
 
 .venv/bin/python tests/released/make_fixtures.py [STEP ...]
 
-It needs the git history, and an environment with the entry points of 73d1a70. For a new format, add a step and
-commit only its archive: the others are evidence, and stay as they are.
+It needs the git history, XLM-R base in the Hugging Face cache, and an environment with the entry points of 73d1a70.
+For a new format, add a step and commit only its archive: the others are evidence, and stay as they are.
 """
 
 import io
@@ -177,6 +177,46 @@ def forest_and_ensemble():
     return ["forest", record("forest", "forest"), "ensemble", record("ensemble", "ensemble")]
 
 
+def version_5():
+    """A folder like the shipped ones, a run of it that was stopped, its calibration, and what base-v2 gave."""
+    import tiny
+
+    for split, rows in {"train": tiny.rated_rows(200), "valid": tiny.rated_rows(40, 1)}.items():
+        tiny.write_jsonl(Path(f"rated-{split}.jsonl"), rows)
+    cli("prepare", "--train=rated-train.jsonl", "--valid=rated-valid.jsonl", "--lang=en-de", "-o", "rated")
+    settings = [*SETTINGS, "task.data=rated", "model.passes=0", "model.evidence_dropout=0", "optimization.max_epoch=10"]
+    settings += ["checkpoint.save_interval_updates=118", "model.storage=stored"]
+
+    def train_rated(run):
+        cli(
+            "train", "rated", "--config", "multilingual", "-o", run, *settings, f"checkpoint.save_dir={run}/checkpoints"
+        )
+
+    train_rated("run-5")
+    Path("stopped-5/checkpoints").mkdir(parents=True)
+    shutil.copy("run-5/config.yaml", "stopped-5")
+    checkpoint = shutil.copy("run-5/checkpoints/checkpoint_10_118.pt", "stopped-5/checkpoints/checkpoint_last.pt")
+    shutil.copytree("stopped-5", "resumed-5")
+    train_rated("resumed-5")
+    folder = keep("version-5", "run-5/model")
+    flags = ["--label", "major_error", "--risk", "0.55", *EXACT]
+    cli("calibrate", "rated/train.jsonl", "--model", "version-5", *flags, "-o", "calibration-2.json")
+    output, errors = cli(
+        "score", "-i", str(HERE / "shipped_rows.jsonl"), "--model", "base-v2", "--format", "jsonl", *EXACT
+    )
+    shipped = {
+        "signature": errors.rpartition("signature: ")[2].strip(),
+        "rows": [*map(json.loads, output.splitlines())],
+    }
+    return [
+        *[*folder, "rated", "stopped-5", record_checkpoint("stopped-5", checkpoint)],
+        write("stopped-5.settings.json", settings),
+        record_checkpoint("resumed-5", "resumed-5/checkpoints/checkpoint_last.pt"),
+        *["calibration-2.json", record("calibration-2", "version-5", "--calibration", "calibration-2.json")],
+        write("base-v2.expected.json", shipped),
+    ]
+
+
 STEPS = {
     "6f001df": prepared,
     "6f001df-models": earliest,
@@ -185,6 +225,7 @@ STEPS = {
     "ec932cc": version_3,
     "6abb3fc": version_4,
     "73d1a70": forest_and_ensemble,
+    "e79ca31": version_5,
 }
 
 

@@ -1,7 +1,10 @@
 """What earlier commits stored still opens, and gives what they gave. make_fixtures.py says who wrote what."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,7 +16,7 @@ import commands
 pytestmark = pytest.mark.usefixtures("stored")
 
 EXACT = ["--precision", "fp32", "--no-cache"]
-FORMAT_VERSIONS = {"earliest": 1, "forest": 1, "ensemble": 1} | {f"version-{number}": number for number in range(1, 5)}
+FORMAT_VERSIONS = {"earliest": 1, "forest": 1, "ensemble": 1} | {f"version-{number}": number for number in range(1, 6)}
 QUICK = ["optimization.max_update=2", "task.precision=fp32", "task.no_cache=true", "common.cpu=true"]
 
 
@@ -30,12 +33,14 @@ def leaves(value, path=""):
 
 
 def assert_rows(rows, name, tolerance=1e-5):
-    """Every recorded value must be there. A later release may add keys."""
+    """Every recorded value must be there. A later release may add keys. `tolerance` is for a scale of 0 to 1."""
+    is_out_of_100 = "quality" in rows[0]
     actual, expected = leaves(rows), leaves(read_json(f"{name}.expected.json")["rows"])
     for path, value in expected.items():
         # d_combo divides by a small variance, so it is huge and has few good digits.
         relative = 1e-4 if path.endswith("d_combo") else tolerance * ("/features/" in path)
-        wanted = pytest.approx(value, abs=tolerance, rel=relative) if isinstance(value, float) else value
+        absolute = tolerance * (100 if is_out_of_100 and path.endswith(("/score", "/quality")) else 1)
+        wanted = pytest.approx(value, abs=absolute, rel=relative) if isinstance(value, float) else value
         assert actual.get(path) == wanted, path
 
 
@@ -58,7 +63,10 @@ def run(cli):
 @pytest.fixture
 def score(run):
     def rows_and_signature(model, *flags):
-        output, errors = run("score", "-i", "rows.jsonl", "--model", model, "--format", "jsonl", *EXACT, *flags)
+        # The releases that recorded these rows ran no rules on a table.
+        output, errors = run(
+            "score", "-i", "rows.jsonl", "--model", model, "--format=jsonl", "--no-rules", *EXACT, *flags
+        )
         return [json.loads(line) for line in output.splitlines()], errors.rpartition("signature: ")[2].strip()
 
     return rows_and_signature
@@ -102,7 +110,7 @@ def test_fairseq_generate_reads_an_old_checkpoint(run):
 def test_the_python_interface_gives_the_same_rows():
     segments = [Segment(**json.loads(line)) for line in Path("rows.jsonl").read_text().splitlines()]
     scorer = Scorer.load("version-1", precision="fp32", cache=False).with_calibration("calibration.json")
-    rows = [estimate.to_dict() for estimate in scorer.score(segments, batch_size=2)]
+    rows = [estimate.to_dict() for estimate in scorer.score(segments, batch_size=2, rules=False)]
     assert_rows(json.loads(json.dumps(rows)), "calibration")
 
 
@@ -119,7 +127,8 @@ def test_a_calibration_applies_to_its_model_and_to_no_other(score, cli):
 @pytest.mark.usefixtures("_no_pretrained_models")
 @pytest.mark.parametrize(
     ("name", "checkpoint"),
-    [(run, f"{run}/checkpoints/checkpoint_last.pt") for run in ("early", "stopped")] + [("late", "late.pt")],
+    [(run, f"{run}/checkpoints/checkpoint_last.pt") for run in ("early", "stopped", "stopped-5")]
+    + [("late", "late.pt")],
 )
 def test_a_checkpoint_exports_the_same_model(run, score, name, checkpoint):
     run("export", checkpoint, "-o", "exported")
@@ -135,6 +144,34 @@ def test_a_stopped_run_goes_on_to_the_same_scores(run, score, name, resumed):
     run("export", f"{name}/checkpoints/checkpoint_last.pt", "-o", "last")
     # Four updates of Adam magnify rounding, which differs between processors.
     assert_rows(score("last")[0], resumed, tolerance=1e-4)
+
+
+def test_a_stopped_run_of_adapters_goes_on_to_the_same_scores(run, score):
+    run("train", "rated", "--config", "multilingual", "-o", "stopped-5", *read_json("stopped-5.settings.json"))
+    run("export", "stopped-5/checkpoints/checkpoint_last.pt", "-o", "last")
+    assert_rows(score("last")[0], "resumed-5", tolerance=1e-4)
+
+
+def test_a_calibration_for_major_errors_decides_as_it_did(score):
+    assert read_json("calibration-2.json")["format_version"] == 2
+    rows, signature = score("version-5", "--calibration", "calibration-2.json")
+    assert_rows(rows, "calibration-2")
+    assert_signature(signature, "calibration-2")
+    assert {row["decision"] for row in rows} == {"accept", "review"}
+
+
+def test_base_v2_gives_the_scores_and_spans_that_it_was_released_with():
+    """The one test of real weights. It downloads XLM-R base, so it runs in a process that may use the network."""
+    rows = Path(__file__).with_name("shipped_rows.jsonl")
+    command = [sys.executable, "-m", "joint_qe", "score", "-i", rows, "--model", "base-v2", "--format", "jsonl"]
+    online = {name: value for name, value in os.environ.items() if name != "HF_HUB_OFFLINE"}
+    done = subprocess.run([*command, "--no-rules", *EXACT], env=online, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    scored = [json.loads(line) for line in done.stdout.splitlines()]
+    assert len(scored) == 12
+    assert sum(bool(row["errors"]) for row in scored) >= 6
+    assert_rows(scored, "base-v2")
+    assert_signature(done.stderr.rpartition("signature: ")[2].strip(), "base-v2")
 
 
 def test_a_prepared_folder_trains_and_evaluates(run):
