@@ -6,7 +6,6 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-import regex
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -21,13 +20,13 @@ from joint_qe.model.evidence import SCORED_SIDE, Evidence
 from joint_qe.model.joint import JointModel, Output, UntrainedModel
 from joint_qe.records import ErrorSpan, Estimate, Gap, Word, with_extra
 from joint_qe.text.batching import Row
+from joint_qe.text.copies import is_copy
 from joint_qe.text.loops import find_loop
 
 TRAINED_FLOOR = -10.0
 UNTRAINED_FLOOR = -30.0
 """The score of an empty translation of a real source, unless scores run from 0 to 100. All others are above it."""
 
-_UNSPOKEN = regex.compile(r"[\s\p{P}\p{Cf}]+")
 _SIDES = ("mt", "src")
 
 Verdict = dict[str, Any]
@@ -186,7 +185,6 @@ def _words(row: Row, side: str, verdicts: Sequence[Verdict]) -> list[Word]:
 def _text_flags(row: Row) -> set[str]:
     if row.src.is_empty or row.mt.is_empty:
         return {"empty"}
-    src, mt = (_UNSPOKEN.sub("", side.text.casefold()) for side in (row.src, row.mt))
-    if src == mt and any(map(str.isalpha, src)):  # a line of figures or symbols is rightly copied
+    if is_copy(row.src.text, row.mt.text):
         return {"copy"}
     return {"loop"} if find_loop(row.src.text, row.mt.text) else set()

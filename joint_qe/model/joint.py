@@ -55,10 +55,9 @@ class UntrainedModel(nn.Module):
             options.token_budget or (_CPU_TOKEN_BUDGET if device.type == "cpu" else _GPU_TOKEN_BUDGET),
             None if options.no_cache else TraceCache(options.cache_dir),
         )
+        for_views = replace(self.runtime, precision=resolve_precision(view_precision or options.precision, device))
         for view in self.gatherer.nmt_views:
-            view.prepare(
-                replace(self.runtime, precision=resolve_precision(view_precision or options.precision, device))
-            )
+            view.prepare(for_views)
 
     def gather(self, batch: Batch) -> Evidence:
         with autocast("fp32", self.device):  # features are fp32 even under a caller's autocast

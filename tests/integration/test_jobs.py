@@ -99,8 +99,8 @@ OURS = [
     r'\s*<note from="joint-qe">[^<]*</note>| state="needs-review-translation"',
     r"\s*<x:notes>.*?</x:notes>",
     r'\s*<prop type="x-joint-qe-[^<]*</prop>',
-    r"# joint-qe: .*\n|#, fuzzy\r?\n",
-    r"\{\\joint-qe: [^}]*\}|NOTE joint-qe: .*\n\r?\n",
+    r"# joint-qe: .*\n",
+    r"NOTE joint-qe: .*\n\r?\n",
 ]
 
 
@@ -130,8 +130,9 @@ def test_xliff_gives_each_segment_and_counts_what_it_leaves_alone(files, caplog)
         ("1", 'the <g id="1">dog</g> & <ph id="2"/>', 'die <g id="1">Hund</g> & <ph id="2"/>'),
         ("1/1", "31 cats.", "13 Käse."),
         ("1/2", "water.", "Wasser."),
+        ("5", "a", ""),
     ]
-    assert "left alone: 2 locked, 1 not to be translated, 1 untranslated" in caplog.text
+    assert "left alone: 2 locked, 1 not to be translated" in caplog.text
     assert next(read_examples("a.xlf", Reading())).segment.lang == "en_US-de"
     assert [row[0] for row in rows_of("b.xlf.gz", gzip.compress(XLIFF_2.encode()))] == ["1/1", "1/2"]
 
@@ -164,9 +165,8 @@ def test_a_copy_differs_only_by_our_additions_and_a_second_run_replaces_them(che
     check(f"once.{name}", *flags, "-o", f"twice.{name}")
     written = Path(f"once.{name}").read_bytes()
     assert written == Path(f"twice.{name}").read_bytes()
-    assert written.decode(encoding).count("number: 13 differs from the source's 31") == 1
+    assert written.decode(encoding).count("number: 13 differs from the source's 31") == (name != "e.srt")
     restored = re.sub("|".join(OURS), "", written.decode(encoding))
-    restored = restored.replace('state="translated" subState="joint-qe:review"', 'state="final"')
     assert restored.encode(encoding) == content.encode(encoding)
 
 
@@ -179,11 +179,11 @@ def test_other_libraries_read_the_findings(check):
     assert units[1].getnotes("joint-qe").startswith("segment 1: review, score ")
     unit = etree.parse("out.b.xliff").find(".//{*}unit")
     assert [etree.QName(child).localname for child in unit][:3] == ["matches", "notes", "segment"]
-    assert [own.get("state") for own in unit.findall("{*}segment")] == ["final", "translated"]
+    assert [own.get("state") for own in unit.findall("{*}segment")] == ["final", "final"]
     assert tmx.tmxfile.parsefile("out.c.tmx").units[1].target == "13 Käse."
     assert etree.parse("out.c.tmx").xpath("//tuv/prop[@type='x-joint-qe-decision']/text()") == ["accept", "review"]
     entries = pypo.pofile.parsefile("out.d.po").units
-    assert [(own.isfuzzy(), "joint-qe" in own.getnotes()) for own in entries[1:3]] == [(False, False), (True, True)]
+    assert [(own.isfuzzy(), "joint-qe" in own.getnotes()) for own in entries[1:3]] == [(False, False), (False, True)]
     assert [cue.plaintext for cue in pysubs2.load("out.e.srt")] == ["die\nHund.", "13 Käse."]
     assert [cue.start for cue in pysubs2.load("out.f.vtt")] == [1000, 5100]
 
@@ -239,15 +239,16 @@ def test_a_table_keeps_its_columns_on_request(check):
 @pytest.mark.parametrize(("name", "kept"), [("a.xlf", 1), ("c.tmx", 1), ("d.po", 2)])
 def test_filter_takes_the_rejected_units_out(check, name, kept):
     rows = rows_of(name, FILES[name])
+    rejected = [("number", "13 Käse."), *[("empty", "")] * (name != "c.tmx")]
     check(name, "--min-score", 0, "--drop-findings", "-o", f"kept.{name}", "--rejected", "r.jsonl", command="filter")
     assert rows_of("again." + name, Path(f"kept.{name}").read_bytes()) == rows[:kept]
-    assert [(row["reason"], row["mt"]) for row in read_jsonl("r.jsonl")] == [("number", "13 Käse.")]
+    assert [(row["reason"], row["mt"]) for row in read_jsonl("r.jsonl")] == rejected
 
 
 def test_score_and_report_count_segments_and_source_words(check):
     Path("a.xlf").write_text(XLIFF_1)
     lines = [line.split() for line in check("a.xlf", "-o", "report.html", command="report").splitlines()]
-    for counts in (["all", "3", "5"], ["accept", "2", "3"], ["number", "finding", "1", "2"]):
+    for counts in (["all", "4", "6"], ["accept", "2", "3"], ["number", "finding", "1", "2"]):
         assert counts in lines
     assert "<tr><th>number finding</th><td>1</td><td>2</td></tr>" in Path("report.html").read_text()
 

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
-from verdicts import CASES
 
 from tiny import read_jsonl
+from verdicts import CASES
 
 
 def po(units):

@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from verdicts import CASES, annotated, estimates_of, segments_of
 
 from joint_qe import JointQeError
 from joint_qe.formats.format import Reading
 from joint_qe.formats.jobs import po
+
+from verdicts import CASES, annotated, estimates_of, segments_of
 
 OUR_LINE = re.compile(rb"^# joint-qe: .*\n", re.MULTILINE)
 

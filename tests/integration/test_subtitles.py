@@ -7,11 +7,11 @@ import pysubs2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from verdicts import CASES, annotated, segments_of
 
 from joint_qe import JointQeError
 
 from tiny import read_jsonl
+from verdicts import CASES, annotated, segments_of
 
 OUR_NOTE = re.compile(r"NOTE joint-qe: [^\r\n]*(\r?\n){2}")
 SENTENCE = [(1, 2, "If you touch"), (2, 3, "the red wire"), (3, 4, "it rings.")]

@@ -2,9 +2,10 @@
 
 import pytest
 from lxml import etree
-from xml_jobs import CASES, annotated, filtered, rows, saved, texts
 
 from joint_qe import JointQeError
+
+from xml_jobs import CASES, annotated, filtered, rows, saved, texts
 
 
 @pytest.fixture(autouse=True)

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 from lxml import etree
-from xml_jobs import CASES, NOTE, annotated, everything, filtered, nothing, rows, saved, texts
 
 from joint_qe import JointQeError
 from joint_qe.formats.jobs import xml
+
+from xml_jobs import CASES, NOTE, annotated, everything, filtered, nothing, rows, saved, texts
 
 SDL = "http://sdl.com/FileTypes/SdlXliff/1.0"
 REVIEW = "needs-review-translation"

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
+
 from xml_jobs import NOTE, annotated, nothing, rows, saved, says_bad, texts
 
 SDL = "http://sdl.com/FileTypes/SdlXliff/1.0"

@@ -44,7 +44,7 @@ def test_any_markup_gives_words_in_order(parts):
 
 
 def test_the_rules_catch_every_planted_error_of_their_kinds_and_nothing_else():
-    checker, rows = Checker(str(JOB / "terms.csv"), "en-de"), job_rows()
+    checker, rows = Checker(str(JOB / "terms.csv"), "en-de", compares_rows=True), job_rows()
     assert len(rows) >= 200
     for row in rows:
         estimate = check(row["src"], row["mt"], checker)
@@ -79,7 +79,7 @@ def test_a_finding_has_its_span():
 
 def test_a_plural_form_may_lose_its_number_and_a_context_allows_another_translation():
     assert found("%d file", "eine Datei", context=" plural form 0") == []
-    checker = Checker()
+    checker = Checker(compares_rows=True)
     rules = [found("Open", mt, checker, context=key) for mt, key in (("Öffnen", "v"), ("Offen", "a"), ("Auf", "a"))]
     assert rules == [[], [], [("inconsistent", "mt", None)]]
 
@@ -124,3 +124,51 @@ def test_sentences_are_aligned_by_length():
         "Herr Lee kam. Es regnete. Also blieben wir alle den ganzen Tag zu Hause. Doch. Das war dann das Ende."
     )
     assert [(len(ours), len(theirs)) for ours, theirs in aligned_groups(src, mt)] == [(5, 4), (15, 13), (2, 2), (6, 6)]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("en-de", "Save your changes."),
+        (None, "Save your changes."),
+        ("en-de", "Shipping Method"),
+        ("en-de", "Cancel"),
+        ("en-ja", "Status"),
+        ("en-fr", "<b>Delete {count} files?</b>"),
+        ("de-en", "Änderungen speichern"),
+        ("ru-en", "Сохранить"),
+        ("zh-en", "保存"),
+    ],
+)
+def test_a_copy_of_the_source_is_a_finding(lang, text):
+    assert found(text, text, lang=lang) == found(text, f" {text.upper()}!", lang=lang) == [("untranslated", "mt", None)]
+
+
+@pytest.mark.parametrize("lang", ["en-de", None])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Buenos Aires", "New York", "Rio de Janeiro", "John Smith", "Google Drive", "iPhone 15 Pro Max", "Windows"),
+        *("USB-C", "config.yaml", "https://example.com/help", "Ctrl+S", "%s: %d", "5 km", "dd/MM/yyyy", "日本語"),
+        *("Hotel", "Status", "Name", "OK", "Online Marketing"),
+    ],
+)
+def test_names_codes_and_shared_words_are_rightly_copied(lang, text):
+    assert found(text, text, lang=lang) == []
+
+
+@pytest.mark.parametrize("lang", ["en-en-GB", "en_US-en_AU", "pt_BR-pt_PT"])
+def test_a_copy_between_locales_of_one_language_is_quiet(lang):
+    estimate = check("Save your changes.", "Save your changes.", flags=["copy"], lang=lang)
+    assert (estimate.findings, estimate.flags, estimate.decision) == ([], [], "accept")
+
+
+@pytest.mark.parametrize("mt", ["", "  ", "\u200b"])
+def test_a_missing_translation_is_one_finding(mt):
+    assert found("Pay <b>31</b> {0}", mt) == [("untranslated", "src", None)]
+
+
+@pytest.mark.parametrize("mt", ["Enregistrez vos modifications.", "Guarda tus cambios.", "Please save the changes."])
+def test_a_short_translation_into_another_language_is_a_finding(mt):
+    assert found("Save your changes.", mt, lang="en-de") == [("language", "mt", None)]
+    assert found("Save your changes.", "Speichern Sie Ihre Änderungen.", lang="en-de") == []

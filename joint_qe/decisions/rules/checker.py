@@ -9,7 +9,7 @@ from joint_qe.decisions.rules.figures import address_findings, number_findings
 from joint_qe.decisions.rules.glossary import Glossary
 from joint_qe.decisions.rules.language import language_findings
 from joint_qe.decisions.rules.markup import markup_findings
-from joint_qe.decisions.rules.untranslated import copy_findings, missing_findings
+from joint_qe.decisions.rules.untranslated import copy_findings, is_one_language, missing_findings
 from joint_qe.errors import JointQeError
 from joint_qe.formats.glossaries import read_glossary
 from joint_qe.language_pairs import split_pair
@@ -22,7 +22,7 @@ class Checker:
     """
     Args:
         lang: The language pair of rows that name none.
-        calibration: Decides again on a row whose `copy` flag the glossary lifts.
+        calibration: Decides again on a row whose `copy` flag is lifted.
         compares_rows: It then remembers each source's first translation, so one job needs one checker.
     """
 
@@ -57,13 +57,13 @@ class Checker:
         """A finding sends the row to review, and leaves its score alone."""
         lang, plain_src, plain_mt = segment.lang or self._lang, Plain.of(segment.src), Plain.of(segment.mt)
         glossary = self._glossary(lang)
-        is_rightly_copied = glossary is not None and glossary.leaves_untranslated(plain_src)
+        is_rightly_copied = is_one_language(lang) or (glossary is not None and glossary.leaves_untranslated(plain_src))
         if is_rightly_copied and "copy" in estimate.flags:
             estimate = replace(estimate, flags=[flag for flag in estimate.flags if flag != "copy"])
             estimate = self._calibration.apply(estimate) if self._calibration else estimate
 
         # Where there is no translation, whatever else a rule would find follows from that.
-        findings = list(missing_findings(segment.src, segment.mt, plain_src, plain_mt))
+        findings = list(missing_findings(segment.src, segment.mt))
         if not (findings or is_rightly_copied):
             findings += copy_findings(segment.mt, plain_src, plain_mt, lang)
         if not findings:
@@ -95,7 +95,7 @@ def _own_findings(segment: Segment, plain_src: Plain, plain_mt: Plain, lang: str
     yield from number_findings(src, mt, plain_src, plain_mt)
     yield from address_findings(src, mt)
     if lang:
-        yield from language_findings(mt, plain_mt, split_pair(lang)[1])
+        yield from language_findings(mt, plain_src, plain_mt, split_pair(lang)[1])
     if loop := find_loop(plain_src.text, plain_mt.text):
         yield Finding.at("loop", "mt", mt, plain_mt.origin(loop), "repeats itself")
 

@@ -6,23 +6,26 @@ from functools import cache
 import regex
 
 from joint_qe.records import Finding
+from joint_qe.text.copies import is_copy
 from joint_qe.text.markup import Plain
 
-_FEWEST_BYTES = 30
-_LEAST_LEAD = 25.0
+_FEWEST_BYTES = 8
+_LEAST_LEAD = 20.0
 """In the identifier's log-probability."""
-_ALIKE = [set(codes.split()) for codes in ("bs hr sr", "id ms", "da nb nn no", "zh wuu yue", "ar ary arz", "fil tl")]
-_NO_NAME = regex.compile(r"(?<![\w@./])[\p{Ll}\p{Lo}][\p{L}\p{M}'’]*(?![\w@/]|[.:][\w/])")
+_ALIKE = [set(codes.split()) for codes in ("bs hr sr", "id ms", "da nb nn no", "fil tl")]
+_WORD = regex.compile(r"(?<![\w@./])\p{L}[\p{L}\p{M}'’]*+(?![\w@/]|[.:][\w/])")
 
 
-def language_findings(mt: str, plain: Plain, target: str) -> Iterator[Finding]:
-    """Names say nothing of a language, so there must be enough text without them."""
-    text, codes = plain.without_stand_ins, _codes(target)
-    if not codes or len(" ".join(_NO_NAME.findall(text)).encode()) < _FEWEST_BYTES:
+def language_findings(mt: str, plain_src: Plain, plain_mt: Plain, target: str) -> Iterator[Finding]:
+    """Names say nothing of a language, so there must be enough text without them. A copy has a rule of its own."""
+    src, text, codes = plain_src.without_stand_ins, plain_mt.without_stand_ins, _codes(target)
+    names = {word for word in _WORD.findall(src) if word != word.lower()}
+    own_words = " ".join(word for word in _WORD.findall(text) if word not in names)
+    if not codes or len(own_words.encode()) < _FEWEST_BYTES or is_copy(src, text):
         return
     from py3langid import rank
 
-    ranking = rank(text)
+    ranking = rank(own_words)
     own = max((score for code, score in ranking if code in codes), default=None)
     if own is not None and ranking[0][1] - own > _LEAST_LEAD:
         yield Finding("language", f"the translation reads as {_name(ranking[0][0])}, not {_name(target)}", 0, len(mt))
@@ -30,10 +33,15 @@ def language_findings(mt: str, plain: Plain, target: str) -> Iterator[Finding]:
 
 @cache
 def _codes(tag: str) -> frozenset[str]:
+    """The identifier's codes that may stand for this language, such as Egyptian for Arabic."""
     from langcodes import Language, tag_is_valid
+    from langcodes.data_dicts import MACROLANGUAGES
 
-    code = Language.get(tag).language if tag_is_valid(tag) else None
-    return frozenset(next((codes for codes in _ALIKE if code in codes), {code}) if code else ())
+    if not (code := Language.get(tag).language if tag_is_valid(tag) else None):
+        return frozenset()
+    family = {code, MACROLANGUAGES.get(code, code)}
+    family |= {member for member, whole in MACROLANGUAGES.items() if whole in family}
+    return frozenset(family.union(*(codes for codes in _ALIKE if code in codes)))
 
 
 @cache

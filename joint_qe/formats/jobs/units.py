@@ -9,17 +9,12 @@ from typing import Generic, TypeVar
 from joint_qe.errors import JointQeError
 from joint_qe.formats.files import shown
 from joint_qe.formats.format import Reading, Rows
-from joint_qe.formats.jobs.xml import Node
 from joint_qe.language_pairs import pairs_agree
-from joint_qe.records import Estimate
+from joint_qe.records import MAX_CHARACTERS, Estimate
 from joint_qe.text.markup import Plain
 
 AUTHOR = "joint-qe"
 Place = TypeVar("Place")
-
-_NATIVE_CODES = frozenset({"ph", "bpt", "ept", "it", "ut"})
-"""These hold the original document's own markup, which is no text."""
-_UNSEEN = frozenset({"sm", "em"})
 
 
 @dataclass(frozen=True)
@@ -43,8 +38,10 @@ class Unit(Generic[Place]):
     @property
     def why_left_alone(self) -> str | None:
         """A missing translation is no reason: it is a finding."""
+        if self.skipped or len(self.src) > MAX_CHARACTERS:  # a row that is too long is refused, unread
+            return self.skipped
         has_text = Plain.of(self.src).without_stand_ins.strip() or self.mt.strip() not in ("", self.src.strip())
-        return self.skipped or (None if has_text else "without text")
+        return None if has_text else "without text"
 
 
 def rows_of(path: str | Path, units: Iterable[Unit], reading: Reading) -> Rows:
@@ -96,7 +93,10 @@ def gets_note(estimate: Estimate) -> bool:
 
 def remarks(estimate: Estimate) -> str:
     items = [*(estimate.findings or ()), *(error for error in estimate.errors or () if error.is_likely)]
-    flags = [flag for flag in estimate.flags if flag not in {finding.rule for finding in estimate.findings or ()}]
+    rules = {finding.rule for finding in estimate.findings or ()}
+    if "untranslated" in rules:  # its flag and its errors would only say so again
+        items, rules = [*(estimate.findings or ())], rules | {"empty", "copy"}
+    flags = [flag for flag in estimate.flags if flag not in rules]
     return " ".join("; ".join([*flags, *(item.describe() for item in items)]).split())
 
 
@@ -112,23 +112,3 @@ def note(estimate: Estimate) -> str:
 
 def pair_of(source: str | None, target: str | None) -> str | None:
     return f"{source.replace('-', '_')}-{target.replace('-', '_')}" if source and target else None
-
-
-def inline_text(node: Node | None, id_attribute: str = "id") -> str:
-    """A segment's text, with each inline code as a short tag. Annotations give only their text."""
-    parts = []
-    for item in node.content if node else ():
-        if isinstance(item, str):
-            parts.append(item)
-        elif item.name == "mrk":
-            parts.append(inline_text(item, id_attribute) * (item.attributes.get("mtype") != "x-sdl-deleted"))
-        elif item.name == "cp":
-            parts.append("\ufffd")  # a character that XML cannot hold
-        elif item.name not in _UNSEEN:
-            identifier = item.attributes.get(id_attribute) or item.attributes.get("startRef")
-            opening = f'{item.name} id="{identifier.replace(chr(34), "")}"' if identifier else item.name
-            is_single = item.name in _NATIVE_CODES or not (item.content or item.name in ("g", "pc", "hi"))
-            parts.append(
-                f"<{opening}/>" if is_single else f"<{opening}>{inline_text(item, id_attribute)}</{item.name}>"
-            )
-    return "".join(parts)

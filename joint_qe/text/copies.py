@@ -1,0 +1,18 @@
+"""Text that says nothing, or nothing new."""
+
+import unicodedata
+
+import regex
+
+_UNSPOKEN = regex.compile(r"[\s\p{P}\p{Cf}]+")
+_UNSEEN = regex.compile(r"[\s\x1c-\x1f\p{Cf}]*+")
+
+
+def is_empty(text: str) -> bool:
+    return bool(_UNSEEN.fullmatch(text))
+
+
+def is_copy(src: str, mt: str) -> bool:
+    """Case, spacing and punctuation aside. A line of figures or symbols is no copy, since it has no translation."""
+    src, mt = (_UNSPOKEN.sub("", unicodedata.normalize("NFC", text).casefold()) for text in (src, mt))
+    return src == mt and any(map(str.isalpha, src))
