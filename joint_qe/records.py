@@ -179,16 +179,28 @@ class Labels:
 
 @dataclass(frozen=True)
 class TableHeader:
+    """
+    Attributes:
+        title: The lines above the header, with their line ends.
+        is_spaced: Whether a space follows the first delimiter, as in a typed file. Such spaces are then no text.
+        closing: The empty rows after the last row. The reader adds them when it gets there.
+    """
+
     line: str
     names: Sequence[str]
     delimiter: str
     is_quoted: bool
+    line_end: str = "\n"
+    title: str = ""
+    is_spaced: bool = False
+    closing: list[str] = field(default_factory=list, compare=False)
 
 
 @dataclass(frozen=True)
 class Example:
     """A row of a table keeps its own lines in `raw`, and the table's `header`, so that it can be passed on whole.
 
+    `before` has the empty rows above it.
     A row of a scored file has its `estimate`. A bad row that is passed over has an `error`, and no text.
     """
 
@@ -198,6 +210,7 @@ class Example:
     header: TableHeader | None = field(default=None, compare=False)
     estimate: "Estimate | None" = field(default=None, compare=False)
     error: str | None = None
+    before: str = field(default="", compare=False)
 
 
 def labelled_rows(examples: Sequence[Example], fewest: int = 1) -> dict[str, list[int]]:

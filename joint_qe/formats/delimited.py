@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import read_lines, shown
+from joint_qe.formats.files import LONGEST_LINE, read_ended_lines, shown, without_end
 from joint_qe.formats.format import Format, Reading, Rows, Writing, spelling
 from joint_qe.heads import score_heads, tag_heads
 from joint_qe.records import Estimate, TableHeader, output_of
@@ -20,43 +20,54 @@ _CELL_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 def _read(kind: str, path: str | Path, reading: Reading) -> Rows:
-    lines = read_lines(path, reading.encoding, at_lone_cr=kind == "csv", lenient=reading.skips_errors)
-    skipped, line, delimiter, headers = _find_header(path, islice(lines, _TITLE_LINES), kind, reading)
+    # The csv module has only this global limit. Ours is on segments, and the other cells may be longer.
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    lines = read_ended_lines(path, reading.encoding, at_lone_cr=kind == "csv", lenient=reading.skips_errors)
+    skipped, header = _find_header(path, islice(lines, _TITLE_LINES), kind, reading)
+    headers = header.names
     places = {name: headers.index(found) for name, found in reading.match(headers).items()}
     reading.warn_of_rivals(path, headers)
-    header = TableHeader(line.removesuffix("\r"), headers, delimiter, kind == "csv")
     spellings = [spelling(name) for name in headers]
     for place in places.values():
         if spellings.count(spellings[place]) > 1:
             raise JointQeError(f"{shown(path)}, line {skipped}: two columns are named {headers[place]!r}; rename one")
 
-    for number, cells, raw in _split(path, lines, kind, delimiter, skipped):
+    empty_rows: list[str] = []
+    for number, cells, raw in _split(path, lines, header, skipped):
         # A TSV line with a tab is a row even when empty, as `paste` makes of two blank lines.
         if not any(cell.strip() for cell in cells) and (kind == "csv" or len(cells) <= max(places.values())):
+            empty_rows.append(raw)
             continue
         if len(cells) <= max(places["src"], places["mt"]) or any(cell.strip() for cell in cells[len(headers) :]):
             hint = "a TSV cell cannot hold a tab or a line break" if kind == "tsv" else "put text in quotes"
+            hint = f"{hint}, and give each column a header"
             hint = "add the cells that it lacks, even if empty" if len(cells) < len(headers) else hint
             fault = f"{shown(path)}, line {number}: {len(cells)} cells for {len(headers)} columns; {hint}"
             row = reading.bad_row(JointQeError(fault))
         else:
-            row = {name: cells[place] for name, place in places.items() if place < len(cells)}
-        yield number, row | {"raw": raw, "header": header}
+            row = {name: cells[place].replace("\r\n", "\n") for name, place in places.items() if place < len(cells)}
+        yield number, row | {"raw": without_end(raw), "header": header, "before": "".join(empty_rows)}
+        empty_rows.clear()
+    header.closing.extend(empty_rows)
 
 
-def _find_header(
-    path: str | Path, opening: Iterable[str], kind: str, reading: Reading
-) -> tuple[int, str, str, list[str]]:
-    """The header's line number and text, the delimiter and the headers. A title above them is passed over."""
+def _find_header(path: str | Path, opening: Iterable[str], kind: str, reading: Reading) -> tuple[int, TableHeader]:
+    """The header, and the number of its last line. A title above it is passed over."""
+    lines: list[str] = []
     for number, line in enumerate(opening, 1):
-        if kind == "tsv" and reading.required <= reading.match(line.split("\t")).keys():
-            return number, line, "\t", line.split("\t")
-        if found := _as_csv_header(line, reading):
-            delimiter, headers = found
-            if kind == "tsv":
-                cause = "quoted cells" if delimiter == "\t" else f"{delimiter!r} between its cells"
-                raise JointQeError(f"{shown(path)}, line {number}: it has {cause}; give --input-format csv")
-            return number, line, delimiter, headers
+        lines.append(line)
+        end = line[len(without_end(line)) :] or "\n"
+        if kind == "tsv" and reading.required <= reading.match(names := without_end(line).split("\t")).keys():
+            return number, TableHeader(without_end(line), names, "\t", False, end, "".join(lines[:-1]))
+        # A header's cell may hold line breaks, so the header may begin at any line that leaves a quote open.
+        for start in [*(place for place, each in enumerate(lines[:-1]) if each.count('"') % 2), number - 1]:
+            if found := _as_csv_header(text := without_end("".join(lines[start:])), reading):
+                delimiter, names = found
+                if kind == "tsv":
+                    cause = "quoted cells" if delimiter == "\t" else f"{delimiter!r} between its cells"
+                    raise JointQeError(f"{shown(path)}, line {number}: it has {cause}; give --input-format csv")
+                is_spaced = text.partition(delimiter)[2].startswith(" ")
+                return number, TableHeader(text, names, delimiter, True, end, "".join(lines[:start]), is_spaced)
     wanted = " and ".join(reading.columns.get(name, name) for name in sorted(reading.required, reverse=True))
     raise JointQeError(
         f"{shown(path)}, line 1: found no {kind.upper()} header with the columns {wanted}; "
@@ -64,11 +75,11 @@ def _find_header(
     )
 
 
-def _as_csv_header(line: str, reading: Reading) -> tuple[str, list[str]] | None:
+def _as_csv_header(text: str, reading: Reading) -> tuple[str, list[str]] | None:
     """The first delimiter that gives the required columns, and the headers that it gives."""
     for delimiter in ",;\t":
         try:
-            headers = next(csv.reader([line], delimiter=delimiter))
+            headers = next(csv.reader([text], delimiter=delimiter, strict=True))
         except csv.Error:
             continue
         if reading.required <= reading.match(headers).keys():
@@ -77,25 +88,39 @@ def _as_csv_header(line: str, reading: Reading) -> tuple[str, list[str]] | None:
 
 
 def _split(
-    path: str | Path, lines: Iterator[str], kind: str, delimiter: str, skipped: int
+    path: str | Path, lines: Iterator[str], header: TableHeader, skipped: int
 ) -> Iterator[tuple[int, list[str], str]]:
-    """Each row's first line number, its cells and its own text."""
-    if kind == "tsv":  # quotes are text here: MT data is full of ones that never close
-        yield from ((number, line.split("\t"), line) for number, line in enumerate(lines, skipped + 1))
+    """Each row's first line number, its cells, and its own text with its line end."""
+    if not header.is_quoted:  # quotes are text in TSV: MT data is full of ones that never close
+        yield from ((number, without_end(line).split("\t"), line) for number, line in enumerate(lines, skipped + 1))
         return
-    parsed, kept = tee(line if line.endswith("\r") else f"{line}\n" for line in lines)
-    reader = csv.reader(parsed, delimiter=delimiter, strict=True)
+    parsed, kept = tee(lines)
+    reader = csv.reader(parsed, delimiter=header.delimiter, skipinitialspace=header.is_spaced, strict=True)
     start = skipped + 1
     try:
         for cells in reader:
             following = skipped + reader.line_num + 1
-            yield start, cells, "".join(islice(kept, following - start))[:-1]
+            yield start, cells, "".join(islice(kept, following - start))
             start = following
     except csv.Error as error:
         raise JointQeError(
-            f"{shown(path)}, line {start}: broken CSV ({error}); put each cell in quotes and double any "
-            "quote inside it, and keep a cell under 100,000 characters"
+            f"{shown(path)}, line {start}: broken CSV ({error}); put each cell in quotes and double any quote inside it"
         ) from None
+
+
+def written_cells(raw: str, header: TableHeader) -> list[str]:
+    """A row's cells as the file spells them, with their quotes."""
+    if not header.is_quoted:
+        return raw.split("\t")
+    cells, start = [], 0
+    for cell in next(csv.reader([raw], delimiter=header.delimiter, skipinitialspace=header.is_spaced)):
+        first = start
+        while header.is_spaced and raw.startswith(" ", first):
+            first += 1
+        end = first + len(cell) + (cell.count('"') + 2 if raw.startswith('"', first) else 0)
+        cells.append(raw[start:end])
+        start = end + len(header.delimiter)
+    return cells
 
 
 def one_cell(text: str) -> str:

@@ -21,7 +21,7 @@ LARGEST_FILE = 1_000_000_000
 
 _PART = 1 << 20
 
-_LONGEST_LINE = 30_000_000
+LONGEST_LINE = 30_000_000
 """Room for the longest segments, with the verdicts on their words."""
 _UNDECODED = re.compile("[\x00\udc80-\udcff]")
 _CONVINCING_LINES = 10
@@ -35,31 +35,39 @@ def shown(path: str | Path) -> str:
 def read_lines(
     path: str | Path, encoding: str = DEFAULT_ENCODING, at_lone_cr: bool = False, lenient: bool = False
 ) -> Iterator[str]:
-    """Only LF ends a line, and a CR before it is dropped. With `at_lone_cr`, so does a lone CR, which is kept.
+    """The lines of `read_ended_lines`, without their LF, CRLF or CR."""
+    return map(without_end, read_ended_lines(path, encoding, at_lone_cr, lenient))
+
+
+def without_end(line: str) -> str:
+    return line.removesuffix("\n").removesuffix("\r")
+
+
+def read_ended_lines(path: str | Path, encoding: str, at_lone_cr: bool = False, lenient: bool = False) -> Iterator[str]:
+    """Only LF ends a line. With `at_lone_cr`, so does a CR with no LF after it.
 
     With `lenient`, bytes that are no text stay in a later line as surrogates, which only that row is refused for.
     """
     number = 0
     try:
         with _open(path, "rt", encoding=encoding, errors="surrogateescape", newline="" if at_lone_cr else "\n") as file:
-            lines: Iterator[str] = iter(partial(file.readline, _LONGEST_LINE), "")
+            lines: Iterator[str] = iter(partial(file.readline, LONGEST_LINE), "")
             if not codecs.lookup(encoding).name.startswith("utf"):
                 lines = _unless_utf_8(path, lines, encoding)
             for number, line in enumerate(lines, 1):
-                if len(line) == _LONGEST_LINE:
+                if len(line) == LONGEST_LINE:
                     raise JointQeError(
-                        f"{shown(path)}, line {number}: it has over {_LONGEST_LINE:,} characters, and the limit for a "
+                        f"{shown(path)}, line {number}: it has over {LONGEST_LINE:,} characters, and the limit for a "
                         f"segment is {MAX_CHARACTERS:,}; split it into sentences"
                     )
                 if _UNDECODED.search(line) and not (lenient and number > 1):
-                    raise _wrong_encoding(path, number, encoding)
-                text = line if at_lone_cr and line[-1] == "\r" else line.removesuffix("\n").removesuffix("\r")
-                if number == 1 and "\r" in text and not (at_lone_cr or line.endswith("\n")):
+                    raise _wrong_encoding(path, number, encoding, has_nul="\x00" in line)
+                if number == 1 and "\r" in without_end(line) and not (at_lone_cr or line.endswith("\n")):
                     raise JointQeError(
                         f"{shown(path)}, line 1: it has CR line ends and no LF, so it would be one line; "
                         "save it with LF or CRLF line ends"
                     )
-                yield text.removeprefix("\ufeff") if number == 1 else text
+                yield line.removeprefix("\ufeff") if number == 1 else line
     except UnicodeError:
         raise _wrong_encoding(path, number + 1, encoding) from None
     except LookupError:
@@ -108,10 +116,10 @@ def _utf_8_garbled(path: str | Path, line: int, encoding: str) -> JointQeError:
     )
 
 
-def _wrong_encoding(path: str | Path, line: int, encoding: str) -> JointQeError:
+def _wrong_encoding(path: str | Path, line: int, encoding: str, has_nul: bool = False) -> JointQeError:
     name = "UTF-8" if encoding == DEFAULT_ENCODING else encoding
     return JointQeError(
-        f"{shown(path)}, line {line}: this is not {name} text; "
+        f"{shown(path)}, line {line}: this is not {name} text{', as it has a NUL' * has_nul}; "
         "save it as UTF-8, or name its encoding with --encoding, such as utf-16 or cp1252"
     )
 

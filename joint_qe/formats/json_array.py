@@ -8,6 +8,7 @@ from typing import TextIO
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.files import read_lines, shown
 from joint_qe.formats.format import Format, Reading, Rows, Writing
+from joint_qe.formats.json_text import parts_of
 from joint_qe.formats.jsonl import field_matcher, json_line
 from joint_qe.records import Estimate
 
@@ -24,13 +25,13 @@ def _read(path: str | Path, reading: Reading) -> Rows:
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise JointQeError(f"{shown(path)}, line 1: write one array of objects, {hint}")
     match = field_matcher(path, reading)
-    for number, row in enumerate(rows, 1):
+    for number, (row, raw) in enumerate(zip(rows, parts_of(text), strict=True), 1):
         try:
             with located(f"{shown(path)}, item {number}"):
                 values = match(row)
         except JointQeError as error:
             values = reading.bad_row(error)
-        yield number, values
+        yield number, values | {"raw": raw}
 
 
 def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:

@@ -1,43 +1,50 @@
-"""A table's own rows, with our columns added. Those that an earlier run added are replaced."""
+"""A table as it was read, with our columns added. Those that an earlier run added are replaced where they stand."""
 
 import csv
 import io
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from joint_qe.formats.delimited import one_cell, safe_cell
+from joint_qe.formats.added_names import REJECTED, SCORED, earlier_columns, new_headers
+from joint_qe.formats.delimited import one_cell, safe_cell, written_cells
 from joint_qe.formats.jobs.units import remarks
 from joint_qe.records import Estimate, Example, TableHeader
-
-PREFIX = "qe_"
 
 
 class OwnColumns:
     def __init__(self, stream: TextIO, header: TableHeader, names: Sequence[str]) -> None:
         self._stream, self._header = stream, header
-        self._kept = [place for place, name in enumerate(header.names) if not name.startswith(PREFIX)]
-        self.write(header.line, [PREFIX + name for name in names])
+        earlier = earlier_columns(header.names, SCORED, REJECTED)
+        new = [name for name in names if name not in earlier]
+        self._added = len(new)
+        places = earlier | {name: place for place, name in enumerate(new, len(header.names))}
+        self._places = [places[name] for name in names]
+        stream.write(header.delimiter.join([header.line, *new_headers(new, header.names)]) + header.line_end)
 
-    def write(self, raw: str, added: Sequence[str | float], line_end: str = "\n") -> None:
-        """`raw` is the row as it was read. It stays so, unless it has cells to lose or to pad."""
-        header = self._header
-        cells = next(csv.reader([raw], delimiter=header.delimiter), []) if header.is_quoted else raw.split("\t")
-        if not len(cells) == len(self._kept) == len(header.names):
-            raw = self._joined([cells[place] if place < len(cells) else "" for place in self._kept])
-        ours = [safe_cell(cell) if header.is_quoted else one_cell(safe_cell(cell)) for cell in added]
-        self._stream.write(raw + header.delimiter + self._joined(ours) + line_end)
+    def write(self, raw: str, ours: Sequence[str | float]) -> None:
+        """`raw` is the row as it was read. Any cells beyond the header follow ours, which must stay in line."""
+        width, cells = len(self._header.names), written_cells(raw, self._header)
+        cells = cells[:width] + [""] * (max(width - len(cells), 0) + self._added) + cells[width:]
+        for place, cell in zip(self._places, ours, strict=True):
+            cells[place] = self._written(safe_cell(cell))
+        self._stream.write(self._header.delimiter.join(cells) + self._header.line_end)
 
-    def _joined(self, cells: Sequence[str]) -> str:
-        if not self._header.is_quoted:
-            return "\t".join(cells)
-        csv.writer(line := io.StringIO(), delimiter=self._header.delimiter).writerow(cells)
+    def _written(self, cell: str) -> str:
+        if not (cell and self._header.is_quoted):
+            return one_cell(cell)
+        csv.writer(line := io.StringIO(), delimiter=self._header.delimiter).writerow([cell])
         return line.getvalue().removesuffix("\r\n")
 
 
 def write_own_rows(stream: TextIO, rows: Iterable[tuple[Estimate, Example]]) -> None:
-    table = None
+    table, header = None, None
     for estimate, example in rows:
-        assert example.header is not None, "the rows must come from a table"
-        table = table or OwnColumns(stream, example.header, ("score", "decision", "findings"))
+        header = example.header
+        assert header is not None, "the rows must come from a table"
+        if table is None:
+            stream.write(header.title)
+            table = OwnColumns(stream, header, SCORED)
+        stream.write(example.before)
         ours: list[str | float] = [estimate.score, estimate.decision or "", remarks(estimate)]
-        table.write(example.raw.encode(errors="replace").decode(), ["", "", "skipped"] if estimate.error else ours)
+        table.write(example.raw, ["", "", "skipped"] if estimate.error else ours)
+    stream.writelines(header.closing if header else ())

@@ -75,7 +75,7 @@ def _read_examples(path: str | Path, reading: Reading, system: str | None = None
         except JointQeError as error:
             fault = row.get("error") or reading.bad_row(error)["error"]
             example = Example(Segment("", "", id=index, system=system), error=fault)
-        yield replace(example, raw=row.get("raw", ""), header=row.get("header"))
+        yield replace(example, raw=row.get("raw", ""), header=row.get("header"), before=row.get("before", ""))
 
 
 def _pass_over_own_columns(path: str | Path, row: dict[str, Any], reading: Reading) -> None:

@@ -2,20 +2,22 @@
 
 from typing import TextIO
 
+from joint_qe.formats.added_names import REJECTED
 from joint_qe.formats.delimited import start_table, write_table
-from joint_qe.formats.jsonl import json_line, json_object
-from joint_qe.formats.own_columns import PREFIX, OwnColumns
+from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.own_columns import OwnColumns
+from joint_qe.formats.own_keys import with_rejection
 from joint_qe.formats.registry import format_of
 from joint_qe.records import Estimate, TableHeader
 
-_PLAIN, _ADDED = ("id", "reason", "score", "src", "mt"), ("reason", "score", "doubtful")
+_PLAIN = ("id", "reason", "score", "src", "mt")
 
 
 class Rejected:
     def __init__(self, stream: TextIO, path: str, header: TableHeader | None, keeps_columns: bool) -> None:
         self._stream, self._kind, self._keeps_columns = stream, format_of(path, "tsv"), keeps_columns
         start_table(stream, path, self._kind)
-        self._table = OwnColumns(stream, header, _ADDED) if keeps_columns and header else None
+        self._table = OwnColumns(stream, header, REJECTED) if keeps_columns and header else None
         if not keeps_columns and self._kind != "jsonl":
             write_table(stream, [_PLAIN], self._kind)
 
@@ -25,8 +27,7 @@ class Rejected:
         if self._table:
             self._table.write(raw, added)
         elif self._keeps_columns:
-            ours = {PREFIX + name: value for name, value in zip(_ADDED, added, strict=True)}
-            self._stream.write(json_line(json_object(raw) | ours))
+            self._stream.write(with_rejection(raw, added) + "\n")
         elif self._kind == "jsonl":
             self._stream.write(json_line(dict(zip(_PLAIN, [estimate.id, *plain], strict=True))))
         else:

@@ -1,10 +1,8 @@
 """A user's files, in a folder that lasts for one request."""
 
-import gzip
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -13,9 +11,11 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 
 from joint_qe.errors import JointQeError
+from joint_qe.formats.compression import DAMAGE, compression_of, unpacked_name
 from joint_qe.formats.delimited import start_table
 from joint_qe.formats.format import Reading, Writing
 from joint_qe.formats.own_columns import write_own_rows
+from joint_qe.formats.own_keys import with_results
 from joint_qe.formats.parallel import read_systems
 from joint_qe.formats.registry import FORMATS, format_of, input_formats, read_examples, write_estimates
 from joint_qe.records import Estimate, Example
@@ -29,10 +29,11 @@ def save(folder: Path, name: str | None, content: bytes, most_bytes: float) -> s
     name = re.sub(r"[^\w.-]", "_", (name or "").replace("\\", "/").rpartition("/")[2])[-50:].lstrip(".") or "file"
     limit = int(UNPACKED_TIMES * most_bytes)
     try:
-        if name.lower().endswith(".gz"):
-            name, content = name[:-3], gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
+        while len(content) <= limit and (compression := compression_of(name)):
+            with compression.open(io.BytesIO(content)) as file:
+                name, content = unpacked_name(name), file.read(limit + 1)
         parts = zipfile.ZipFile(io.BytesIO(content)).infolist() if zipfile.is_zipfile(io.BytesIO(content)) else []
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile):
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile, *DAMAGE):
         raise JointQeError(f"{name}: its archive is cut off or damaged; send it again") from None
     if max(len(content), sum(part.file_size for part in parts)) > limit:
         raise HTTPException(413, f"{name}: unpacked, it is over the limit of {limit / 1e6:g} MB; split it")
@@ -72,19 +73,27 @@ class Upload:
     @property
     def checked_name(self) -> str:
         path = Path(self._path)
-        return f"{path.stem}.checked{'.csv' if self._kind == 'text' else path.suffix}"
+        return f"{path.stem}.checked{'.csv' if self._gets_a_table else path.suffix}"
+
+    @property
+    def _gets_a_table(self) -> bool:
+        """Plain text and SRT have no place for a note."""
+        return self._kind == "text" or not FORMATS[self._kind].holds_notes
 
     @property
     def notes(self) -> list[str]:
         return [warning.removeprefix(f"{self._path}: ") for warning in sorted(self._reading.warnings)]
 
     def checked(self, estimates: Sequence[Estimate]) -> bytes:
-        if annotate := FORMATS[self._kind].annotate:
-            return annotate(self._path, self._reading, estimates)
         stream = io.StringIO()
-        if self.examples[0].header:
+        if self._gets_a_table:
+            write_estimates(stream, estimates, "csv", Writing(self.name))
+        elif annotate := FORMATS[self._kind].annotate:
+            return annotate(self._path, self._reading, estimates)
+        elif self.examples[0].header:
             start_table(stream, self.name, self._kind)
             write_own_rows(stream, zip(estimates, self.examples, strict=True))
         else:
-            write_estimates(stream, estimates, "csv" if self._kind == "text" else self._kind, Writing(self.name))
+            rows = with_results([example.raw for example in self.examples], estimates)
+            stream.write("[\n" + ",\n".join(rows) + "\n]\n" if self._kind == "json" else "\n".join(rows) + "\n")
         return stream.getvalue().encode()

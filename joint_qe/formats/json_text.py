@@ -1,0 +1,21 @@
+"""Valid JSON, split into parts that keep their own text. Parsing and writing it again would round long numbers."""
+
+import json
+import re
+from collections.abc import Iterator
+
+_BETWEEN = re.compile(r"[\s,:]*")
+
+
+def parts_of(text: str) -> Iterator[str]:
+    """The items of an array, or the keys and values of an object in turn."""
+    decoder, end = json.JSONDecoder(), len(text) - len(text.lstrip()) + 1
+    while (between := _BETWEEN.match(text, end)) and text[start := between.end()] not in "]}":
+        _, end = decoder.raw_decode(text, start)
+        yield text[start:end]
+
+
+def members_of(text: str) -> list[tuple[str, str]]:
+    """Each key of an object, and the text of that key with its value."""
+    parts = list(parts_of(text))
+    return [(json.loads(key), f"{key}: {value}") for key, value in zip(parts[::2], parts[1::2], strict=True)]
