@@ -17,7 +17,7 @@ from joint_qe.features.scaler import moments
 from joint_qe.heads import classifying_heads, score_heads
 from joint_qe.model.decoder import error_probability
 from joint_qe.model.joint import Output
-from joint_qe.model.losses import head_losses
+from joint_qe.model.losses import head_losses, ranking_loss
 from joint_qe.options import LossOptions, pick
 
 
@@ -36,12 +36,17 @@ class JointQeCriterion(FairseqCriterion):
         self._nmt_trains = task.joint.gatherer.options.nmt_mode != "frozen"
         if self.options.translation_weight and not self._nmt_trains:
             raise JointQeError("translation_weight needs an NMT model that trains; set nmt_mode to lora or full")
+        if self.options.ranking_weight and not task.cfg.groups:
+            raise JointQeError("ranking_weight needs each group's rows in one batch; set task.groups=true")
 
     def forward(self, model: Any, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, dict[str, Any]]:
         rows = sample["nsentences"]
         post_edits = sample["post_edits"] if self.options.translation_weight else None
         output, translation = model(sample["batch"], post_edits)
         losses = head_losses(self.task.joint, output, sample["targets"], self.options)
+        if self.options.ranking_weight:
+            ranking = ranking_loss(self.task.joint, output, sample["targets"], sample["groups"])
+            losses["ranking"] = self.options.ranking_weight * ranking
         if translation is not None:
             losses["translation"] = self.options.translation_weight * translation
         loss = torch.stack(list(losses.values())).sum()

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from joint_qe.model.collator import Batch, Collator, collate_labels
 from joint_qe.model.joint import JointModel
 from joint_qe.records import Example, Labels, Segment
 from joint_qe.text.batching import Row, Side
+
+_OPEN_BATCHES = 8
 
 
 class ByteDictionary(Dictionary):
@@ -49,6 +52,9 @@ class ExampleDataset(FairseqDataset):
     """It keeps no weights, so that it can go to a data-loader worker.
 
     A row's size, for `--max-tokens`, is the number of subwords that XLM-R reads.
+
+    Attributes:
+        groups: A number for each row, which neighbours share if they have the same id and language pair.
     """
 
     def __init__(
@@ -65,6 +71,8 @@ class ExampleDataset(FairseqDataset):
         self.rows = [Row.of(example.segment) for example in examples]
         tokenizer = model.encoder.pair_tokenizer
         self.sizes = np.array([len(tokenizer.lay_out(row).ids) for row in self.rows], dtype=np.int64)
+        keys = [(example.segment.id, example.segment.lang) for example in examples]
+        self.groups = np.cumsum([key != before for before, key in pairwise([None, *keys])], dtype=np.int64)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -98,6 +106,7 @@ class ExampleDataset(FairseqDataset):
             "rows": rows,
             "batch": batch,
             "targets": collate_labels(labels, self._heads, batch),
+            "groups": torch.from_numpy(self.groups[samples]),
             "post_edits": self._post_edits(rows, labels) if self._nmt_readers else None,
             "target": None,  # turns off fairseq-generate's BLEU
         }
@@ -106,3 +115,33 @@ class ExampleDataset(FairseqDataset):
         """The rows with each post-edit in the MT's place, for NMT models that train."""
         edited = [replace(row, mt=Side.of(known.pe or "")) for row, known in zip(rows, labels, strict=True)]
         return Collator(self._nmt_readers)(edited)
+
+
+class GroupedDataset(ExampleDataset):
+    """A group's rows are shuffled as one, and no batch parts them unless they are more than it holds."""
+
+    def ordered_indices(self) -> np.ndarray:
+        indices = super().ordered_indices()
+        places = np.zeros(self.groups.max() + 1, dtype=np.int64)
+        # A group goes where its first row would. Any of its rows would put larger groups early in the epoch.
+        first_rows = indices[np.diff(self.groups, prepend=0)[indices] > 0]
+        places[self.groups[first_rows]] = np.arange(len(first_rows))
+        return np.argsort(places[self.groups], kind="stable")
+
+    def batch_by_size(
+        self, indices: np.ndarray, max_tokens: int | None = None, max_sentences: int | None = None, **kwargs: Any
+    ) -> list[list[int]]:
+        def fits(rows: list[int]) -> bool:
+            tokens = len(rows) * self.sizes[rows].max()
+            return len(rows) <= (max_sentences or len(rows)) and tokens <= (max_tokens or tokens)
+
+        batches: list[list[int]] = []
+        for _, members in groupby(indices.tolist(), self.groups.__getitem__):
+            group = list(members)
+            for rows in [group] if fits(group) else [[row] for row in group]:
+                # Filling the gaps keeps the number of batches near what the rate's schedule expects.
+                if room := next((batch for batch in batches[-_OPEN_BATCHES:] if fits(batch + rows)), None):
+                    room += rows
+                else:
+                    batches.append(rows)
+        return batches

@@ -16,7 +16,7 @@ from torch import Tensor
 from fairseq_plugins import fitting
 from fairseq_plugins.building import new_joint_model
 from fairseq_plugins.criterion import sum_logs
-from fairseq_plugins.dataset import ByteDictionary, ExampleDataset
+from fairseq_plugins.dataset import ByteDictionary, ExampleDataset, GroupedDataset
 from fairseq_plugins.generator import EstimateGenerator
 from fairseq_plugins.model import JointQeModelConfig
 from fairseq_plugins.optimizer import mark_parameters
@@ -41,6 +41,7 @@ class JointQeTaskConfig(FairseqDataclass, RuntimeOptions):
     scaler_drift: float = option(0.02, "each update's weight in the feature scaler while an NMT model trains")
     pooled_thresholds: bool = option(False, "choose the thresholds of MT words and gaps for their MCC together")
     mix_lengths: bool = option(False, "batch training rows at random, not by length; only int8 skips the padding")
+    groups: bool = option(False, "keep neighbouring training rows that share an id and a language pair in one batch")
     recompute_activations: bool = option(False, "activation checkpointing for XLM-R and the NMT models")
     deepspeed: Optional[str] = option(
         None, "train with DeepSpeed: a JSON config, or zero1, zero2 or zero3, each also as zeroN-offload"
@@ -91,7 +92,8 @@ class JointQeTask(FairseqTask):
 
     def load_dataset(self, split: str, **kwargs: Any) -> None:
         shuffle = split == self.cfg.train_subset
-        self.datasets[split] = ExampleDataset(
+        kind = GroupedDataset if shuffle and self.cfg.groups else ExampleDataset
+        self.datasets[split] = kind(
             self.examples(split), self.joint, self.source_dictionary, shuffle, shuffle and self.cfg.mix_lengths
         )
 

@@ -186,6 +186,14 @@ class EstimatorOptions:
         f"heads with commas between ({', '.join(HEADS)}); auto takes those that train.jsonl labels",
         tunable=True,
     )
+    encoder_layers: Optional[int] = option(
+        None, "keep only this many of XLM-R's layers, from the lowest up (default: all)", least=1
+    )
+    estimator: str = option(
+        "layered",
+        "the layers above XLM-R, which are the thesis's ReLU layers and fusion, or one tanh layer for each head",
+        choices=("layered", "plain"),
+    )
     top_layers: Optional[int] = option(
         None, "how many of XLM-R's top layers are averaged (default: the upper half)", least=1
     )
@@ -244,6 +252,9 @@ class LossOptions:
     """What training minimises."""
 
     score_weight: float = option(0.3, "weight of the scores' losses against the tags'", least=0)
+    ranking_weight: float = option(
+        0.0, "weight of a loss on the order of the rows in a group, which needs task.groups", least=0
+    )
     mt_bad_weight: float = option(tag_heads()["mt"].bad_weight, "weight of a BAD MT word against an OK one", least=1e-3)
     gap_bad_weight: float = option(tag_heads()["gap"].bad_weight, "weight of a BAD gap against an OK one", least=1e-3)
     src_bad_weight: float = option(

@@ -51,6 +51,13 @@ class Encoder(nn.Module):
             transformer = AutoModel.from_config(config, add_pooling_layer=False, dtype=torch.float32)
         return cls(transformer, AutoTokenizer.from_pretrained(folder))
 
+    def keep_layers(self, count: int) -> None:
+        """Drop the layers above the lowest `count`."""
+        if count > (layers := self.transformer.config.num_hidden_layers):
+            raise JointQeError(f"encoder_layers is {count}, and the encoder has {layers}; give at most {layers}")
+        del self.transformer.encoder.layer[count:]
+        self.transformer.config.num_hidden_layers = count
+
     def save(self, folder: Path) -> None:
         """Write all but the weights."""
         self.transformer.config.save_pretrained(folder)

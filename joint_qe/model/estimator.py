@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from joint_qe.heads import HEADS, HeadSpec, TagHead
@@ -22,18 +23,28 @@ def chosen_heads(options: EstimatorOptions) -> dict[str, HeadSpec]:
     return {name: head for name, head in HEADS.items() if name in names}
 
 
-def _level(head: HeadSpec) -> str:
+def level_of(head: HeadSpec) -> str:
     return head.level if isinstance(head, TagHead) else "sentence"
 
 
-def _head_layers(head: HeadSpec, width: int) -> nn.Sequential:
-    """Three ReLU layers that halve in width, and the outputs, which begin close to the head's start."""
+def output_layer(head: HeadSpec, inputs: int) -> nn.Linear:
+    """Its outputs begin close to the head's start."""
     outputs, start = (len(head.classes) - 1, head.start) if isinstance(head, TagHead) else (1, 0.0)
-    widths = [2 * width if _level(head) == "gap" else width, *(max(width // share, NARROWEST) for share in (2, 4, 8))]
-    output = nn.Linear(widths[-1], outputs)
-    nn.init.normal_(output.weight, std=0.01)
-    nn.init.constant_(output.bias, start)
+    layer = nn.Linear(inputs, outputs)
+    nn.init.normal_(layer.weight, std=0.01)
+    nn.init.constant_(layer.bias, start)
+    return layer
+
+
+def _head_layers(head: HeadSpec, width: int) -> nn.Sequential:
+    """Three ReLU layers that halve in width, and the outputs."""
+    widths = [2 * width if level_of(head) == "gap" else width, *(max(width // share, NARROWEST) for share in (2, 4, 8))]
+    output = output_layer(head, widths[-1])
     return nn.Sequential(*(relu_layer(a, b) for a, b in pairwise(widths)), output)
+
+
+def state_reducer(width: int | None) -> nn.Module | None:
+    return nn.Linear(width, _STATES_WIDTH) if width else None
 
 
 class Estimator(nn.Module):
@@ -46,22 +57,29 @@ class Estimator(nn.Module):
         super().__init__()
         self.pools, self.specs = split_names("pooling", options.pooling, POOLS), chosen_heads(options)
         self._evidence_dropout = options.evidence_dropout
-        self._levels = {_level(head) for head in self.specs.values()}
+        self._levels = {level_of(head) for head in self.specs.values()}
         self._aligns_source = options.aligned_source and {"mt", "src"} <= self.specs.keys()
-        width, fusion, ratio = options.estimator_width or encoder_width, fusion_of(options), options.bottleneck_ratio
 
-        self.shared = nn.Sequential(relu_layer(encoder_width, width), nn.Dropout(options.head_dropout))
-        self.bottlenecks = nn.ModuleDict()
-        self.reduce_states: nn.Module | None = None
+        features = {}
         if "sentence" in self._levels:
-            features = input_widths.get("features", 0) + len(OPTIONAL_FEATURES) * ("views" in input_widths)
-            if "states" in input_widths:
-                self.reduce_states = nn.Linear(input_widths["states"], _STATES_WIDTH)
-                features += _STATES_WIDTH
-            self.bottlenecks["sentence"] = fusion(len(self.pools) * width, features, width, ratio)
+            features["sentence"] = input_widths.get("features", 0) + len(OPTIONAL_FEATURES) * ("views" in input_widths)
+            features["sentence"] += _STATES_WIDTH * ("states" in input_widths)
         for side, levels in {"mt": {"mt", "gap"}, "src": {"src"}}.items():
             if side in input_widths and levels & self._levels:
-                self.bottlenecks[side] = fusion(width, input_widths[side], width, ratio)
+                features[side] = input_widths[side]
+        self._build(options, encoder_width, features, input_widths.get("states") if "sentence" in features else None)
+
+    def _build(
+        self, options: EstimatorOptions, encoder_width: int, features: dict[str, int], states: int | None
+    ) -> None:
+        """`features` counts the columns that join at each level, and `states` is the width of the NMT states."""
+        width, fusion, ratio = options.estimator_width or encoder_width, fusion_of(options), options.bottleneck_ratio
+        self.shared: nn.Module = nn.Sequential(relu_layer(encoder_width, width), nn.Dropout(options.head_dropout))
+        self.bottlenecks = nn.ModuleDict()
+        self.reduce_states = state_reducer(states)
+        for level, columns in features.items():
+            inputs = len(self.pools) * width if level == "sentence" else width
+            self.bottlenecks[level] = fusion(inputs, columns, width, ratio)
         self.heads = nn.ModuleDict({name: _head_layers(head, width) for name, head in self.specs.items()})
 
     def forward(self, states: Tensor, text: EncoderInputs, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -74,7 +92,7 @@ class Estimator(nn.Module):
         dtype = next(self.parameters(), states).dtype
         inputs = {name: values.to(dtype) for name, values in inputs.items()}
         vectors = self._vectors(self.shared(states.to(dtype)), text, inputs)
-        outputs = {name: self.heads[name](vectors[_level(head)]) for name, head in self.specs.items()}
+        outputs = {name: self.heads[name](vectors[level_of(head)]) for name, head in self.specs.items()}
         if self._aligns_source:
             src_states, mt_states = _at(states, text.src_slots), _at(states, text.mt_slots)
             carried = aligned_logits(src_states, mt_states, text.seen("mt"), outputs["mt"])
@@ -96,7 +114,8 @@ class Estimator(nn.Module):
         if "gap" in self._levels:
             # A gap is its two neighbours joined. Before the first word stands `<s>`.
             is_first = torch.arange(text.mt_slots.size(1), device=states.device).unsqueeze(1) == 0
-            before = torch.where(is_first, states[:, :1], vectors["mt"].roll(1, 1))
+            opening = F.pad(states[:, :1], (0, vectors["mt"].size(2) - states.size(2)))  # it has no features
+            before = torch.where(is_first, opening, vectors["mt"].roll(1, 1))
             vectors["gap"] = torch.cat([before, vectors["mt"]], 2)
         if "src" in self._levels:
             vectors["src"] = self._words("src", _at(states, text.src_slots), inputs)
@@ -123,7 +142,7 @@ class Estimator(nn.Module):
             members = torch.stack(means, 1)
             shares = members / members.sum(2, keepdim=True).clamp(min=1)
             pooled.append((shares.to(states) @ states).flatten(1))
-        if "max" in self.pools:  # one wrong word is lost in a mean. The states are not negative, so 0 is a mask
+        if "max" in self.pools:  # one wrong word is lost in a mean. Only values above 0 count, so 0 is a mask
             pooled.append((states * (masks["mt"] | masks["src"]).unsqueeze(2)).amax(1))
         return torch.cat(pooled, 1)
 

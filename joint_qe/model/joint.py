@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from joint_qe.heads import score_heads
 from joint_qe.model.collator import Batch, Collator
 from joint_qe.model.encoder import Encoder
-from joint_qe.model.estimator import Estimator
 from joint_qe.model.evidence import Evidence, EvidenceGatherer
 from joint_qe.model.fusion import fusion_of
+from joint_qe.model.plain_estimator import ESTIMATORS
 from joint_qe.model.residual import Curves
 from joint_qe.model.runners.int8 import Int8Runner
 from joint_qe.model.runners.plain import Runner
@@ -77,12 +77,14 @@ class JointModel(UntrainedModel):
     def __init__(self, gatherer: EvidenceGatherer, encoder: Encoder, options: EstimatorOptions) -> None:
         super().__init__(gatherer)
         self.options, self.encoder = options, encoder
+        if options.encoder_layers:
+            encoder.keep_layers(options.encoder_layers)
         self.collator = Collator(gatherer.readers, encoder.pair_tokenizer)
         self.references: dict[str, Reference] = {}
         self.fuses_late = fusion_of(options).is_late
         self.input_widths = {n: width for n, width in gatherer.widths.items() if n != "features" or not self.fuses_late}
 
-        self.estimator = Estimator(options, encoder.width, self.input_widths)
+        self.estimator = ESTIMATORS[options.estimator](options, encoder.width, self.input_widths)
         self.heads = self.estimator.specs
         self.statistics = Statistics(self.input_widths, encoder.width, self.heads)
         # Optional views come and go, so no curve can rest on them.

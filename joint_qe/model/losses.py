@@ -8,11 +8,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from joint_qe.features.glass_box import tp
-from joint_qe.heads import TagHead
+from joint_qe.heads import TagHead, score_heads
 from joint_qe.model.collator import Batch
 from joint_qe.model.joint import JointModel, Output
 from joint_qe.nmt.trace import Needs
 from joint_qe.options import LossOptions
+
+_RANKING_UNIT = 0.25
+"""A lead of this many of the label's standard deviations stands for odds of e to 1."""
 
 
 def _cross_entropy(logits: Tensor, classes: Tensor, bad_weight: float) -> Tensor:
@@ -48,6 +51,26 @@ def head_losses(
             errors = (outputs - labels) / model.statistics.label_scaler(name).deviation
             losses[name] = options.score_weight * (SCORE_LOSSES[head.loss](errors) * known).sum()
     return losses
+
+
+def ranking_loss(model: JointModel, output: Output, targets: Mapping[str, Tensor], groups: Tensor) -> Tensor:
+    """For each two rows of a group, how far the odds that one is better are from those that their labels give.
+
+    Only differences within a group count, so the labels of two sources or corpora need not share a scale.
+    """
+    total = torch.zeros((), device=model.device)
+    groups = groups.to(model.device)
+    together = (groups[:, None] == groups).fill_diagonal_(False)
+    for name in score_heads(model.heads):
+        labels, unit = targets[name].to(model.device), _RANKING_UNIT * model.statistics.label_scaler(name).deviation
+        is_pair = together & ~(labels[:, None] - labels).isnan()
+        estimated, wanted = ((own[:, None] - own) / unit for own in (output.heads[name], labels.nan_to_num()))
+        # Less its least value, the cross-entropy is 0 where the differences are right.
+        losses, least = (
+            F.binary_cross_entropy_with_logits(odds, wanted.sigmoid(), reduction="none") for odds in (estimated, wanted)
+        )
+        total = total + ((losses - least) * is_pair / is_pair.sum(1, keepdim=True).clamp(min=1)).sum()
+    return total
 
 
 def translation_loss(model: JointModel, post_edits: Batch) -> Tensor:

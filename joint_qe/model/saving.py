@@ -197,6 +197,8 @@ def referring_to(manifest: JointManifest, parts: Collection[str]) -> JointManife
             manifest.estimator_options, encoder_lora_rank=None, encoder_lora_layers=None
         )
     manifest.requires = ["references"] * bool(parts) + ["encoder_lora"] * ("encoder" in parts)
+    manifest.requires += ["encoder_layers"] * bool(manifest.estimator_options.encoder_layers)
+    manifest.requires += ["plain_estimator"] * (manifest.estimator_options.estimator == "plain")
     manifest.referenced_bytes = sum(reference.size for reference in manifest.references.values())
     return manifest
 

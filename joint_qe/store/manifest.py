@@ -9,7 +9,7 @@ from joint_qe.version import __version__
 
 FORMAT_VERSION = 5
 """It rises only when the layout changes. A new feature in the same layout gets a name in `FEATURES`."""
-FEATURES = frozenset({"references", "encoder_lora"})
+FEATURES = frozenset({"references", "encoder_lora", "encoder_layers", "plain_estimator"})
 
 
 class Reference(BaseModel):
