@@ -72,12 +72,18 @@ def run(args: argparse.Namespace) -> None:
 def _json(comparison: "Comparison") -> str:
     records = [asdict(record) for record in comparison.records]
     systems = [record.pop("standing") | record for record in records]
+    if not comparison.has_intervals:  # JSON has no infinity
+        systems = [system | {"interval": [None, None], "difference_interval": [None, None]} for system in systems]
     whole = {"segments": comparison.segments, "conclusion": comparison.conclusion, "systems": systems}
     return json.dumps(whole, indent=2) + "\n"
 
 
 def _table(comparison: "Comparison") -> str:
-    rows = [["system", "mean", "95% interval", "wins", "ties", "losses", "blanks", "flags", "major errors", "verdict"]]
+    def shown(interval: tuple[float, float]) -> str:
+        return "{:.2f} to {:.2f}".format(*interval) if comparison.has_intervals else "-"
+
+    counted = ["wins", "ties", "losses", "blanks", "flags", "major errors"]
+    rows = [["system", "mean", "95% interval", "against the best", *counted, "verdict"]]
     for record in comparison.records:
         standing = record.standing
         duel = ["-"] * 3 if record.verdict == "highest" else [record.wins, record.ties, record.losses]
@@ -87,8 +93,9 @@ def _table(comparison: "Comparison") -> str:
             sum(record.flags.values()),
             "-" if record.major_errors is None else record.major_errors,
         ]
-        interval = "{:.2f} to {:.2f}".format(*standing.interval)
-        rows.append([inert(standing.system), f"{standing.mean:.2f}", interval, *map(str, counts), record.verdict])
+        against = "-" if record.verdict == "highest" else shown(standing.difference_interval)
+        figures = [f"{standing.mean:.2f}", shown(standing.interval), against, *map(str, counts)]
+        rows.append([inert(standing.system), *figures, record.verdict])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     note = f"Wins, ties and losses are against the best system, on {comparison.segments:,} segments."

@@ -1,14 +1,13 @@
 """Which of several systems is best, on the sources that all of them translated."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from joint_qe.evaluation.blanks import blank_score, is_floored
-from joint_qe.evaluation.significance import Standing, compare_systems
+from joint_qe.evaluation.significance import TIE, Standing, compare_systems
 from joint_qe.records import Estimate
-
-_TIE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,16 @@ class Comparison:
     segments: int
 
     @property
+    def has_intervals(self) -> bool:
+        """False if the sources are so few that no lead, however large, could be told from chance."""
+        return math.isfinite(self.records[0].standing.interval[0])
+
+    @property
     def conclusion(self) -> str:
         best, *others = self.records
         if close := [record.standing.system for record in others if not record.standing.is_behind]:
-            return f"{best.standing.system} has the highest mean, but its lead over {', '.join(close)} may be chance."
+            doubt = f"{best.standing.system} has the highest mean, but its lead over {', '.join(close)} may be chance."
+            return doubt if self.has_intervals else f"{doubt} There are too few different sources to tell."
         return f"{best.standing.system} is the best, and the difference is real (95% confidence)."
 
 
@@ -59,14 +64,15 @@ def compare(estimates: Sequence[Estimate]) -> Comparison:
     if len(shared) < 2:
         return Comparison([], len(shared))
     rows = {system: [own[key] for key in shared] for system, own in by_system.items()}
-    standings = compare_systems({system: [row.score for row in own] for system, own in rows.items()})
+    scores = {system: [row.score for row in own] for system, own in rows.items()}
+    standings = compare_systems(scores, [source for source, _ in shared])
     best = rows[standings[0].system]
     return Comparison([_record(standing, rows[standing.system], best) for standing in standings], len(shared))
 
 
 def _record(standing: Standing, rows: Sequence[Estimate], best: Sequence[Estimate]) -> Record:
     leads = [ours.score - theirs.score for ours, theirs in zip(rows, best, strict=True)]
-    wins, losses = sum(lead > _TIE for lead in leads), sum(lead < -_TIE for lead in leads)
+    wins, losses = sum(lead > TIE for lead in leads), sum(lead < -TIE for lead in leads)
     return Record(
         standing,
         "highest" if rows is best else "worse" if standing.is_behind else "too close to call",
