@@ -6,9 +6,13 @@ examples:
 """
 
 import argparse
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from joint_qe.cli.scoring import add_option
-from joint_qe.nmt.cache import TraceCache
+from joint_qe.errors import JointQeError
+from joint_qe.nmt.cache import TraceCache, cache_fault
 from joint_qe.options import RuntimeOptions
 
 
@@ -22,9 +26,22 @@ def run(args: argparse.Namespace) -> None:
 
     cache, weights = TraceCache(args.cache_dir), Int8Cache(args.cache_dir)
     if args.action == "clear":
-        cache.clear()
-        weights.clear()
-    size = cache.path.stat().st_size if cache.path.exists() else 0
-    print(f"{cache.path}: {cache.count():,} entries, {size / 1e6:,.1f} MB of at most {cache.max_bytes / 1e6:,.0f} MB")
+        try:
+            cache.clear()
+            weights.clear()
+        except OSError as error:
+            raise JointQeError(f"cannot clear {cache.path.parent} {cache_fault(error)}") from None
+    size = _megabytes([cache.path])
+    print(f"{cache.path}: {cache.count():,} entries, {size} MB of at most {cache.max_bytes / 1e6:,.0f} MB")
     if files := weights.files():
-        print(f"{weights.folder}: {sum(path.stat().st_size for path in files) / 1e6:,.1f} MB of int8 weights")
+        print(f"{weights.folder}: {_megabytes(files)} MB of int8 weights")
+    if files := weights.unfinished_files():
+        print(f"{weights.folder}: {_megabytes(files)} MB of unfinished conversions, which the next run in int8 removes")
+
+
+def _megabytes(paths: Iterable[Path]) -> str:
+    size = 0
+    for path in paths:
+        with suppress(FileNotFoundError, NotADirectoryError):  # a run may have just moved it
+            size += path.stat().st_size
+    return f"{size / 1e6:,.1f}"

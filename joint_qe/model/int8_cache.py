@@ -12,13 +12,13 @@ from pathlib import Path
 
 import safetensors.torch
 import torch
+from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from joint_qe.errors import first_line
 from joint_qe.model.joint import JointModel
 from joint_qe.model.lora import adapted_layers, adapted_weight
-from joint_qe.nmt.cache import cache_folder
+from joint_qe.nmt.cache import cache_fault, cache_folder
 from joint_qe.nmt.int8 import QuantisedWeight, largest_weight
 from joint_qe.store.manifest import Reference
 from joint_qe.store.weights import Weights, hash_weights
@@ -27,6 +27,8 @@ MOST_MODELS = 4
 _FOLDER = "int8-1"
 """A change to the conversion needs a new number here."""
 _CHECKSUM = "crc32"
+_SCRATCH = "tmp"
+"""Begins the name of the folder that holds a file until it is whole."""
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +42,15 @@ class Int8Cache:
     def files(self) -> list[Path]:
         return list(self.folder.glob("*.safetensors"))
 
+    def unfinished_files(self) -> list[Path]:
+        """Those of a conversion that is running, or was killed."""
+        return list(self.folder.glob(f"{_SCRATCH}*/*"))
+
     def read(self, key: str) -> Weights | None:
+        with suppress(OSError):  # it may be read-only, or another process may be writing
+            if any(self.folder.glob(f"{_SCRATCH}*")):
+                with self._alone():
+                    self._remove_unfinished()
         path = self.folder / f"{key}.safetensors"
         if not os.path.isfile(path):
             return None
@@ -56,20 +66,29 @@ class Int8Cache:
     def write(self, key: str, weights: Weights) -> None:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            with self._alone(), tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=self.folder) as scratch:
                 new = Path(scratch, key)
                 safetensors.torch.save_file(weights | {_CHECKSUM: torch.tensor(_checksum(weights))}, new)
                 new.chmod(self.folder.stat().st_mode & 0o666)  # safetensors makes it private
                 new.replace(self.folder / f"{key}.safetensors")
             for path in sorted(self.files(), key=os.path.getmtime)[:-MOST_MODELS]:
                 path.unlink(missing_ok=True)
+        except Timeout:
+            pass  # another process is writing, and most likely the same weights
         except (OSError, SafetensorError) as error:
-            logger.warning(
-                "going on without the cache %s (%s); give another as --cache-dir", self.folder, first_line(error)
-            )
+            logger.warning("going on without the cache %s %s", self.folder, cache_fault(error))
 
     def clear(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.folder)
+
+    def _alone(self) -> FileLock:
+        """A writer holds this lock, and a kill frees it. So whoever gets it knows that no other is writing."""
+        return FileLock(self.folder / "writing.lock", timeout=0, mode=self.folder.stat().st_mode & 0o666)
+
+    def _remove_unfinished(self) -> None:
+        for scratch in self.folder.glob(f"{_SCRATCH}*"):
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def quantise_encoder(model: JointModel, source: Reference, adapters: Weights, cache: Int8Cache | None) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from joint_qe.errors import JointQeError
+from joint_qe.errors import JointQeError, first_line
 
 DEFAULT_GIGABYTES = 4.0
+_ANOTHER = "give another folder as --cache-dir or JOINT_QE_CACHE"
 _CHECKED = b"c"
 """Begins the key of an entry that has a checksum. An earlier release may share the file, and writes none."""
 
@@ -19,7 +20,18 @@ logger = logging.getLogger(__name__)
 
 def cache_folder(given: str | None) -> Path:
     default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "joint-qe")
-    return Path(given or os.environ.get("JOINT_QE_CACHE") or default).expanduser()
+    folder = Path(given or os.environ.get("JOINT_QE_CACHE") or default)
+    try:
+        return folder.expanduser()
+    except RuntimeError:
+        raise JointQeError(f"the cache {folder} is in a home folder that is unknown; {_ANOTHER}") from None
+
+
+def cache_fault(error: Exception) -> str:
+    """The cause and the fix. Clearing mends only a damaged file, and not a full disk or a lack of permission."""
+    is_damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"))
+    fix = "joint-qe cache clear mends it" if is_damaged else f"make it writable, with room to spare, or {_ANOTHER}"
+    return f"({getattr(error, 'strerror', None) or first_line(error)}); {fix}"
 
 
 class TraceCache:
@@ -64,7 +76,7 @@ class TraceCache:
             with closing(self._connect()) as database:
                 return database.execute("SELECT count(*) FROM parts").fetchone()[0]
         except sqlite3.Error as error:
-            raise JointQeError(f"{self.path}: cannot read it ({error}); joint-qe cache clear mends it") from None
+            raise JointQeError(f"{self.path}: cannot read it {cache_fault(error)}") from None
 
     def clear(self) -> None:
         """Runs in progress go on: they open the file anew for each batch."""
@@ -83,7 +95,7 @@ class TraceCache:
             yield
         except (OSError, sqlite3.Error) as error:
             self._broken = True
-            logger.warning("going on without the trace cache %s (%s); joint-qe cache clear mends it", self.path, error)
+            logger.warning("going on without the trace cache %s %s", self.path, cache_fault(error))
 
 
 def _summed(content: bytes) -> bytes:

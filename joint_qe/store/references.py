@@ -7,10 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from joint_qe.errors import JointQeError, first_line
+from joint_qe.store.downloads import download_fault, quiet_retries
 from joint_qe.store.manifest import Reference
 
 _CONFIG = "config.json"
 _TOKENIZER_FILES = ("*.json", "*.model", "*.spm", "merges.txt")
+_OFFLINE_COPY = (
+    "on a machine that has it, run joint-qe export MODEL --self-contained -o FOLDER, "
+    "copy FOLDER here and give it as --model"
+)
 _BLOCK_BYTES = 1 << 24
 """A thread waits for the interpreter's lock after each block, so `hashlib.file_digest`'s small ones are too slow."""
 
@@ -58,15 +63,24 @@ def _download(reference: Reference) -> Path:
 
     folder = Path(reference.repo)
     for name in reference.sha256 if reference.revision else ():
-        with _needing(reference, name):
-            folder = Path(hf_hub_download(reference.repo, name, revision=reference.revision)).parent
+        try:
+            with quiet_retries():
+                folder = Path(hf_hub_download(reference.repo, name, revision=reference.revision)).parent
+        except Exception as error:  # the hub's HTTP clients share no base class
+            fault = download_fault(error, _OFFLINE_COPY) or f"{first_line(error):.200}; run the command again"
+            raise JointQeError(f"this model needs {_described(reference)}, and cannot get {name}: {fault}") from None
     return folder
 
 
 def _check(reference: Reference, folder: Path) -> None:
     for name, expected in reference.sha256.items():
-        with _needing(reference, name):
+        try:
             found = sha256_of(folder / name)
+        except OSError as error:
+            raise JointQeError(
+                f"this model needs {_described(reference)}, and {folder / name} cannot be read "
+                f"({error.strerror or first_line(error)}); put a readable copy there, or {_OFFLINE_COPY}"
+            ) from None
         if found != expected:
             again = f"delete {(folder / name).resolve()} to download it again"
             raise JointQeError(
@@ -74,18 +88,6 @@ def _check(reference: Reference, folder: Path) -> None:
                 f"its {name} has the SHA-256 {found[:12]}, not {expected[:12]}; "
                 + (again if reference.revision else "put the original file back")
             )
-
-
-@contextmanager
-def _needing(reference: Reference, name: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise JointQeError(
-            f"this model needs {_described(reference)}, and its {name} cannot be had ({first_line(error):.120}); "
-            "connect and run the command again, or on a machine that has it, "
-            "run joint-qe export MODEL --self-contained -o FOLDER, copy FOLDER here and give it as --model"
-        ) from None
 
 
 def _described(reference: Reference) -> str:

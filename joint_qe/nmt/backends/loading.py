@@ -16,6 +16,7 @@ from joint_qe.nmt.backends.fairseq_codec import FairseqCodec
 from joint_qe.nmt.backends.hf_codec import HuggingFaceCodec
 from joint_qe.nmt.transformer import Architecture, Transformer
 from joint_qe.plugins import load_plugin
+from joint_qe.store.downloads import download_fault, quiet_retries
 
 _CODEC_LOADERS: dict[str, Any] = {HuggingFaceCodec.kind: HuggingFaceCodec, FairseqCodec.kind: FairseqCodec.load}
 
@@ -26,13 +27,17 @@ def opening_pretrained(name: str) -> Iterator[None]:
     if name.startswith((".", "/")) and not Path(name).exists():
         raise JointQeError("there is no such file or folder; check the path")
     try:
-        yield
+        with quiet_retries():
+            yield
     except JointQeError:
         raise
-    except (OSError, ValueError, SafetensorError) as error:
+    except Exception as error:
+        if not Path(name).exists() and (fault := download_fault(error)):
+            raise JointQeError(f"cannot load it: {fault}") from None
+        if not isinstance(error, OSError | ValueError | SafetensorError):
+            raise
         raise JointQeError(
-            f"cannot load it ({first_line(error)}); give a whole model folder, "
-            "or a Hugging Face name that this machine can download"
+            f"cannot load it ({first_line(error)}); give a whole model folder, or a Hugging Face name"
         ) from None
 
 
