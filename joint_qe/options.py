@@ -299,6 +299,7 @@ class ServerOptions:
     max_body_mb: float = option(10.0, "the largest request, in megabytes", least=0.001)
     max_rows: int = option(10_000, "the most rows in a request", least=1)
     max_queue: int = option(64, "the most requests in progress", least=1)
+    read_timeout: float = option(20.0, "the seconds after which a client that has stalled is dropped", least=0.1)
 
 
 @dataclass

@@ -8,30 +8,34 @@ examples:
 """
 
 import argparse
+import gc
 import os
 import socket
 import sys
 from multiprocessing.pool import ThreadPool
 
+from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.scoring import add_options, add_scorer_arguments, build_scorer
 from joint_qe.errors import JointQeError
 from joint_qe.options import ServerOptions, pick
 
 _BATCH_SIZE = 8
 """Rows that come together differ in length, so small batches waste less on padding."""
+_SWITCH_SECONDS = 0.0002
+"""While another thread parses a large file, each of a model's operations waits this long. Python's default is 0.005."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser.add_argument_group("server"), ServerOptions)
     add_scorer_arguments(parser, calibrated=True)
+    add_rule_arguments(parser, glossary=False)
     parser.set_defaults(batch_size=_BATCH_SIZE)
 
 
 def run(args: argparse.Namespace) -> None:
     try:
-        import uvicorn
-
         from joint_qe.server.app import build_app
+        from joint_qe.server.connections import http_server
         from joint_qe.server.guard import is_loopback
     except ModuleNotFoundError as error:
         raise JointQeError(f"serving needs {error.name}; install joint-qe's server extra") from None
@@ -56,5 +60,7 @@ def run(args: argparse.Namespace) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits for an acknowledgement
     host = f"[{options.host}]" if is_ipv6 else options.host
     print(f"serving at http://{host}:{listener.getsockname()[1]}/", file=sys.stderr, flush=True)
-    app = build_app(scorer, options, api_key, args.batch_size)
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+    app = build_app(scorer, options, api_key, args.batch_size, args.rules)
+    gc.freeze()  # or each full collection halts every request while it visits the libraries' objects
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    http_server(app, options.read_timeout).run([listener])

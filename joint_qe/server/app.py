@@ -8,29 +8,35 @@ from importlib.resources import files
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, FastAPI, Form, Header, Request, UploadFile
+from fastapi import APIRouter, Depends, FastAPI, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
 from joint_qe.errors import JointQeError
 from joint_qe.options import ServerOptions
 from joint_qe.scorer import Scorer
 from joint_qe.server.guard import Guard, json_response, refusal
+from joint_qe.server.intake import Intake, Load
 from joint_qe.server.metrics import Measuring
-from joint_qe.server.schemas import Refusal, RerankAnswer, RerankRequest, ScoreAnswer, ScoreRequest
+from joint_qe.server.negotiation import preferred
+from joint_qe.server.schemas import Refusal, RerankAnswer, RerankRequest, ScoreAnswer, ScoreRequest, invalid
 from joint_qe.server.service import Service
 from joint_qe.version import __version__
 
-_PROGRESS, _FILE = "application/x-ndjson", "application/octet-stream"
+_JSON, _PROGRESS, _FILE = "application/json", "application/x-ndjson", "application/octet-stream"
+_SCHEMA = "#/components/schemas/{model}"
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": description}
     for status, description in {
         400: "The body cannot be parsed.",
         401: "The API key is missing or wrong.",
         403: "Another site's page sent the request.",
+        408: "The request stopped arriving.",
         413: "The body or its number of rows is over the limit.",
         422: "A row or a file is wrong. The error names it.",
         429: "The queue is full.",
@@ -38,8 +44,11 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def build_app(scorer: Scorer, options: ServerOptions, api_key: str | None = None, batch_size: int = 8) -> FastAPI:
-    service = Service(scorer, options, batch_size)
+def build_app(
+    scorer: Scorer, options: ServerOptions, api_key: str | None = None, batch_size: int = 8, rules: bool | None = None
+) -> FastAPI:
+    """`rules` is for requests that do not say. With None, they run wherever there is a decision."""
+    service, load = Service(scorer, options, batch_size, rules), Load(options)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -48,6 +57,7 @@ def build_app(scorer: Scorer, options: ServerOptions, api_key: str | None = None
 
     # FastAPI's own documentation pages load their scripts from the network.
     app = FastAPI(title="joint-qe", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.add_middleware(Intake, options=options, load=load)
     app.add_middleware(Guard, options=options, api_key=api_key)
     app.add_middleware(Measuring, metrics=service.metrics)
     app.exception_handler(HTTPException)(lambda _, error: refusal(error))
@@ -55,51 +65,59 @@ def build_app(scorer: Scorer, options: ServerOptions, api_key: str | None = None
     app.exception_handler(RequestValidationError)(_invalid)
     described_key = [Depends(HTTPBearer(auto_error=False))] * bool(api_key)
     app.include_router(_work_routes(service), prefix="/v1", responses=_REFUSALS, dependencies=described_key)
-    app.include_router(_other_routes(service, has_key=bool(api_key)))
+    app.include_router(_other_routes(service, load, has_key=bool(api_key)))
+    _, bodies = models_json_schema([(ScoreRequest, "validation"), (RerankRequest, "validation")], ref_template=_SCHEMA)
+    app.openapi()["components"]["schemas"] |= bodies["$defs"]
     return app
 
 
 def _invalid(_: Request, error: RequestValidationError) -> Response:
     fault = error.errors()[0]
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"][1:]).lstrip(".")
-    return json_response({"error": f"{place or 'the body':.200}: {fault['msg']}; see /openapi.json"}, 422)
+    return json_response({"error": str(invalid(fault["loc"][1:], fault["msg"]))}, 422)
+
+
+def _described_body(model: type[BaseModel]) -> dict[str, Any]:
+    """The routes parse their own JSON, since FastAPI would do it on the event loop."""
+    schema = {"$ref": _SCHEMA.format(model=model.__name__)}
+    return {"requestBody": {"required": True, "content": {_JSON: {"schema": schema}}}}
 
 
 def _work_routes(service: Service) -> APIRouter:
     router = APIRouter()
 
-    @router.post("/score", response_model=ScoreAnswer)
-    async def score(request: ScoreRequest) -> Response:
+    @router.post("/score", response_model=ScoreAnswer, openapi_extra=_described_body(ScoreRequest))
+    async def score(request: Request) -> Response:
         """Score translations. Each row of the answer is a row of `joint-qe score`'s JSONL."""
-        return json_response({"signature": service.signature, "rows": await service.score(request)})
+        return Response(await service.score(request.state.work, await request.body()), media_type=_JSON)
 
-    @router.post("/rerank", response_model=RerankAnswer)
-    async def rerank(request: RerankRequest) -> Response:
+    @router.post("/rerank", response_model=RerankAnswer, openapi_extra=_described_body(RerankRequest))
+    async def rerank(request: Request) -> Response:
         """Choose the best of each source's candidates."""
-        return json_response({"signature": service.signature, "rows": await service.rerank(request)})
+        return Response(await service.rerank(request.state.work, await request.body()), media_type=_JSON)
 
     @router.post("/check", response_class=Response, responses={200: {"content": {_FILE: {}, _PROGRESS: {}}}})
     async def check(
+        request: Request,
         file: UploadFile,
         source: UploadFile | None = None,
         glossary: UploadFile | None = None,
         lang: Annotated[str | None, Form()] = None,
-        accept: Annotated[str, Header()] = _FILE,
     ) -> Response:
         """Return a file with the findings in it. Subtitles and plain text need their `source` too.
 
-        A client that accepts `application/x-ndjson` gets lines of progress, and last the file and its report.
+        A client that prefers `application/x-ndjson` gets lines of progress, and last the file and its report.
         """
-        work = await service.begin({"file": file, "source": source, "glossary": glossary}, lang)
-        if accept == _PROGRESS:
-            return StreamingResponse(service.progress(work), media_type=_PROGRESS)
-        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(work.upload.checked_name)}"}
-        return Response((await service.finish(work))[0], headers=headers, media_type=_FILE)
+        work = request.state.work
+        job = await service.begin(work, {"file": file, "source": source, "glossary": glossary}, lang)
+        if preferred(",".join(request.headers.getlist("accept")), [_FILE, _PROGRESS]) == _PROGRESS:
+            return StreamingResponse(service.progress(work, job), media_type=_PROGRESS)
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(job.upload.checked_name)}"}
+        return Response((await service.finish(work, job))[0], headers=headers, media_type=_FILE)
 
     return router
 
 
-def _other_routes(service: Service, has_key: bool) -> APIRouter:
+def _other_routes(service: Service, load: Load, has_key: bool) -> APIRouter:
     router, (html, policy) = APIRouter(), _page(has_key)
 
     @router.get("/", include_in_schema=False)
@@ -113,9 +131,11 @@ def _other_routes(service: Service, has_key: bool) -> APIRouter:
 
     @router.get("/ready", responses={503: {"model": Refusal}})
     async def ready() -> dict[str, str]:
-        """The model is loaded, and rows are being scored."""
+        """The model is loaded, and the queue has room for a request."""
         if not service.batcher.is_running:
             raise HTTPException(503, "scoring has stopped; start the server again")
+        if load.is_full:
+            raise HTTPException(503, "the queue is full; try again in a moment", {"Retry-After": "1"})
         return {"status": "ready"}
 
     @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})

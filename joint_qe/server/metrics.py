@@ -8,6 +8,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _ROUTES = ("/v1/score", "/v1/rerank", "/v1/check")
+_CLIENT_GONE = 499
+"""For a request whose client went, or was dropped, before its answer. Proxies log the same."""
 
 
 class Metrics:
@@ -28,7 +30,7 @@ class Measuring:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path") not in _ROUTES:
             return await self.app(scope, receive, send)
-        start, status = time.perf_counter(), 500
+        start, status = time.perf_counter(), _CLIENT_GONE
 
         async def noting(message: Message) -> None:
             nonlocal status
@@ -37,6 +39,9 @@ class Measuring:
 
         try:
             await self.app(scope, receive, noting)
+        except Exception:
+            status = 500
+            raise
         finally:
             self.metrics.requests.labels(scope["path"], status).inc()
             self.metrics.seconds.labels(scope["path"]).observe(time.perf_counter() - start)
