@@ -91,9 +91,11 @@ class Package:
         from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 
         codes, styles = dict(BUILTIN_FORMATS), []
-        for node in self.within(self._book, "styles", "numFmts", "cellXfs"):
-            codes |= {int(f.attributes["numFmtId"]): f.attributes["formatCode"] for f in node.children("numFmt")}
-            styles += [int(style.attributes.get("numFmtId", 0)) for style in node.children("xf")]
+        for node in self.within(self._book, "styles", "numFmt", "xf"):
+            if node.parent and node.parent.name == "numFmts":
+                codes[int(node.attributes["numFmtId"])] = node.attributes["formatCode"]
+            elif node.parent and node.parent.name == "cellXfs":
+                styles.append(int(node.attributes.get("numFmtId", 0)))
         dates = {number for number in set(styles) if is_date_format(codes.get(number))}
         return {style for style, number in enumerate(styles) if number in dates}
 
