@@ -71,7 +71,7 @@ def stand_in(rows: Sequence[Row]) -> list[Estimate]:
 def check(path: Path, glossary: Path | None = None) -> None:
     """What `joint-qe score` does around the model: read, split, apply the rules, mark the words and write back."""
     reading = Reading(markup=True, is_silent=True)
-    checker, estimates = Checker(glossary and str(glossary), "en-de"), []
+    checker, estimates = Checker(str(glossary) if glossary else None, "en-de"), []
     for example in read_examples(path, reading):
         row = Row.of(example.segment)
         estimate = checker(example.segment, scored_in_full(row, stand_in([row])[0], stand_in))

@@ -11,7 +11,7 @@ import regex
 
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.glossary_columns import Columns, columns_by_cells, columns_by_header, ends_in_languages
-from joint_qe.formats.glossary_terms import Entry, bans, is_yes, tidied
+from joint_qe.formats.glossary_terms import Entry, bans, checked, is_yes, tidied
 from joint_qe.language_pairs import language_of_header
 
 _DELIMITERS = "\t;,|"
@@ -48,7 +48,7 @@ def table_entries(path: str, content: bytes) -> list[Entry]:
         try:
             _check_cells(row.cells, lines[row.line - 1], table, header)
             if row.cells != header:  # joined files repeat it
-                entries.append(_entry(row.cells, table.columns))
+                entries.append(checked(_entry(row.cells, table.columns)))
         except JointQeError as error:
             raise JointQeError(f"{path}, line {row.line}: {error}") from None
     return entries

@@ -16,7 +16,7 @@ SOURCE, TARGET = "source", "target"
 Entry = dict[str, list[str]]
 """One concept's allowed terms, by language."""
 
-_LONGEST_TERM, _SAMPLE = 1000, 200
+_LONGEST_TERM, _MOST_SYNONYMS, _SAMPLE = 1000, 100, 200
 _BAN = re.compile(
     r"(?:deprecated|superseded|not.?recommended|obsolete|forbidden|prohibited|banned|rejected|disallowed|blacklisted"
     r"|not.?allowed|not.?approved|inactive|do.?not.?use|don.t.use|avoid|non.?term"
@@ -40,6 +40,13 @@ def tidied(term: str) -> str:
     if len(term) > _LONGEST_TERM:
         raise JointQeError(f"a term has over {_LONGEST_TERM:,} characters; keep sentences out of the columns of terms")
     return " ".join(term.replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def checked(entry: Entry) -> Entry:
+    """Each synonym on one side is paired with each on the other, so their number is limited."""
+    if any(len(terms) > _MOST_SYNONYMS for terms in entry.values()):
+        raise JointQeError(f"an entry has over {_MOST_SYNONYMS} synonyms in one language; give each term its own")
+    return entry
 
 
 class EitherWay(dict[str, list[str]]):
@@ -100,7 +107,7 @@ class Terms:
         terms: dict[str, dict[str, None]] = {}
         for entry in self.entries:
             if translations := next((entry[target] for target in targets if target in entry), None):
-                for term in [term for source in sources for term in entry.get(source, ())] or entry.get(SOURCE, ()):
+                for term in [term for source in sources for term in entry.get(source, ())] or entry.get(SOURCE, []):
                     terms.setdefault(term, {}).update(dict.fromkeys(translations))
         return {term: list(translations) for term, translations in terms.items()}
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.glossary_terms import Entry, bans, is_yes, tidied
+from joint_qe.formats.glossary_terms import Entry, bans, checked, is_yes, tidied
 from joint_qe.formats.jobs.xml import Node, XmlFile
 from joint_qe.language_pairs import language_of_header
 
@@ -32,7 +32,8 @@ def _entry(file: XmlFile, node: Node) -> Entry:
             terms = [] if is_banned else [term for term in _allowed_terms(section) if term]
         if terms or is_banned or any(term.text.strip() for term in section.descendants("term")):
             entry.setdefault(language_of_header(stated) or stated, []).extend(terms)
-    return entry
+    with located(f"{file.name}, line {node.line}"):
+        return checked(entry)
 
 
 def _allowed_terms(section: Node) -> Iterator[str]:

@@ -170,6 +170,7 @@ def test_id_is_indonesian_only_over_words_after_a_language(read):
         ("g.csv", "en,de\ndoor, sliding,Schiebetür\n", "line 2: 3 cells for 2 columns"),
         ("g.csv", 'en,de\n"door,Tür\nwindow,Fenster\n', "line 2: broken CSV"),
         ("g.csv", f"en,de\ndoor,{'Tür ' * 300}\n", "line 2: a term has over 1,000 characters"),
+        ("g.csv", f"en,de\ndoor,{'Tür|' * 101}\n", "line 2: an entry has over 100 synonyms"),
         ("g.csv", "Tür,door\nFenster,window\nRechnung,invoice\n", "read as de and their translations as en"),
         ("g.csv", "en,fr\ndoor,porte\n", "has terms in en, fr, and the job is in en-de"),
         ("g.csv", "en,fr,de\ndoor,porte,\n,toit,Dach\n", "the job is in en-de, for which it has none"),
