@@ -29,6 +29,11 @@ def penalty_of(errors: Iterable[ErrorSpan]) -> float:
     return sum(PENALTIES[error.severity] for error in errors)
 
 
+def severity_of_edits(quality: float | None) -> str:
+    """Post-edits carry no severity, so the sentence's own quality decides it."""
+    return "minor" if quality is None or quality >= _MINOR_EDITS_FROM else "major"
+
+
 def on_common_scale(examples: Sequence[Example]) -> list[Example]:
     """One language pair's labelled rows, with `quality_100` and error spans in place of their own labels."""
     converted = []
@@ -77,8 +82,7 @@ def _quality(labels: Labels, assessed: float | None) -> float | None:
 
 
 def _edited_spans(example: Example, quality: float | None) -> list[ErrorSpan]:
-    """Post-edits carry no severity, so the sentence's own quality decides it."""
     words = example.segment.mt_spans or ()
-    severity = "minor" if quality is None or quality >= _MINOR_EDITS_FROM else "major"
+    severity = severity_of_edits(quality)
     runs = marked_runs(example.labels.mt_tags or ())
     return [ErrorSpan(words[run[0]][0], words[run[-1]][1], severity) for run in runs]
