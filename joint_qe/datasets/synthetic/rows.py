@@ -75,7 +75,7 @@ class Spoiler:
                 labels = Labels(quality_100=FLAWLESS, error_spans=[], omission_spans=[])
                 yield Example(Segment(src, mt, id=number, system=ORIGINAL, lang=lang), labels)
             if split == "test" or kind != SHORT or rng.random() < _ORIGINAL_SHARE:
-                yield Example(Segment(spoiled.src, spoiled.mt, id=number, system=kind, lang=lang), _labels(spoiled))
+                yield Example(Segment(spoiled.src, spoiled.mt, id=number, system=kind, lang=lang), labels_of(spoiled))
 
     def _draw(self, kind: str, number: int, split: str, rng: random.Random) -> Drawn | None:
         if kind == SHORT and self._tatoeba and split == "train" and rng.random() < _TATOEBA_SHARE:
@@ -121,9 +121,9 @@ class Spoiler:
     def _text(self, lang: str, number: int) -> Text:
         line, lexicon = self._lines[number], self._lexicons[lang]
         others = [self._lines[other].texts[lang] for other in self._documents[line.doc]]
-        return Text(line.texts[lang], lexicon.links[number], lexicon, [o for o in others if o != line.texts[lang]])
+        return Text(line.texts[lang], lexicon.links(number), lexicon, [o for o in others if o != line.texts[lang]])
 
 
-def _labels(spoiled: Spoiled) -> Labels:
+def labels_of(spoiled: Spoiled) -> Labels:
     quality = spoiled.quality or quality_of_penalty(PENALTIES[spoiled.severity])
     return Labels(quality_100=round(quality, 2), error_spans=spoiled.spans("mt"), omission_spans=spoiled.spans("src"))
