@@ -5,6 +5,8 @@ src_tags, pe, quality_100, error_spans and omission_spans. Or it is the common p
 files: train.src, train.mt, train.hter, ...
 
 mqm reads published MQM ratings. synthetic spoils good translations, and its rows are model-labelled.
+pairs makes model-labelled minimal pairs: a right translation, and beside it one that is wrong in one way.
+rated reads more pairs of MLQE-PE, its critical errors, and ParaCrawl's ratings.
 mix draws rows from prepared folders, and puts their labels on the shipped models' scale.
 
 examples:
@@ -14,6 +16,8 @@ examples:
   joint-qe prepare files --train train.csv --valid dev.csv --lang en-de -o data/mine
   joint-qe prepare mqm --from wmt-mqm-human-evaluation -o data/mqm
   joint-qe prepare synthetic --from ntrex.jsonl.xz --tatoeba deu-eng.zip -o data/synthetic
+  joint-qe prepare pairs --from corpora --rows 40000 --without-languages da hu -o data/pairs
+  joint-qe prepare rated --from corpora/rated -o data/rated
   joint-qe prepare mix --share data/ro-en=2 --share data/mqm=1 --rows 10000 -o data/mix
 """
 
@@ -33,6 +37,7 @@ from joint_qe.datasets.mixing import mix_split
 from joint_qe.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
 from joint_qe.datasets.mqm import read_mqm
 from joint_qe.datasets.prepared import write_prepared
+from joint_qe.datasets.rated import read_rated
 from joint_qe.errors import JointQeError
 from joint_qe.formats.parallel import read_labelled
 from joint_qe.options import split_names
@@ -45,7 +50,9 @@ _FLAGS = {
     "wmt18": ("lang", "root", "engine"),
     "mqm": ("root",),
     "synthetic": ("root", "rows", "seed", "tatoeba"),
-    "mix": ("rows", "seed", "share", "stage", "without"),
+    "pairs": ("root", "rows", "seed", "without_languages", "without_kinds", "masked_model", "masked_words"),
+    "rated": ("root",),
+    "mix": ("rows", "seed", "share", "stage", "without", "without_languages", "groups"),
     "files": ("lang", *SPLITS, "input_format", "column", "encoding", "pretokenized", "markup"),
 }
 """The flags that each source reads."""
@@ -62,13 +69,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="PATH",
         help="a clone of sheffieldnlp/mlqe-pe (default: download), the folder of WMT18's sentence-level files, "
-        "a folder or file of MQM ratings, or the parallel text to spoil",
+        "a folder or file of MQM ratings, the parallel text to spoil, the folder that holds parallel/ and "
+        "lexicon/, or the folder of the rated files",
     )
     group.add_argument(
         "--post-edits-from", type=Path, metavar="DIR", help="another MLQE-PE clone for HTER and tags, such as v1.0.0"
     )
     group.add_argument("--engine", choices=wmt18.ENGINES, default="smt", help="whose WMT18 output (default: smt)")
-    group = parser.add_argument_group("synthetic and mix")
+    group = parser.add_argument_group("synthetic, pairs and mix")
     group.add_argument("--rows", type=int, default=30_000, metavar="N", help="training rows (default: %(default)s)")
     group.add_argument("--seed", type=int, default=1, metavar="N", help="of the random draws (default: %(default)s)")
     group.add_argument("--tatoeba", type=Path, metavar="ZIP", help="Tatoeba's deu-eng.zip, for more short strings")
@@ -79,6 +87,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--stage", type=int, default=1, metavar="N", help="each stage of a mix takes new rows (default: %(default)s)"
     )
     group.add_argument("--without", nargs="+", default=[], metavar="PAIR", help="pairs to keep out of a mix")
+    group.add_argument(
+        "--without-languages",
+        nargs="+",
+        default=[],
+        metavar="LANG",
+        help="languages to keep out of a mix, or out of the training rows of pairs",
+    )
+    group.add_argument(
+        "--groups",
+        action="store_true",
+        help="mix whole groups, for a ranking loss: a right row with its wrong ones, or 2 to 4 rated translations "
+        "of one source",
+    )
+    group.add_argument(
+        "--without-kinds",
+        nargs="+",
+        default=[],
+        metavar="KIND",
+        help="errors to keep out of the training rows of pairs",
+    )
+    group.add_argument(
+        "--masked-model",
+        default="FacebookAI/xlm-roberta-base",
+        metavar="MODEL",
+        help="the model that proposes fluent wrong words for pairs (default: %(default)s)",
+    )
+    group.add_argument(
+        "--masked-words",
+        type=int,
+        default=3000,
+        metavar="N",
+        help="the most words that it is asked for in a split; 0 needs no model (default: %(default)s)",
+    )
     group = parser.add_argument_group("files")
     for split in SPLITS:
         group.add_argument(f"--{split}", metavar="FILE", help=f"the {split} rows")
@@ -142,15 +183,37 @@ def _synthetic(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
     return {split: spoiler.rows(split, args.rows if split == "train" else held_out) for split in SPLITS}
 
 
+def _pairs(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
+    from joint_qe.datasets.synthetic.masked_words import WordProposer
+    from joint_qe.datasets.synthetic.minimal_pairs import KINDS, PairMaker
+
+    if not args.root:
+        raise JointQeError("give the folder that holds parallel/ and lexicon/ with --from")
+    if args.masked_words < 0:
+        raise JointQeError("--masked-words must be at least 0")
+    kinds = split_names("--without-kinds", ",".join(args.without_kinds), list(KINDS)) if args.without_kinds else []
+    proposer = WordProposer(args.masked_model, args.masked_words) if args.masked_words else None
+    maker = PairMaker(args.root, args.seed, args.without_languages, kinds, proposer)
+    held_out = math.ceil(args.rows * _SYNTHETIC_HELD_OUT)
+    return {split: maker.rows(split, args.rows if split == "train" else held_out) for split in SPLITS}
+
+
+def _rated(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
+    if not args.root:
+        raise JointQeError("give the folder of the rated files with --from")
+    return dict(read_rated(args.root))
+
+
 def _mix(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
     shares = {}
     for item in args.share or [""]:
         if not (match := regex.fullmatch(r"(.+)=([0-9]*\.?[0-9]+)", item)) or not float(match[2]):
             raise JointQeError("give each folder to mix with a weight above 0, such as --share data/mqm=0.25")
         shares[Path(match[1])] = float(match[2])
+    choices = args.seed, args.without, args.without_languages, args.groups
     return {
-        "train": mix_split(shares, "train", args.rows, args.stage, args.seed, args.without),
-        "valid": mix_split(shares, "valid", _MIXED_VALID_ROWS, 1, args.seed, args.without),
+        "train": mix_split(shares, "train", args.rows, args.stage, *choices),
+        "valid": mix_split(shares, "valid", _MIXED_VALID_ROWS, 1, *choices),
     }
 
 
@@ -170,6 +233,8 @@ _SOURCES = {
     "wmt18": _wmt18,
     "mqm": _mqm,
     "synthetic": _synthetic,
+    "pairs": _pairs,
+    "rated": _rated,
     "mix": _mix,
     "files": _own_files,
 }

@@ -63,3 +63,48 @@ def is_content(word: str) -> bool:
 def is_name(word: str) -> bool:
     """Of a word that does not begin its sentence."""
     return len(word) > 2 and word.isalpha() and word.istitle() and word not in NUMBERS and word != "The"
+
+
+# The minimal pairs have lists of their own, since a change to those above would change the released models' rows.
+SAME_SORT = {
+    "number": _alternatives(
+        """two three four five six seven eight nine ten, ten eleven twelve fifteen twenty,
+        twenty thirty forty fifty, third fourth fifth sixth seventh,
+        hundred thousand million billion, hundreds thousands millions"""
+    ),
+    "colour": _alternatives("red green blue yellow black white brown purple pink gray"),
+    "unit": _alternatives(
+        """seconds minutes hours, hours days weeks, days weeks months years, minute hour, day week month year,
+        meters kilometers miles centimeters inches, grams kilograms liters tons, bytes kilobytes megabytes gigabytes,
+        KB MB GB, km cm mm kg"""
+    ),
+    "currency": _alternatives("dollars euros yen rupees francs pesos cents, dollar euro rupee franc"),
+}
+INTERFACE_OPPOSITES = _alternatives(
+    """on off, enable disable, enabled disabled, show hide, shown hidden, visible hidden, lock unlock, locked unlocked,
+    block unblock, blocked unblocked, connect disconnect, connected disconnected, mute unmute, allow deny, allow block,
+    allowed blocked, add delete, added deleted, save delete, saved deleted, import export, imported exported,
+    incoming outgoing, install uninstall, upload download, next previous, pause resume, expand collapse, read write,
+    available unavailable, valid invalid, correct incorrect, active inactive, activate deactivate, internal external,
+    automatic manual, automatically manually, online offline, input output, newest oldest, successful unsuccessful"""
+)
+TOO_MANY_SENSES = _words(
+    """like right left light up down over back on off here there all some no well just still go come
+    enter exit stay change"""
+)
+"""Put into a sentence, their opposites would more often break its grammar than turn its meaning."""
+NEAR_SYNONYMS = _alternatives(
+    """delete remove clear erase discard, deleted removed cleared erased, select choose pick, show display view see,
+    edit change modify update, enter type, tap touch press click, phone device tablet, settings options preferences,
+    info information details, error problem issue failure failed, app application, picture photo image, new create add,
+    pictures photos images, stop end cancel quit exit close dismiss finish, done ok finished complete completed yes,
+    can't couldn't cannot unable failed, off disabled, on enabled active, wrong incorrect invalid, sound audio,
+    start begin launch open, search find, call dial, message sms text, allow enable, big large great huge, very really,
+    good great nice fine perfect, want need like, say tell speak talk, said told, people persons, begin start"""
+)
+MINOR_WORDS = (
+    FUNCTION_WORDS
+    | DETERMINERS
+    | _words("am and any as at be by can do for i if in it may me my now of or please so to we you")
+)
+"""Two strings that differ only in these may have the same translation."""
