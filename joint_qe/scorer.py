@@ -17,7 +17,7 @@ from joint_qe.decisions.rules.checker import Checker
 from joint_qe.errors import JointQeError
 from joint_qe.kinds import load_predictor
 from joint_qe.model.paragraphs import scored_in_full
-from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, Predictor, find_device
+from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, PausingPredictor, Predictor, find_device
 from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
 from joint_qe.pairs import Pair, Pairs, rows_of, segment_of
 from joint_qe.records import Estimate, Segment
@@ -151,6 +151,12 @@ class Scorer:
         calibration.check_scorer(path, self.signature)
         scorer = Scorer(self._predictor, calibration, self._split_long)
         scorer._lock, scorer._recipe = self._lock, self._recipe
+        return scorer
+
+    def with_pauses(self, pause: Callable[[], None]) -> "Scorer":
+        """The same scorer, which calls `pause` before each batch. That may score other rows, or raise to give up."""
+        scorer = Scorer(PausingPredictor(self._predictor, pause), self._calibration, self._split_long)
+        scorer._lock = self._lock
         return scorer
 
     @property

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from joint_qe.evaluation.comparison import compare, signature_warning
+    from joint_qe.evaluation.comparison import check_signatures, compare
 
     name = (args.output or "").lower()
     kind = args.format or next((kind for kind in ("json", "html") if name.endswith(f".{kind}")), "text")
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
         join_processes(args)
     with writing_file(args.output) as stream:
         estimates = read_systems_scored(paths) if paths else list(estimates_of(args, source))
-        if warning := signature_warning(estimates):
+        if warning := check_signatures(estimates):
             logger.warning("%s", warning)
         if not (comparison := compare(estimates)).records:
             raise JointQeError(

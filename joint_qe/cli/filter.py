@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
         rejected = Rejected(streams.pop(), args.rejected, header, args.keep_columns) if args.rejected else None
         if header:
             start_table(streams[0], args.output[0], format_of(args.output[0], ""))
-            streams[0].write(f"{header.line}\n")
+            streams[0].write(f"{header.title}{header.line}\n")
 
         entries = _entries(args, replace(source, examples=chain(first, source.examples)), journal)
         rule = Rule(

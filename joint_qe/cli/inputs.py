@@ -2,7 +2,6 @@
 
 import argparse
 import hashlib
-import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -26,8 +25,6 @@ _MODEL_FILES = (
     *(f"*.{suffix}" for suffix in ("safetensors", "bin", "pt", "model", "spm")),
     *(f"{part}/**/*" for part in ("encoder", "forward", "reverse", "members")),
 )
-
-logger = logging.getLogger(__name__)
 
 
 def add_reading_arguments(group: argparse._ActionsContainer) -> None:
@@ -62,7 +59,7 @@ def reading_from(args: argparse.Namespace, labelled: bool = False) -> Reading:
     systems = headers["mt"] if len(headers.get("mt", ())) > 1 and not labelled else []
     for name, own in headers.items():
         if len(own) > 1 and own is not systems:
-            logger.warning("--column names %s more than once, so only %r is read", name, own[-1])
+            raise JointQeError(f"--column names {name} more than once, as {own[0]!r} and {own[1]!r}; give one")
     # Only an NMT model needs a language, and it can have that from --lang.
     needs_lang = not getattr(args, "lang", None) and bool(
         getattr(args, "nmt", None) or getattr(args, "reverse_nmt", None)

@@ -1,7 +1,6 @@
 """The format that an output's name or the flags ask for."""
 
 import argparse
-import logging
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -11,21 +10,20 @@ from typing import TextIO
 
 from joint_qe.cli.inputs import input_format, reading_from
 from joint_qe.errors import JointQeError
+from joint_qe.formats.compression import unpacked_name
 from joint_qe.formats.files import shown
 from joint_qe.formats.outputs import STDOUT
 from joint_qe.formats.registry import FORMATS, format_of
 from joint_qe.records import Estimate
 
-_NOT_WRITTEN = (".xml", ".xls", ".ods", ".parquet", ".pdf", ".docx", ".md", ".yaml", ".zip", ".xz", ".bz2", ".zst")
-
-logger = logging.getLogger(__name__)
+_NOT_WRITTEN = (".xml", ".xls", ".ods", ".parquet", ".pdf", ".docx", ".md", ".yaml", ".zip", ".zst")
 
 
 def output_format(args: argparse.Namespace, default: str) -> str:
-    suffix = Path((args.output or "").lower().removesuffix(".gz")).suffix
+    suffix = Path(unpacked_name(args.output or "").lower()).suffix
     kind = args.format or ("html" if suffix in (".html", ".htm") else format_of(args.output, default))
-    if suffix in _NOT_WRITTEN:
-        logger.warning("%s will hold %s, since joint-qe writes no %s files; see --format", args.output, kind, suffix)
+    if suffix in _NOT_WRITTEN and not args.format:
+        raise JointQeError(f"joint-qe writes no {suffix} files; end the output's name in .csv, .jsonl or .html")
     if kind in FORMATS and FORMATS[kind].annotate:
         check_copy(args, kind, args.output)
     return kind

@@ -47,10 +47,10 @@ def run(args: argparse.Namespace) -> None:
     estimates = read_systems_scored(args.scored) if args.scored else _scored_now(args)
     labels = _labels(args, estimates) if args.gold else None
 
-    from joint_qe.evaluation.comparison import signature_warning
+    from joint_qe.evaluation.comparison import check_signatures
     from joint_qe.report.page import render
 
-    if warning := signature_warning(estimates):
+    if warning := check_signatures(estimates):
         logger.warning("%s", warning)
     with writing_file(args.output) as stream:
         names = (Path(shown(path)).name for path in args.scored or args.mt or [args.input])

@@ -107,8 +107,8 @@ def _of_one_scorer(args: argparse.Namespace, estimates: Iterable[Estimate]) -> I
     seen: dict[str | None, Estimate] = {}
     for estimate in estimates:
         if seen.setdefault(estimate.signature, estimate) is estimate and len(seen) > 1:
-            from joint_qe.evaluation.comparison import signature_warning
+            from joint_qe.evaluation.comparison import check_signatures
 
-            if warning := signature_warning(seen.values()):
+            if warning := check_signatures(seen.values()):
                 logger.warning("%s: %s", shown(args.scored), warning)
         yield estimate

@@ -4,6 +4,7 @@ import io
 import tarfile
 import urllib.request
 import zlib
+from http.client import HTTPException
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 
@@ -24,7 +25,7 @@ class Archive:
             with tarfile.open(fileobj=io.BytesIO(content)) as archive:
                 members = ((PurePosixPath(member.name), archive.extractfile(member)) for member in archive)
                 self._files = {path: file.read() for path, file in members if file and path.name[0] != "."}
-        except (OSError, EOFError, tarfile.TarError, zlib.error, LZMAError) as error:
+        except (OSError, HTTPException, EOFError, tarfile.TarError, zlib.error, LZMAError) as error:
             cause = getattr(error, "strerror", None) or type(error).__name__
             raise JointQeError(f"{self.name}: cannot read it ({cause}); {hint}") from None
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from joint_qe.errors import JointQeError
 from joint_qe.evaluation.blanks import blank_score, is_floored
 from joint_qe.evaluation.significance import TIE, Standing, compare_systems
 from joint_qe.records import Estimate
@@ -89,12 +90,18 @@ def _major_errors(rows: Iterable[Estimate]) -> Iterable[bool]:
     return (error.severity != "minor" for row in rows for error in row.errors or ())
 
 
-def signature_warning(estimates: Iterable[Estimate]) -> str | None:
-    """Says in which parts the rows' signatures differ, if they do."""
+def check_signatures(estimates: Iterable[Estimate]) -> str | None:
+    """Refuses rows whose scores are on different scales. For a difference that only moves them, it gives a warning."""
     signatures = dict.fromkeys(estimate.signature for estimate in estimates if estimate.signature)
     parts = [dict(part.partition(":")[::2] for part in signature.split("|")) for signature in signatures]
     values = {name: dict.fromkeys(own.get(name, "none") for own in parts) for each in parts for name in each}
-    differences = [f"{name} ({' and '.join(own)})" for name, own in values.items() if len(own) > 1]
-    if not differences:
+    differing = {name: own for name, own in values.items() if len(own) > 1 and name != "lang"}
+    if not differing:
         return None
-    return f"These rows come from scorers that differ in {', '.join(differences)}; score them all with one to compare."
+    differences = [f"{name} ({' and '.join(own)})" for name, own in differing.items()]
+    message = (
+        f"These rows come from scorers that differ in {', '.join(differences)}; score them all with one to compare."
+    )
+    if differing.keys() - {"joint-qe", "precision"}:
+        raise JointQeError(message)
+    return message

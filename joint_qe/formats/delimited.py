@@ -26,7 +26,7 @@ def _read(kind: str, path: str | Path, reading: Reading) -> Rows:
     skipped, header = _find_header(path, islice(lines, _TITLE_LINES), kind, reading)
     headers = header.names
     places = {name: headers.index(found) for name, found in reading.match(headers).items()}
-    reading.warn_of_rivals(path, headers)
+    reading.refuse_rivals(path, headers)
     spellings = [spelling(name) for name in headers]
     for place in places.values():
         if spellings.count(spellings[place]) > 1:

@@ -88,13 +88,15 @@ class Reading:
             raise error
         return {"error": str(error)}
 
-    def warn_of_rivals(self, path: str | Path, headers: Iterable[str]) -> None:
-        """Of `target` and `translation`, one may well be a reference."""
+    def refuse_rivals(self, path: str | Path, headers: Iterable[str]) -> None:
+        """Of `target` and `translation`, either may be a reference. `src` and `mt` leave no doubt."""
         by_spelling = {spelling(header): header for header in headers}
-        for name in {"src", "mt"} - self.columns.keys():
-            used, *others = [by_spelling[each] for each in _COLUMNS[name] if each in by_spelling] or [""]
-            if others:
-                self.warn(path, f"{name} is read from {used!r}, not {others[0]!r}; --column {name}=HEADER chooses")
+        for name in sorted({"src", "mt"} - self.columns.keys() - by_spelling.keys()):
+            if len(rivals := [by_spelling[each] for each in _COLUMNS[name] if each in by_spelling]) > 1:
+                raise JointQeError(
+                    f"{shown(path)}: both {rivals[0]!r} and {rivals[1]!r} could be {name}; "
+                    f"choose one, as in --column {name}={rivals[1]}"
+                )
 
     def match(self, headers: Iterable[str]) -> dict[str, str]:
         """The header for each field that the file has."""

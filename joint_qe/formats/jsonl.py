@@ -46,7 +46,7 @@ def field_matcher(path: str | Path, reading: Reading) -> Callable[[dict[str, Any
 
     @lru_cache(maxsize=64)  # most rows have the same keys
     def match(keys: tuple[str, ...]) -> dict[str, str]:
-        reading.warn_of_rivals(path, keys)
+        reading.refuse_rivals(path, keys)
         return reading.match(keys)
 
     def fields_of(row: dict[str, Any]) -> dict[str, Any]:

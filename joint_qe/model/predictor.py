@@ -1,7 +1,7 @@
 """What a `Scorer` runs: a joint model, untrained views, a forest or an ensemble."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -95,6 +95,21 @@ class NeuralPredictor:
     def __call__(self, rows: Sequence[Row]) -> list[Estimate]:
         with explaining_memory(f"a lower --batch-size, or a --token-budget under {self.model.runtime.token_budget}"):
             return estimate_rows(self.model, rows)
+
+
+class PausingPredictor:
+    """Lets its caller step in between batches, of which one long row may have hundreds."""
+
+    def __init__(self, predictor: Predictor, pause: Callable[[], None]) -> None:
+        self._predictor, self._pause = predictor, pause
+        self.columns, self.settings, self.footprint = predictor.columns, predictor.settings, predictor.footprint
+
+    def length(self, row: Row) -> int:
+        return self._predictor.length(row)
+
+    def __call__(self, rows: Sequence[Row]) -> list[Estimate]:
+        self._pause()
+        return self._predictor(rows)
 
 
 def scores_in_int8(model: UntrainedModel, runtime: RuntimeOptions, device: torch.device) -> bool:

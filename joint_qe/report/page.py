@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from joint_qe.evaluation.comparison import compare, counting_blanks, signature_warning
+from joint_qe.evaluation.comparison import check_signatures, compare, counting_blanks
 from joint_qe.evaluation.correlation import pearson
 from joint_qe.evaluation.significance import without_floors
 from joint_qe.heads import HEADS
@@ -69,7 +69,7 @@ def render(estimates: Sequence[Estimate], labels: Sequence[Labels] | None, title
         workload=workload.rows(),
         systems=systems,
         comparison=compare(estimates),
-        warning=signature_warning(estimates),
+        warning=check_signatures(estimates),
         meanings=_meanings(estimates, label),
         unassessed=[side for side, is_assessed in assessed.items() if not is_assessed],
         plots=[plots.distribution(scores), *_score_plots(labelled, label), *_tag_plots(labelled)],

@@ -10,7 +10,6 @@ from concurrent.futures import CancelledError, Future
 
 from joint_qe.records import Estimate, Segment
 from joint_qe.scorer import Scorer
-from joint_qe.server.pausing import pausing
 
 _ROUND_CHARACTERS = 1000
 """For each row of a batch. A round ends when it holds this much text, so that long rows make it no longer."""
@@ -112,7 +111,7 @@ class Batcher:
                 raise CancelledError
 
         try:
-            scorer = pausing(self._scorer, pause)
+            scorer = self._scorer.with_pauses(pause)
             estimates = scorer.score(segments, batch_size=self._batch_size, on_error="skip", rules=False)
         except CancelledError:
             return

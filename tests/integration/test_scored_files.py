@@ -37,11 +37,20 @@ def test_compare_takes_files_or_columns_and_calls_a_draw_chance(cli, files, untr
     assert 'id="conclusion"' in Path("page.html").read_text()
 
 
-def test_mixed_signatures_get_a_warning_that_names_the_difference(cli, files, caplog):
-    for name, passes in (("a", 0), ("b", 30)):
-        write_jsonl(files / name, [scored(n, f"s{n}", signature=f"weights:abc|passes:{passes}") for n in (1, 2)])
-    assert cli("compare", "--scored", "a", "b")[0] == 0
-    assert "differ in passes (0 and 30);" in caplog.text
+@pytest.mark.parametrize(
+    "command", ["compare --scored a b", "report a b", "filter --scored both --min-score 1 -o kept.jsonl"]
+)
+def test_mixed_signatures_are_refused_unless_the_scale_is_the_same(cli, files, caplog, command):
+    def run(*parts):
+        for name, part in zip("ab", parts, strict=True):
+            write_jsonl(files / name, [scored(n, f"s{n}", signature=f"weights:abc|{part}") for n in (1, 2)])
+        Path("both").write_text(Path("a").read_text() + Path("b").read_text())
+        return cli(*command.split())
+
+    status, _, error = run("passes:0", "passes:30")
+    assert (status, "differ in passes (0 and 30);" in error) == (1, True)
+    assert run("precision:int8", "precision:fp32")[0] == 0
+    assert "differ in precision (int8 and fp32);" in caplog.text
 
 
 def test_deciding_from_a_scored_file_does_not_import_torch(files):

@@ -50,7 +50,7 @@ def find_table(path: str | Path, sheet: Sheet, reading: Reading) -> Table | None
 
 def _table(path: str | Path, sheet: Sheet, row: int, reading: Reading) -> Table:
     headers = sheet.texts(row)
-    reading.warn_of_rivals(path, headers)
+    reading.refuse_rivals(path, headers)
     found, spellings = reading.match(headers), [spelling(header) for header in headers]
     if repeated := [header for header in found.values() if spellings.count(spelling(header)) > 1]:
         raise JointQeError(f"{place_of(path, sheet, row)}: two columns are named {repeated[0]!r}; rename one")
