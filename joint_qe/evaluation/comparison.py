@@ -100,7 +100,7 @@ def check_signatures(estimates: Iterable[Estimate]) -> str | None:
         return None
     differences = [f"{name} ({' and '.join(own)})" for name, own in differing.items()]
     message = (
-        f"These rows come from scorers that differ in {', '.join(differences)}; score them all with one to compare."
+        f"These rows come from scorers that differ in {', '.join(differences)}; score them all with one."
     )
     if differing.keys() - {"joint-qe", "precision"}:
         raise JointQeError(message)
