@@ -271,13 +271,13 @@ def test_the_proposals_are_the_models_own_for_each_gap(masked_model):
         ids = [*encoded["input_ids"][: inside[0]], tokenizer.mask_token_id, *encoded["input_ids"][inside[-1] + 1 :]]
         best = model(torch.tensor([ids])).logits[0, inside[0]].topk(20).indices.tolist()
         words = [token[1:] for token in tokenizer.convert_ids_to_tokens(best) if token[0] == "▁" and token[1:]]
-        assert len(set(proposed) ^ set(words)) <= 2 < len(words)  # int8 may swap the last ones
+        assert proposed == words != []
 
 
 class FixedProposer:
     """Offers a synonym, an inflection, another word class and a name before the one word that will do."""
 
-    limit, asked = 30, 0
+    limit, asked = 1000, 0
 
     def pieces(self, word):
         return [0]
@@ -294,11 +294,10 @@ class FixedProposer:
 
 def test_a_fluent_word_is_no_synonym_or_inflection_and_the_limit_holds(root):
     proposer = FixedProposer()
-    proposer.limit = 400
     fluent = FluentWords(Drawer(Material(root), "train", ["de"], random.Random(0)), proposer)
     groups = [group for _ in range(100) if (group := fluent.draw())]
-    assert proposer.asked == 400
-    assert groups
+    assert proposer.asked == 1000
+    assert len(groups) == 6  # one proposal is used no more often
     for lang, (right,), (wrong,) in groups:
         assert wrong[:2] == tuple(text.replace("house", "river") for text in right[:2])
         assert wrong.mt[slice(*wrong.errors[0])] == ("river" if lang == "de-en" else "ipvtf")

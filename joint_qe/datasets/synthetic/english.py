@@ -69,7 +69,7 @@ def is_name(word: str) -> bool:
 SAME_SORT = {
     "number": _alternatives(
         """two three four five six seven eight nine ten, ten eleven twelve fifteen twenty,
-        twenty thirty forty fifty, third fourth fifth sixth seventh,
+        twenty thirty forty fifty, fourth fifth sixth seventh,
         hundred thousand million billion, hundreds thousands millions"""
     ),
     "colour": _alternatives("red green blue yellow black white brown purple pink gray"),

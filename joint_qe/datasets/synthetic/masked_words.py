@@ -1,6 +1,6 @@
 """A wrong word that reads well, because a masked-word model proposed it without seeing the other side."""
 
-import warnings
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -27,12 +27,17 @@ _VOWELS = "aeiouаеиоуыя"
 _ENGLISH_ENDINGS = ("s", "ed", "ing", "ly")
 _MOST_PIECES = 2
 """A proposal is one subword. If the words that it replaced were long and rare, that would give it away."""
-_CLOSEST = 0.5
+_MOST_USES = 6
+"""Of one proposal. A word such as `thing` fits almost anywhere, and would come to mean an error."""
+_CLOSEST = 0.36
 """The cosine of two words' embeddings, above which they are too often synonyms that no list knows."""
 
 
 class WordProposer:
-    """`limit` is the most words that one split may ask for."""
+    """`limit` is the most words that one split may ask for.
+
+    It runs in fp32. PyTorch's dynamic int8 saves a third of the time, and then XLM-R proposes little but stop words.
+    """
 
     def __init__(self, name: str, limit: int) -> None:
         from transformers import AutoModelForMaskedLM, AutoTokenizer
@@ -51,10 +56,6 @@ class WordProposer:
             ) from None
         self._embeddings = model.get_input_embeddings().weight.detach()
         self._centre = self._embeddings.mean(0)
-        if "fbgemm" in torch.backends.quantized.supported_engines:
-            with warnings.catch_warnings(action="ignore"):
-                layers = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-                torch.ao.quantization.quantize_dynamic(self._body.encoder, layers, inplace=True)
 
     def pieces(self, word: str) -> list[int]:
         return self._tokenizer.encode(word, add_special_tokens=False)
@@ -84,6 +85,8 @@ class WordProposer:
 
     def _rest(self, text: str, start: int) -> list[int]:
         """The subwords after the gap, as they are in the whole text: a full stop alone would begin a word."""
+        if start == len(text):
+            text += "."  # or the model fills the gap with a punctuation mark
         encoded = self._tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)
         pieces = zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)
         return [*(piece for piece, (_, end) in pieces if end > start), self._tokenizer.sep_token_id]
@@ -107,6 +110,7 @@ class FluentWords:
         self._drawer, self._proposer = drawer, proposer
         self._left = proposer.limit if proposer else 0
         self._ready: list[Group] = []
+        self._uses: Counter[str] = Counter()
 
     def draw(self) -> Group | None:
         if not self._ready and self._left and self._proposer:
@@ -122,9 +126,11 @@ class FluentWords:
         self._left = self._left - len(gaps) if gaps else 0
         proposals = proposer.propose([(gap.entry.texts[gap.lang], gap.spans[gap.lang]) for gap in gaps]) if gaps else []
         for gap, words in zip(gaps, proposals, strict=True):
-            new = next((word for word in words if self._is_wrong_but_fits(proposer, gap, word)), None)
+            fresh = (word for word in words if self._uses[word] < _MOST_USES)
+            new = next((word for word in fresh if self._is_wrong_but_fits(proposer, gap, word)), None)
             if new and (group := self._group(gap, new)):
                 self._ready.append(group)
+                self._uses[new] += 1
 
     def _gap(self, proposer: WordProposer) -> _Gap | None:
         drawer = self._drawer

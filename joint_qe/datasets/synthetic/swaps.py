@@ -20,7 +20,7 @@ from joint_qe.text.words import is_unspaced
 _FEWEST_USES = 4
 """A rarer word would be seen in wrong rows alone."""
 _COPIED_SHARE, _FEWEST_COPIES = 0.6, 3
-_FAMILIAR_SHARE = 0.5
+_FAMILIAR_SHARE, _CODE_SHARE = 0.5, 0.15
 _STEM_LETTERS = 4
 _ARTICLE = regex.compile(r"\b([Aa])n? $")
 _VOWEL_SOUND = regex.compile(r"(?!eu|one|uni|us[eu])[aeiou]|hour|honest", regex.IGNORECASE)
@@ -115,9 +115,10 @@ class Swaps:
 
     def copy(self) -> Group | None:
         """Such a name alone, where a copy is right and another name is wrong."""
-        if not self._copied:
+        is_code = self._rng.random() < _CODE_SHARE
+        if not (names := [word for word in self._copied if word.isupper() == is_code]):
             return None
-        old = self._rng.choice(list(self._copied))
+        old = self._rng.choice(names)
         new = self._rng.choice(self._copied[old])
         langs = self._drawer.direction(sorted(self._copies[old].keys() & self._copies[new].keys()))
         change = replacing(old, (0, len(old)), new)
