@@ -73,6 +73,7 @@ class Scorer:
         runtime, place = _runtime(precision, cache, token_budget), find_device(device)
         arguments = {"lang": lang, "passes": passes, "mask_seed": seed}
         changes = {name: value for name, value in arguments.items() if value is not None}
+        checked(ViewOptions(**changes))  # type: ignore[arg-type]  # before any download
         views = [nmt and str(nmt), reverse_nmt and str(reverse_nmt), logged, prompt, preprocessing, own_subwords]
         added = {name: value for name, value in zip(ADDED_VIEW_OPTIONS, views, strict=True) if value}
         path = default_model() if folder is None else find_model(folder)

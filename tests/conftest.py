@@ -103,6 +103,12 @@ def cli(capsys):
 
 
 @pytest.fixture
+def logged_cli(cli):
+    """As `cli`, with the rows' own log-probabilities as their scores, so that no model runs."""
+    return lambda *args: cli(*args, "--model", "untrained")
+
+
+@pytest.fixture
 def files(tmp_path, monkeypatch):
     """A working directory with sources, a system's translations, and a system that copies."""
     import tiny

@@ -81,14 +81,14 @@ def run(args: argparse.Namespace) -> None:
     only_shown = args.show_words and args.output in (None, "-")
     if only_shown and args.format:
         raise JointQeError("--show-words takes standard output; give -o for the --format")
-    outputs = [args.output, *notes_beside(args.output, kind)]
-    source = open_input(args, outputs)
+    source = open_input(args, [args.output, *notes_beside(args.output, kind)])
     if kind == "wmt" and wmt.wmt_year >= 2022:
         source = replace(source, examples=map(without_end_token, source.examples))
     if args.keep_columns:
         scored, own_rows = tee(source.examples)
         source = replace(source, examples=scored)
     join_processes(args)
+    outputs = [args.output, *notes_beside(args.output, kind)]  # only the first process has kept its own
 
     with_words = kind == "html" or FORMATS[kind].needs_words or is_word_submission or args.show_words
     with journal_beside(args.output, args.resume, with_words) as journal, writing_files(outputs) as (stream, *beside):

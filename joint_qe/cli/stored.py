@@ -18,9 +18,9 @@ from joint_qe.formats.jsonl import json_object
 from joint_qe.formats.outputs import check_outputs
 from joint_qe.formats.predictions import read_scored
 from joint_qe.formats.registry import format_of, input_formats
-from joint_qe.records import Estimate, Example
+from joint_qe.records import Estimate, Example, Segment
 
-_SCORER_FLAGS = ("model", "lang", "nmt", "reverse_nmt", "logged")
+_SCORER_FLAGS = ("model", "nmt", "reverse_nmt", "logged")
 
 logger = logging.getLogger(__name__)
 
@@ -78,14 +78,16 @@ def estimates_of(args: argparse.Namespace, source: Input, journal: Journal | Non
     if not args.scored:
         return run_scorer(args, build_scorer(args, source.first), source, journal)
     checks = RuleChecks(args, source.langs, is_stream=source.digest is None)
-    # The stored findings may come from a glossary that this run was not given.
-    stored = (
-        checks(row.segment, row.estimate)
-        if row.estimate.findings is None or getattr(args, "glossary", None)
-        else row.estimate
-        for row in source.examples
-        if row.estimate
-    )
+    has_more_to_check = bool(args.lang or getattr(args, "glossary", None))
+
+    def checked(segment: Segment, estimate: Estimate) -> Estimate:
+        """The stored findings stay, since they may come from a glossary that this run was not given."""
+        if estimate.findings is None:
+            return checks(segment, estimate)
+        again = checks(segment, estimate) if has_more_to_check else estimate
+        return replace(again, findings=list(dict.fromkeys([*estimate.findings, *(again.findings or ())])))
+
+    stored = (checked(row.segment, row.estimate) for row in source.examples if row.estimate)
     estimates = _of_one_scorer(args, stored)
     if not getattr(args, "calibration", None):
         return estimates

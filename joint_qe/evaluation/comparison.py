@@ -99,9 +99,7 @@ def check_signatures(estimates: Iterable[Estimate]) -> str | None:
     if not differing:
         return None
     differences = [f"{name} ({' and '.join(own)})" for name, own in differing.items()]
-    message = (
-        f"These rows come from scorers that differ in {', '.join(differences)}; score them all with one."
-    )
+    message = f"These rows come from scorers that differ in {', '.join(differences)}; score them all with one."
     if differing.keys() - {"joint-qe", "precision"}:
         raise JointQeError(message)
     return message

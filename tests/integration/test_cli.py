@@ -63,7 +63,7 @@ def test_the_logged_view_from_files(cli, files):
         (["-t", "missing"], "missing: No such file"),
         (["-t", "a.de", "--model", "nowhere"], "nowhere: there is no such folder"),
         (["-t", "a.de", "--nmt", "no/such-model"], "no/such-model: cannot load it"),
-        (["-t", "a.de", "--lang", "ro-en"], "neither Helsinki-NLP/opus-mt-ro-en nor"),
+        (["-t", "a.de", "--model", "untrained", "--lang", "ro-en"], "give --nmt, --reverse-nmt or --logged"),
         (["-t", "a.de", "--lang", "german"], "not a language pair"),
         (["-t", "a.de", "--lang", "en-de", "--passes", "-1"], "passes must be at least 0"),
         (["-t", "a.de", "--lang", "en-de", "--device", "abacus"], "cannot use the device"),
@@ -109,6 +109,7 @@ def test_help_does_not_import_torch():
 def test_a_closed_pipe_ends_the_run_quietly(tmp_path):
     tiny.write_jsonl(tmp_path / "rows.jsonl", [{"src": "a", "mt": "b", "tokens": "b", "logprobs": "-1"}] * 5000)
     command = [sys.executable, "-m", "joint_qe", "score", "-i", tmp_path / "rows.jsonl", "--format", "jsonl", "-q"]
+    command += ["--model", "untrained"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()
@@ -118,7 +119,7 @@ def test_a_closed_pipe_ends_the_run_quietly(tmp_path):
 def test_torchrun_itself_starts_two_processes_that_write_one_file(tmp_path):
     rows = tiny.write_jsonl(tmp_path / "in.jsonl", [tiny.scoring(-n / 1000) for n in range(600)])
     launcher = ["--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2", "-m", "joint_qe"]
-    done = run("torchrun", *launcher, "score", "-i", rows)
+    done = run("torchrun", *launcher, "score", "-i", rows, "--model", "untrained")
     assert [float(line) for line in done.stdout.split()] == pytest.approx([-n / 1000 for n in range(600)])
 
 
@@ -225,7 +226,7 @@ def test_prepare_lays_mlqe_pes_words_over_the_raw_text(cli, mlqe_clone, tmp_path
     assert (first.labels.da, first.labels.da_raw, first.labels.hter) == (0.5, 70, 0.3)
     assert (first.labels.mt_tags, first.labels.gap_tags) == ([False, False, True], [False, False, False, True])
     assert (second.segment.src, second.segment.mt, second.labels.mt_tags) == ("nan", "A c d", [False, True, True])
-    assert cli("score", "-i", tmp_path / "d" / "valid.jsonl")[1] == "-2.000000\n-2.000000\n"
+    assert cli("score", "-i", tmp_path / "d" / "valid.jsonl", "--model", "untrained")[1] == "-2.000000\n-2.000000\n"
 
 
 def test_a_failed_prepare_leaves_no_folder(cli, mlqe_clone, tmp_path):

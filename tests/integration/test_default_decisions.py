@@ -115,6 +115,13 @@ def test_rows_that_were_scored_without_the_rules_get_them_when_they_are_filtered
     assert Path("kept.jsonl").read_text() == ""
 
 
+def test_naming_the_languages_of_scored_rows_adds_findings_and_loads_no_model(run):
+    row = {"src": "Save your changes.", "mt": "Enregistrez vos modifications.", "score": 99, "decision": "accept"}
+    tiny.write_jsonl(Path("scored.jsonl"), [row | {"findings": [], "signature": "s"}])
+    assert "kept 1 of 1" in run("filter", "--scored", "scored.jsonl", "--accepted")[1]
+    assert "rejected: 1 language" in run("filter", "--scored", "scored.jsonl", "--accepted", "--lang", "en-de")[1]
+
+
 def test_rows_are_compared_only_within_a_clients_file(run, rows):
     write_pairs("two.jsonl", TWO_WAYS)
     assert rules_of(rows("score", "-i", "two.jsonl")) == [[], []]

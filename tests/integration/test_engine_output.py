@@ -27,7 +27,9 @@ def score(cli, files):
         (files / "out").write_text(
             "".join(f"{line if isinstance(line, str) else json.dumps(line)}\n" for line in lines)
         )
-        status, printed, error = cli("score", "-s", "src", "-t", "out", "--mt-format", kind, "--format", "jsonl")
+        status, printed, error = cli(
+            "score", "-s", "src", "-t", "out", "--mt-format", kind, "--model", "untrained", "--format", "jsonl"
+        )
         return error if status else [json.loads(line) for line in printed.splitlines()]
 
     return rows

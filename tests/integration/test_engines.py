@@ -176,15 +176,6 @@ def test_a_row_may_bring_its_own_subwords_and_the_options_reach_the_engine(nmt):
     assert "".join(trace(letters, preprocessing="de=moses")) == "▁die▁Katze▁."
 
 
-def test_lang_alone_uses_the_directions_that_exist(nmt, cli, files):
-    command = ["score", "-s", "src", "-t", "a.de", "--lang", "de-en", "--passes", 0]
-    assert "neither Helsinki-NLP/opus-mt-de-en nor Helsinki-NLP/opus-mt-en-de exists" in cli(*command)[2]
-    shutil.copytree(nmt("marian"), files / "Helsinki-NLP/opus-mt-en-de")
-    status, printed, error = cli(*command)
-    assert (status, printed) == (0, cli(*command, "--reverse-nmt", nmt("marian"))[1])
-    assert "|views:reverse|" in error
-
-
 def test_python_callers_get_no_report_of_the_weights_that_we_never_use(tmp_path, caplog, monkeypatch):
     folder = tiny.make_xlmr(tmp_path / "xlmr")
     tf.XLMRobertaForMaskedLM(tf.AutoConfig.from_pretrained(folder)).save_pretrained(folder)

@@ -59,7 +59,7 @@ def test_a_killed_run_resumes_to_the_same_rows(cli, files, long_input, nmt, comp
 
 
 def test_an_interrupted_filter_resumes_and_without_the_flag_starts_again(cli, files, long_input, monkeypatch, computed):
-    command = ["filter", "-i", long_input, "--best-share", 0.5, "-o", "kept.jsonl"]
+    command = ["filter", "-i", long_input, "--model", "untrained", "--best-share", 0.5, "-o", "kept.jsonl"]
     call = NeuralPredictor.__call__
 
     def interrupted(self, batch):
@@ -90,11 +90,11 @@ def test_systems_share_the_encoding_of_a_source(nmt, monkeypatch):
     assert sum(sequences) == 4 * 3
 
 
-def test_memory_stays_flat_as_the_input_grows(cli, files):
+def test_memory_stays_flat_as_the_input_grows(logged_cli, files):
     def peak(count):
         rows = tiny.write_jsonl(files / "in.jsonl", (tiny.scoring(-1, f"row {n}") for n in range(count)))
         tracemalloc.start()
-        cli("score", "-i", rows, "-o", "out.jsonl")
+        logged_cli("score", "-i", rows, "-o", "out.jsonl")
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size

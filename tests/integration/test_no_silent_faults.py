@@ -47,6 +47,7 @@ def test_weights_damaged_at_the_same_size_are_named(refused, model):
 def test_a_closed_pipe_does_not_hide_an_unwritten_file(files):
     write_jsonl(files / "in.jsonl", [scoring(-1, f"source {n} " * 20) for n in range(2000)])
     command = [sys.executable, "-m", "joint_qe", "filter", "-i", "in.jsonl", "--min-score=-2", "--rejected", "r.tsv"]
+    command += ["--model", "untrained"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         process.stdout.readline()
         process.stdout.close()
@@ -76,10 +77,10 @@ def test_two_mt_columns_are_two_systems(cli, files, untrained):
     assert [(row["system"], row["mt"]) for row in read_jsonl("out.jsonl")] == [("A", "Wasser"), ("B", "Brot")]
 
 
-def test_a_target_beside_a_translation_gets_a_warning(cli, files, caplog):
-    Path("in.tsv").write_text(f"source\ttarget\ttranslation\t{LOGGED}\na\tb\tc\tb\t-1\n")
-    assert cli("score", "-i", "in.tsv")[:2] == (0, "-1.000000\n")
-    assert "mt is read from 'target', not 'translation'; --column" in caplog.text
+def test_a_target_beside_a_translation_must_be_chosen(logged_cli, refused, files):
+    Path("in.tsv").write_text(f"source\ttarget\ttranslation\t{LOGGED}\na\tb\tc\tc\t-1\n")
+    assert "both 'target' and 'translation' could be mt; choose one" in refused("score", "-i", "in.tsv")
+    assert json.loads(logged_cli("score", "-i", "in.tsv", "--column=mt=translation", "--format=jsonl")[1])["mt"] == "c"
 
 
 @pytest.mark.parametrize("own", ["lang\nwater,Wasser,de", "tokens\nwater,Wasser,1"])
@@ -89,14 +90,14 @@ def test_a_clients_own_column_with_one_of_our_names_is_passed_over(cli, files, u
     assert cli("score", "-i", "own.csv", *untrained)[:2] == (0, cli("score", "-i", "plain.csv", *untrained)[1])
 
 
-def test_a_files_name_keeps_its_promise(cli, files, caplog):
+def test_a_files_name_keeps_its_promise(logged_cli, files):
     Path("in.jsonl.gz").write_bytes(gzip.compress(json.dumps(scoring(-2)).encode()))
-    for name in ("out.jsonl.gz", "out.json", "out.html", "out.pdf"):
-        assert cli("score", "-i", "in.jsonl.gz", "-o", name)[0] == 0
+    for name in ("out.jsonl.gz", "out.json", "out.html"):
+        assert logged_cli("score", "-i", "in.jsonl.gz", "-o", name)[0] == 0
     assert json.loads(gzip.decompress(Path("out.jsonl.gz").read_bytes()))["score"] == -2
     assert [row["score"] for row in json.loads(Path("out.json").read_text())] == [-2]
     assert Path("out.html").read_text().startswith("<!doctype html>")
-    assert "out.pdf will hold text" in caplog.text
+    assert "writes no .pdf files" in logged_cli("score", "-i", "in.jsonl.gz", "-o", "out.pdf")[2]
 
 
 @pytest.mark.parametrize(
@@ -106,24 +107,24 @@ def test_a_files_name_keeps_its_promise(cli, files, caplog):
         ("array.json", json.dumps([scoring(-1), scoring(-2)], indent=1)),
     ],
 )
-def test_a_macintosh_csv_and_a_json_array_are_read(cli, files, name, content):
+def test_a_macintosh_csv_and_a_json_array_are_read(logged_cli, files, name, content):
     Path(name).write_bytes(content.encode())
-    assert cli("score", "-i", name)[1] == "-1.000000\n-2.000000\n"
+    assert logged_cli("score", "-i", name)[1] == "-1.000000\n-2.000000\n"
 
 
-def test_a_blank_line_does_not_win_a_comparison(cli, files):
+def test_a_blank_line_does_not_win_a_comparison(cli, logged_cli, files):
     rows = [scoring(-1, "a", system="blank"), scoring(-2, "a", system="whole"), scoring(-9, "c", system="whole")]
     write_jsonl(files / "in.jsonl", [*rows, {"src": "c", "mt": "", "system": "blank", "tokens": [], "logprobs": []}])
-    cli("score", "-i", "in.jsonl", "-o", "scored.jsonl")
+    logged_cli("score", "-i", "in.jsonl", "-o", "scored.jsonl")
     cli("report", "scored.jsonl")
     table = Path("report.html").read_text().partition('id="systems"')[2]
     assert table.index(">whole<") < table.index(">blank<")
 
 
 @pytest.mark.parametrize("fault", ["It’s a nice day.", "It's a nice day", "a" * 300, "ein schöner Tag " * 5])
-def test_a_near_copy_or_a_loop_loses_to_a_real_translation(cli, files, fault):
+def test_a_near_copy_or_a_loop_loses_to_a_real_translation(logged_cli, files, fault):
     write_jsonl(files / "in.jsonl", [scoring(s, "It's a nice day.", mt) for s, mt in ((0, fault), (-5, "Schön."))])
-    assert cli("rerank", "-i", "in.jsonl")[1] == "Schön.\n"
+    assert logged_cli("rerank", "-i", "in.jsonl")[1] == "Schön.\n"
 
 
 def test_one_unknown_character_is_no_sign_of_a_wrong_language(nmt):
@@ -141,19 +142,19 @@ def test_a_damaged_cache_entry_is_computed_again(cli, files, untrained, caplog):
 
 
 @pytest.mark.parametrize("flags", [[], ["--resume"]])
-def test_a_damaged_journal_starts_again(cli, files, caplog, flags):
+def test_a_damaged_journal_starts_again(logged_cli, files, caplog, flags):
     Path(".out.partial").write_bytes(b"not a database" * 100)
-    assert cli("score", "-i", write_jsonl(files / "in.jsonl", [scoring(-1)]), "-o", "out", *flags)[0] == 0
+    assert logged_cli("score", "-i", write_jsonl(files / "in.jsonl", [scoring(-1)]), "-o", "out", *flags)[0] == 0
     assert Path("out").read_text() == "-1.000000\n"
     assert ".out.partial is damaged" in caplog.text
 
 
 @pytest.mark.parametrize(("key", "value"), [("radius", -1), ("radius", float("nan")), ("threshold", "high")])
-def test_a_calibrations_wrong_value_is_named(cli, refused, files, key, value):
+def test_a_calibrations_wrong_value_is_named(logged_cli, refused, files, key, value):
     gold = write_jsonl(files / "gold.jsonl", [scoring(-n / 100, hter=n / 200) for n in range(200)])
-    cli("calibrate", gold, "-o", "c.json")
+    logged_cli("calibrate", gold, "-o", "c.json")
     Path("c.json").write_text(json.dumps(json.loads(Path("c.json").read_text()) | {key: value}))
-    assert f"c.json: its {key}" in refused("score", "-i", gold, "--calibration", "c.json", "-q")
+    assert f"c.json: its {key}" in refused("score", "-i", gold, "--model", "untrained", "--calibration", "c.json", "-q")
 
 
 @pytest.mark.parametrize("value", ["many", -1, float("nan")])
@@ -182,10 +183,10 @@ def test_a_huge_line_is_refused_before_its_words_are_split(refused, files):
         tracemalloc.stop()
 
 
-def test_escapes_do_not_reach_a_terminal(cli, files, monkeypatch):
+def test_escapes_do_not_reach_a_terminal(logged_cli, files, monkeypatch):
     rows = [scoring(-n, mt="b\x1b[2J", system=f"\x1b]0;{n}\x07") for n in (1, 2)]
     monkeypatch.setattr(type(sys.stdout), "isatty", lambda _: True, raising=False)
-    status, *printed = cli("rerank", "-i", write_jsonl(files / "in.jsonl", rows))
+    status, *printed = logged_cli("rerank", "-i", write_jsonl(files / "in.jsonl", rows))
     assert (status, "\x1b" in "".join(printed)) == (0, False)
 
 
@@ -217,11 +218,11 @@ def test_an_item_that_is_no_text_is_named():
         Scorer.untrained(logged=True).score([("a", "b"), ("a", float("nan"))])
 
 
-def test_the_report_and_evaluate_give_one_sign(cli, files):
+def test_the_report_and_evaluate_give_one_sign(cli, logged_cli, files):
     gold = write_jsonl(files / "gold.jsonl", [scoring(-n, f"a{n}", hter=n / 10) for n in (1, 2, 3)])
-    cli("score", "-i", gold, "-o", "scored.jsonl")
+    logged_cli("score", "-i", gold, "-o", "scored.jsonl")
     cli("report", "scored.jsonl", "--gold", gold)
-    assert "pearson 1.0000" in cli("evaluate", gold)[1]
+    assert "pearson 1.0000" in logged_cli("evaluate", gold)[1]
     assert "Pearson 1.000" in Path("report.html").read_text()
 
 

@@ -37,7 +37,7 @@ def test_a_stream_answers_a_row_before_it_asks_for_the_next(scorer):
 
 @pytest.mark.parametrize("kind", ["jsonl", "tsv"])
 def test_score_answers_each_line_of_a_pipe(kind):
-    command = [sys.executable, "-m", "joint_qe", "score", "-i", "-", "--input-format", kind, "-q"]
+    command = [sys.executable, "-m", "joint_qe", "score", "-i", "-", "--input-format", kind, "--model=untrained", "-q"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         process.stdin.write("src\tmt\ttokens\tlogprobs\n" * (kind == "tsv"))
         with ThreadPoolExecutor(1) as reader:
@@ -51,16 +51,16 @@ def test_score_answers_each_line_of_a_pipe(kind):
     assert process.returncode == 0
 
 
-def test_skipped_rows_keep_their_places(cli, files, caplog):
+def test_skipped_rows_keep_their_places(cli, logged_cli, files, caplog):
     good = [json.dumps(scoring(score)).encode() for score in (-1, -2)]
     bad = [b"{broken", b'{"src": "a"}', b'{"src": "a", "mt": "\xe4"}', b'{"src": "a", "mt": "no logprobs"}']
     Path("in.jsonl").write_bytes(b"\n".join([bad[0], good[0], *bad[1:], good[1]]))
-    assert cli("score", "-i", "in.jsonl")[0] == 1
-    status, out, error = cli("score", "-i", "in.jsonl", "--on-error", "skip")
+    assert logged_cli("score", "-i", "in.jsonl")[0] == 1
+    status, out, error = logged_cli("score", "-i", "in.jsonl", "--on-error", "skip")
     assert (status, out, "4 skipped" in error) == (0, "\n-1.000000\n\n\n\n-2.000000\n", True)
     assert "skipped in.jsonl, line 3: it has no mt" in caplog.text
     for name in ("out.jsonl", "out.tsv"):
-        cli("score", "-i", "in.jsonl", "--on-error", "skip", "-o", name)
+        logged_cli("score", "-i", "in.jsonl", "--on-error", "skip", "-o", name)
     assert [(row["id"], "error" in row) for row in tiny.read_jsonl("out.jsonl")] == [
         (n, n not in (1, 5)) for n in range(6)
     ]

@@ -89,20 +89,20 @@ def test_scores_of_other_rows_are_refused(cli, files):
     assert "lacks the text of row 2" in cli("filter", "-i", "job.csv", "--scored", "s.jsonl", "--min-score", 0)[2]
 
 
-def test_rerank_keeps_keys_apart_and_reports_ties(cli, files):
+def test_rerank_keeps_keys_apart_and_reports_ties(logged_cli, files):
     rows = [("verb", "Öffnen", -1), ("adjective", "Offen", -2), ("verb", "Offen", -3), ("adjective", "Auf", -2)]
     write_jsonl(files / "in.jsonl", [scoring(score, "Open", mt, Key=key) for key, mt, score in rows])
-    _, _, error = cli("rerank", "-i", "in.jsonl", "--group-by", "Key", "-o", "best.jsonl")
+    _, _, error = logged_cli("rerank", "-i", "in.jsonl", "--group-by", "Key", "-o", "best.jsonl")
     chosen = [(row["id"], row["mt"], row.get("tied")) for row in read_jsonl("best.jsonl")]
     assert chosen == [("verb", "Öffnen", None), ("adjective", "Offen", 2)]
     assert "1 tied" in error
 
 
 @pytest.fixture
-def calibrated(cli, files):
+def calibrated(logged_cli, files):
     """The worst quarter of the rows have a major error. Gives what calibrate printed."""
     rows = [scoring(-n / 100, f"s{n}", major_error="yes" if n >= 300 else "no") for n in range(400)]
-    status, _, printed = cli(
+    status, _, printed = logged_cli(
         "calibrate", write_jsonl(files / "gold.jsonl", rows), "--label=major_error", "-o", "c.json"
     )
     assert status == 0
@@ -119,16 +119,19 @@ def test_calibrate_prints_the_share_accepted_at_each_risk(calibrated):
 
 
 @pytest.mark.usefixtures("calibrated")
-def test_evaluate_audits_the_decisions_on_new_labels(cli, files, caplog):
-    rows = [scoring(-1, f"s{n}", major_error=n < 30) for n in range(60)] + [scoring(-3.9, major_error=1)] * 40
-    printed = cli("evaluate", write_jsonl(files / "new.jsonl", rows), "--calibration", "c.json", "--format", "json")[1]
+def test_evaluate_audits_the_decisions_on_new_labels(logged_cli, files, caplog):
+    rows = [scoring(-1, major_error=n < 30) for n in range(60)] + [scoring(-3.9, major_error=1)] * 30
+    rows += [scoring(-1, "5 mg", "50 mg", major_error=1)] * 10  # a rule sends these to review
+    printed = logged_cli(
+        "evaluate", write_jsonl(files / "new.jsonl", rows), "--calibration", "c.json", "--format", "json"
+    )[1]
     assert [json.loads(printed)["decisions"][key] for key in ("accepted", "bad", "n")] == [0.6, 0.5, 100]
     assert "more of the accepted rows are bad" in caplog.text
 
 
 @pytest.mark.usefixtures("calibrated")
 @pytest.mark.parametrize(("shift", "warns"), [(0, False), (2, True)])
-def test_scoring_warns_of_a_job_unlike_the_calibrations_rows(cli, files, caplog, shift, warns):
+def test_scoring_warns_of_a_job_unlike_the_calibrations_rows(logged_cli, files, caplog, shift, warns):
     job = write_jsonl(files / "job.jsonl", [scoring(-n / 25 - shift) for n in range(100)])
-    assert cli("score", "-i", job, "--calibration", "c.json")[0] == 0
+    assert logged_cli("score", "-i", job, "--calibration", "c.json")[0] == 0
     assert ("unlike the calibration's rows" in caplog.text) == warns

@@ -130,12 +130,6 @@ def test_logged_probabilities_count_only_on_request_and_row_by_row(cli, job):
     assert (without.features, list(own.features)) == ({}, ["logged.tp", "logged.sent_std"])
 
 
-def test_rows_with_log_probabilities_and_no_model_keep_their_untrained_score(cli, job):
-    _, output, error = cli("score", "-i", "rows.jsonl")
-    assert float(output.split()[0]) == pytest.approx(statistics.fmean(ROWS[0]["logprobs"]), abs=1e-5)
-    assert "--model base is more accurate" in error
-
-
 def test_adapt_takes_an_engines_scale_out(cli, job):
     """Two engines whose log-probabilities differ by a factor give the same scores, once each is adapted to."""
     tiny.write_jsonl(job / "surer.jsonl", [row | {"logprobs": [p / 10 for p in row["logprobs"]]} for row in ROWS])

@@ -20,7 +20,7 @@ def corpus(files):
     columns = {"src": "a|b|c|same|e|f", "mt": "A1|B1|C1|same||F1", "probs": "-3|-1|-2|0||-2"}
     for name, cells in columns.items():
         (files / name).write_text(cells.replace("|", "\n") + "\n")
-    return ["-s", "src", "-t", "mt", "--logprobs", "probs", "--logprob-tokens", "mt"]
+    return ["-s", "src", "-t", "mt", "--logprobs", "probs", "--logprob-tokens", "mt", "--model", "untrained"]
 
 
 @pytest.mark.parametrize(
@@ -44,11 +44,11 @@ def test_filter_keeps_copies_on_request(cli, files, corpus):
     assert (files / "kept.src").read_text() == "b\nsame\n"
 
 
-def test_filter_passes_a_tables_own_rows_on_and_guards_the_cells_that_it_writes(cli, files):
+def test_filter_passes_a_tables_own_rows_on_and_guards_the_cells_that_it_writes(logged_cli, files):
     header, good = "Note;Source;Target;tokens;logprobs", '"two\nlines";a;"b; c";b;-1'
     (files / "in.csv").write_text(f"Title\n{header}\nx;=1+1;b;b;-5\n\n{good}\n")
-    cli("filter", "-i", "in.csv", "--best-share", 0.5, "-o", "kept.csv", "--rejected", "out.csv")
-    assert (files / "kept.csv").read_text("utf-8-sig") == f"{header}\n{good}\n"
+    logged_cli("filter", "-i", "in.csv", "--best-share", 0.5, "-o", "kept.csv", "--rejected", "out.csv")
+    assert (files / "kept.csv").read_text("utf-8-sig") == f"Title\n{header}\n{good}\n"
     assert (files / "out.csv").read_text("utf-8-sig") == "id,reason,score,src,mt\n0,low_score,-5,'=1+1,b\n"
 
 
@@ -66,16 +66,16 @@ def test_filter_refuses(cli, corpus, flags, message):
     assert message in cli("filter", *corpus, *flags)[2]
 
 
-def test_rerank_takes_the_best_score_but_never_a_copy_or_nothing_over_a_translation(cli, files):
+def test_rerank_takes_the_best_score_but_never_a_copy_or_nothing_over_a_translation(logged_cli, files):
     rows = [scoring(-2, "one", "worse"), scoring(-1, "one", "better"), scoring(-1, "one", "tied")]
     rows += [scoring(0, "two", "two"), scoring(0, "two", ""), scoring(-9, "two", "real")]
-    assert cli("rerank", "-i", write_jsonl(files / "in.jsonl", rows))[1] == "better\nreal\n"
+    assert logged_cli("rerank", "-i", write_jsonl(files / "in.jsonl", rows))[1] == "better\nreal\n"
 
 
 @pytest.mark.parametrize(("systems", "expected"), [("aaaa", "4\n"), ("aabb", "4\n"), ("abab", "2\n4\n")])
-def test_rerank_groups_a_table_by_source_until_its_systems_start_over(cli, files, systems, expected):
+def test_rerank_groups_a_table_by_source_until_its_systems_start_over(logged_cli, files, systems, expected):
     rows = [scoring(n - 9, "one", str(n), system=system) for n, system in enumerate(systems, 1)]
-    assert cli("rerank", "-i", write_jsonl(files / "in.jsonl", rows))[1] == expected
+    assert logged_cli("rerank", "-i", write_jsonl(files / "in.jsonl", rows))[1] == expected
 
 
 def test_rerank_gives_a_line_for_each_line_even_where_sources_repeat(cli, files, untrained, nmt):
@@ -105,7 +105,7 @@ Generate test with beam=2: BLEU4 = 0.00
 
 def test_fairseq_generates_output_is_read_in_order_and_in_base_2(cli, files):
     (files / "out").write_text(GENERATED)
-    read = ["-i", "out", "--input-format", "fairseq"]
+    read = ["-i", "out", "--input-format", "fairseq", "--model", "untrained"]
     cli("score", *read, "-o", "scored.jsonl")
     rows = read_jsonl("scored.jsonl")
     expected = [(2, "1", "the dog", "Hund"), (10, "1", "the cat", "die Katze"), (10, "2", "the cat", "Katze")]
@@ -117,23 +117,23 @@ def test_fairseq_generates_output_is_read_in_order_and_in_base_2(cli, files):
     assert "out, line 10: sentence 2 has 2 S-" in cli("rerank", *read)[2]
 
 
-def test_a_calibration_serves_score_filter_and_the_api_and_only_its_own_scorer(cli, files, untrained):
+def test_a_calibration_serves_score_filter_and_the_api_and_only_its_own_scorer(logged_cli, files, untrained):
     rng = random.Random(0)
     rows = [scoring(-n / 100, f"s{n}", da_raw=95 - n / 4 + rng.uniform(-5, 5)) for n in range(200)]
     gold, new = write_jsonl(files / "gold.jsonl", rows), write_jsonl(files / "new.jsonl", [rows[20], rows[180]])
-    error = cli("calibrate", gold, "-o", "c.json")[2]
+    error = logged_cli("calibrate", gold, "-o", "c.json")[2]
     assert "at most 10% of accepted segments are bad (da_raw under 70), at 90% confidence" in error
 
-    out = cli("score", "-i", new, "--calibration", "c.json")[1]
+    out = logged_cli("score", "-i", new, "--calibration", "c.json")[1]
     table = list(csv.DictReader(out.splitlines(), delimiter="\t"))
     assert [row["decision"] for row in table] == ["accept", "review"]
     assert [float(row["calibrated"]) for row in table] == pytest.approx([90, 50], abs=3)
     assert float(table[0]["high"]) - float(table[0]["low"]) == pytest.approx(9, abs=2)
-    assert cli("filter", "-i", new, "--calibration", "c.json", "--accepted")[1] == json.dumps(rows[20]) + "\n"
-    assert "was fitted for the scorer" in cli("score", "-i", new, *untrained, "--calibration", "c.json")[2]
-    assert "is not a calibration" in cli("score", "-i", new, "--calibration", gold)[2]
-    assert "2 rows with da_raw are too few" in cli("calibrate", new, "-o", "few.json")[2]
-    assert "every segment will go to review" in cli("calibrate", gold, "--cutoff", 99, "-o", "strict.json")[2]
+    assert logged_cli("filter", "-i", new, "--calibration", "c.json", "--accepted")[1] == json.dumps(rows[20]) + "\n"
+    assert "was fitted for the scorer" in logged_cli("score", "-i", new, *untrained, "--calibration", "c.json")[2]
+    assert "is not a calibration" in logged_cli("score", "-i", new, "--calibration", gold)[2]
+    assert "2 rows with da_raw are too few" in logged_cli("calibrate", new, "-o", "few.json")[2]
+    assert "every segment will go to review" in logged_cli("calibrate", gold, "--cutoff", 99, "-o", "strict.json")[2]
 
 
 def test_labels_from_post_edits_are_ready_for_prepare(cli, files):
@@ -187,19 +187,21 @@ def test_word_submissions_tag_the_organisers_tokens(cli, files, saved_model, unt
     assert "does not tag" in cli("score", "-i", rows, *untrained, "--format", "wmt", "--wmt-level", "mt")[2]
 
 
-def test_show_words_marks_without_colour_and_passes_no_control_character(cli, files):
+def test_show_words_marks_without_colour_and_passes_no_control_character(logged_cli, files):
     row = {"src": "a\x1b[2J", "mt": "sure odd", "tokens": ["sure", "odd"], "logprobs": [-0.1, -7.9]}
-    legend, _, *lines = cli("score", "-i", write_jsonl(files / "in.jsonl", [row]), "--show-words")[1].splitlines()
+    legend, _, *lines = logged_cli("score", "-i", write_jsonl(files / "in.jsonl", [row]), "--show-words")[
+        1
+    ].splitlines()
     assert "its own confidence" in legend
     assert lines == ["#0  -4.00", "  src a\ufffd[2J", "  mt  sure [odd]"]
 
 
-def test_evaluate_tests_against_a_baseline_and_gives_each_features_correlation(cli, files):
+def test_evaluate_tests_against_a_baseline_and_gives_each_features_correlation(logged_cli, files):
     rng = random.Random(0)
     rows = [scoring(-n / 10, f"s{n}", da=rng.gauss(-n, 5)) for n in range(50)]
     (files / "noise").write_text("".join(f"{rng.random()}\n" for _ in rows))
     flags = ["--baseline", "noise", "--by-feature", "--format", "json"]
-    results = json.loads(cli("evaluate", write_jsonl(files / "gold.jsonl", rows), *flags)[1])
+    results = json.loads(logged_cli("evaluate", write_jsonl(files / "gold.jsonl", rows), *flags)[1])
     assert results["da"]["williams_p"] < 1e-6
     assert results["logged.tp"]["da"] == pytest.approx(results["da"]["pearson"])
 
@@ -211,11 +213,11 @@ def test_preparing_again_leaves_no_stale_split_and_keeps_other_files(files):
     assert {path.name for path in folder.iterdir()} == {"prepared.json", "train.jsonl", "valid.jsonl", "notes.txt"}
 
 
-def test_an_empty_translations_floor_spoils_no_correlation_or_mean(cli, files):
+def test_an_empty_translations_floor_spoils_no_correlation_or_mean(cli, logged_cli, files):
     rows = [scoring(-1, da=1), scoring(-2, da=0), scoring(-3, da=-1), {"src": "a", "mt": "", "da": -1}]
     gold = write_jsonl(files / "gold.jsonl", rows)
-    assert json.loads(cli("evaluate", gold, "--format", "json")[1])["da"]["pearson"] == pytest.approx(1)
-    cli("score", "-i", gold, "-o", "scored.jsonl")
+    assert json.loads(logged_cli("evaluate", gold, "--format", "json")[1])["da"]["pearson"] == pytest.approx(1)
+    logged_cli("score", "-i", gold, "-o", "scored.jsonl")
     cli("report", "scored.jsonl", "--gold", gold)
     page = (files / "report.html").read_text()
     assert "<b>-2.80</b> mean score" in page  # the blank counts as -3 - 1.1 * 2
