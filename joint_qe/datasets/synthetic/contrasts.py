@@ -54,7 +54,7 @@ def contrast(
 ) -> Group | None:
     """Where both sides have both versions, each text is as often right as wrong. Then no side alone tells which."""
     right = [Right(src.old.text, mt.old.text)]
-    wrong = [_mismatch(*sides, severity) for sides in ((src.old, mt.new), (src.new, mt.old)) if all(sides)]
+    wrong = [_mismatch(a, b, severity) for a, b in ((src.old, mt.new), (src.new, mt.old)) if a and b]
     if not wrong or any(side.new and side.new.text.casefold() == side.old.text.casefold() for side in (src, mt)):
         return None
     if src.new and mt.new:

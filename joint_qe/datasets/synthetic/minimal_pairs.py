@@ -17,7 +17,7 @@ from joint_qe.datasets.synthetic.swaps import Swaps
 from joint_qe.errors import JointQeError
 from joint_qe.records import Example, Labels, Segment
 
-KINDS = {
+KINDS: dict[str, dict[str, float]] = {
     "near-string": {"near": 14},
     "other-string": {"alone": 6},
     "fluent-word": {"masked": 13},

@@ -68,7 +68,10 @@ class Neighbours:
 
     def gender(self) -> Group | None:
         entry = self._rng.choice(self._of_kind["gender"]) if self._of_kind["gender"] else None
-        return self._crossed(entry, entry.other_gender, "major") if entry and entry.other_gender else None
+        if not (entry and entry.other_gender and (group := self._crossed(entry, entry.other_gender, "major"))):
+            return None
+        # It is one error, however many words agree with it.
+        return group._replace(wrong=[wrong._replace(quality=None) for wrong in group.wrong])
 
     def _kind_of_difference(self, entry: Entry, word: str, other: str) -> str | None:
         if other in self._drawer.lists.opposites.get(word, ()):

@@ -167,7 +167,7 @@ def remove_any_clause(drawer: Drawer) -> Group | None:
         return None
     pair = drawer.pair(*drawn)
     spoiled = drop_clause(pair)
-    if not (spoiled and spoiled.omissions):
+    if not (spoiled and spoiled.omissions) or len(words_of(pair.src.at(spoiled.omissions[0]))) < _FEWEST_CLAUSE_WORDS:
         return None
     return Group("-".join(drawn[1]), [Right(pair.src.text, pair.mt.text)], [spoiled])
 

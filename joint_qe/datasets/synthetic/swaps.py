@@ -20,7 +20,7 @@ from joint_qe.text.words import is_unspaced
 _FEWEST_USES = 4
 """A rarer word would be seen in wrong rows alone."""
 _COPIED_SHARE, _FEWEST_COPIES = 0.6, 3
-_FAMILIAR_SHARE, _CODE_SHARE = 0.5, 0.15
+_FAMILIAR_SHARE, _CODE_SHARE, _ONE_SIDED_SHARE = 0.5, 0.15, 0.2
 _STEM_LETTERS = 4
 _ARTICLE = regex.compile(r"\b([Aa])n? $")
 _VOWEL_SOUND = regex.compile(r"(?!eu|one|uni|us[eu])[aeiou]|hour|honest", regex.IGNORECASE)
@@ -52,6 +52,8 @@ class Swaps:
         if not (drawn := self._find(sort, names)):
             return None
         entry, langs, position = drawn
+        if sort == "country" and f"the {entry.words[position]}".lower() in entry.english.lower():
+            return None
         is_familiar = self._rng.random() < _FAMILIAR_SHARE
         new = self._rng.choice(self._familiar[sort] if is_familiar else self._name_lists[sort])
         if not all(lang == PIVOT or (lang in names[new] and lang in names[entry.words[position]]) for lang in langs):
@@ -71,6 +73,10 @@ class Swaps:
             return None
         entry, langs, position = drawn
         new = self._rng.choice(table[entry.words[position]])
+        # Texts say `two` and `dollars` far more often than `nine` and `yen`, which would come to mean an error.
+        is_balanced = self._fits_both_sides(entry, langs, position, new, self._usual_forms)
+        if not is_balanced and self._rng.random() > _ONE_SIDED_SHARE:
+            return None
         return self._swap(entry, langs, position, new, self._usual_forms)
 
     def opposite(self) -> Group | None:
@@ -166,7 +172,9 @@ class Swaps:
         return [old_form] if old_form else [], new_form
 
     def _usual_form(self, word: str, lang: str) -> str | None:
-        listed = self._material.names["unit"].get(word) or self._drawer.lists.adjectives.get(word, {})
+        lists = self._drawer.lists
+        listed = self._material.names["unit"].get(word) or lists.adjectives.get(word, {})
+        listed = listed or lists.currencies.get(word.removesuffix("s"), {})
         if lang in listed:
             return listed[lang]
         learnt = self._material.lexicon(lang).translate(word)

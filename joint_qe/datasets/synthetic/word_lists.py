@@ -9,7 +9,8 @@ from joint_qe.datasets.synthetic.corpus import PIVOT
 
 _ROW = {"lang": str, "synset": str, "mt": list}
 _FIRST_PLACE, _LAST_PLACE = "08691669-n", "09178727-n"
-"""WordNet 3.0 numbers its named towns and regions in one run."""
+"""WordNet 3.0 numbers its named towns and regions in one run, and its currencies in another."""
+_FIRST_CURRENCY, _LAST_CURRENCY = "13661273-n", "13709992-n"
 _SHARED_LETTERS, _LONGEST_ENDING = 4, 3
 _ENGLISH_ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", ""), ("ing", "e"))
 
@@ -19,6 +20,7 @@ class WordLists:
     Attributes:
         places: Each town's or region's name, by its English name and then by language.
         adjectives: The same for adjectives, among which are colours and number words.
+        currencies: The same for currencies.
         opposites: The English opposites of each English word.
         opposed: For an English word, its opposite and a language: the word's translations, and the opposite's first.
     """
@@ -27,6 +29,7 @@ class WordLists:
         self._synsets: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self.places: dict[str, dict[str, str]] = defaultdict(dict)
         self.adjectives: dict[str, dict[str, str]] = defaultdict(dict)
+        self.currencies: dict[str, dict[str, str]] = defaultdict(dict)
         first_senses: dict[str, str] = {}
         seen = set()
         rows = read_rows(find_file(folder, "wiktionary-wordnet"), _ROW | {"src": list})
@@ -40,6 +43,8 @@ class WordLists:
                     self._synsets[PIVOT][word.casefold()].append(synset)
             if synset.endswith("-n") and _FIRST_PLACE <= synset <= _LAST_PLACE and name.istitle():
                 self.places[name].setdefault(lang, row["mt"][0])
+            elif synset.endswith("-n") and _FIRST_CURRENCY <= synset <= _LAST_CURRENCY:
+                self.currencies[name].setdefault(lang, row["mt"][0])
             elif synset.endswith("-a") and first_senses.setdefault(name, synset) == synset:
                 self.adjectives[name][lang] = row["mt"][0]
 
