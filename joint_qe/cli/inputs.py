@@ -17,6 +17,7 @@ from joint_qe.formats.format import Reading, columns
 from joint_qe.formats.outputs import check_outputs
 from joint_qe.formats.parallel import read_systems
 from joint_qe.formats.registry import FORMATS, format_of, input_formats, read_examples
+from joint_qe.language_pairs import pairs_agree
 from joint_qe.records import Example, Segment
 from joint_qe.store.shipped import find_model
 
@@ -170,6 +171,9 @@ def open_input(args: argparse.Namespace, outputs: Sequence[str | None]) -> Input
             langs |= set() if example.error else {example.segment.lang}
             running.update(ascii(example.segment).encode())
         digest = running.hexdigest()
+        if args.lang and langs and not any(lang is None or pairs_agree(lang, args.lang) for lang in langs):
+            stated = ", ".join(sorted(map(str, langs))[:5])
+            raise JointQeError(f"the rows say that they are {stated}, and --lang says {args.lang}; drop --lang")
     elif process_count() > 1 or args.resume:
         raise JointQeError("a pipe can be neither shared by processes nor resumed; save the input to a file")
     examples = _examples(args, reading)

@@ -19,7 +19,7 @@ Entry = tuple[Estimate, Sequence[str]]
 
 @dataclass(frozen=True)
 class Rule:
-    """Give one of the first three. An empty row is never kept, and a copy only on request."""
+    """Give one of the first three. An empty row is never kept, and a copy only on request or if it is accepted."""
 
     min_score: float | None = None
     best_share: float | None = None
@@ -29,7 +29,9 @@ class Rule:
     drop_findings: bool = False
 
     def fault(self, estimate: Estimate) -> str | None:
-        faults = (flag for flag in (*FAULTS, "duplicate") if flag != "copy" or not self.keep_copies)
+        is_cleared = self.accepted and estimate.findings is not None  # the rules tell a name from untranslated text
+        keeps_copy = self.keep_copies or is_cleared
+        faults = (flag for flag in (*FAULTS, "duplicate") if flag != "copy" or not keeps_copy)
         rules = [finding.rule for finding in estimate.findings or ()] if self.drop_findings or self.accepted else []
         return next(iter([*(flag for flag in faults if flag in estimate.flags), *rules]), None)
 

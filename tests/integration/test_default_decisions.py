@@ -109,6 +109,18 @@ def test_plain_text_filter_and_python_get_the_rules(run, rows):
     assert next(scorer.stream(iter([DOSE]))).decision == "review"
 
 
+def test_filter_keeps_a_rightly_copied_name_that_is_accepted(run):
+    write_pairs("copies.jsonl", [(text, text) for text in ("Microsoft Teams", "Save your changes.")])
+    assert [json.loads(run("filter", "-i", "copies.jsonl", "--accepted")[0])["mt"]] == ["Microsoft Teams"]
+
+
+def test_a_language_pair_that_no_row_has_is_refused(run, cli):
+    rows = [{"src": "Save", "mt": "Enregistrer", "lang": "en-fr"}, {"src": "Save", "mt": "Speichern"}]
+    run("score", "-i", tiny.write_jsonl(Path("rows.jsonl"), rows), "--lang", "en-de")
+    status, _, error = cli("score", "-i", tiny.write_jsonl(Path("rows.jsonl"), rows[:1]), "--lang", "en-de")
+    assert (status, "they are en-fr, and --lang says en-de" in error) == (1, True)
+
+
 def test_rows_that_were_scored_without_the_rules_get_them_when_they_are_filtered(run):
     run("score", "-i", write_pairs("dose.jsonl", [DOSE]), "--no-rules", "-o", "scored.jsonl")
     run("filter", "-i", "dose.jsonl", "--scored", "scored.jsonl", "--accepted", "-o", "kept.jsonl")

@@ -66,11 +66,48 @@ def test_the_rules_catch_every_planted_error_of_their_kinds_and_nothing_else():
         ("1.5 million", "150万"),
         ("on 29 March 2019", "2019年3月29日"),
         ("3 cats", "drei Katzen"),
+        ("£5m", "5.000.000 £"),
+        ("2.5 billion", "2500 Millionen"),
+        ("5 miles", "8 km"),
+        ("212 °F", "100 °C"),
+        ("0.125 mg", "0,125 mg"),
+        ("at -20 °C", "bei minus 20 °C"),
+        ("at -20 °C", "bei −20 °C"),
+        ("5 km", "fünf Kilometer"),
         ("%s of %d", "%2$d: %1$s"),
     ],
 )
 def test_a_locales_own_way_is_no_finding(src, mt):
     assert found(src, mt) == []
+
+
+@pytest.mark.parametrize(
+    ("src", "mt"),
+    [
+        ("5 milligrams", "50 Milligramm"),
+        ("up to 5 images", "bis zu 50 Bilder"),
+        ("5 million euros", "50 Millionen Euro"),
+        ("5 m long", "50 m lang"),
+        ("5 miles", "50 Meilen"),
+        ("0.125 mg", "125 mg"),
+        ("at -20 °C", "bei 20 °C"),
+        ("at 20 °C", "bei -20 °C"),
+        ("Take 5 mg daily.", "Nehmen Sie täglich mg ein."),
+    ],
+)
+def test_a_changed_amount_is_a_finding_whatever_its_unit(src, mt):
+    assert [rule for rule, *_ in found(src, mt)] == ["number"]
+
+
+def test_a_translation_with_a_fault_does_not_make_a_right_one_inconsistent():
+    checker = Checker(compares_rows=True)
+    assert [bool(found("in 14 days", mt, checker)) for mt in ("in 41 Tagen", "in 14 Tagen")] == [True, False]
+
+
+def test_markup_alone_is_a_missing_translation():
+    missing = [("untranslated", "src", None)]
+    assert found("<p>Thanks.</p>", "<p></p>") == found("Hello {name}, welcome back.", "{name}") == missing
+    assert found("Page %d", "%d") == found("home page", "Homepage", lang="en-de") == []
 
 
 def test_a_finding_has_its_span():
@@ -136,6 +173,9 @@ def test_sentences_are_aligned_by_length():
         ("en-ja", "Status"),
         ("en-fr", "<b>Delete {count} files?</b>"),
         ("de-en", "Änderungen speichern"),
+        ("de-en", "Vielen Dank für Ihre Bestellung"),
+        ("de-en", "Öffnen Sie die Tür."),
+        (None, "Öffnen Sie die Tür."),
         ("ru-en", "Сохранить"),
         ("zh-en", "保存"),
     ],

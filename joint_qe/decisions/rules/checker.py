@@ -63,13 +63,14 @@ class Checker:
             estimate = self._calibration.apply(estimate) if self._calibration else estimate
 
         # Where there is no translation, whatever else a rule would find follows from that.
-        findings = list(missing_findings(segment.src, segment.mt))
+        findings = list(missing_findings(segment.src, segment.mt, plain_src, plain_mt))
         if not (findings or is_rightly_copied):
             findings += copy_findings(segment.mt, plain_src, plain_mt, lang)
         if not findings:
             findings += _own_findings(segment, plain_src, plain_mt, lang)
-            findings += self._inconsistencies(segment) if self._compares_rows else ()
             findings += glossary.findings(segment.src, plain_src, plain_mt) if glossary else ()
+        if self._compares_rows and not findings:  # a translation with a fault is no model for the others
+            findings += self._inconsistencies(segment)
         return replace(estimate, findings=findings, decision="review" if findings else estimate.decision)
 
     def _terms_between(self, lang: str | None) -> dict[str, list[str]]:

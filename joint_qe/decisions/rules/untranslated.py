@@ -17,14 +17,18 @@ _WORD = regex.compile(r"[\p{L}\p{M}]++(?:['’-][\p{L}\p{M}]++)*+")
 _UNSPACED = regex.compile(rf"[{UNSPACED}\p{{Katakana}}]")
 _LONGEST_PARTICLE = 2
 """As in Rio de Janeiro."""
+_PARTICLES = frozenset({"van", "von", "der", "den", "del", "della", "des", "dos", "das", "las", "los", "bin", "sur"})
 _SHORTEST_WORD = 4
-"""Unless the list knows it, a shorter word in lower case may be a unit, or a particle such as van."""
+"""Unless the list knows it, a shorter word in lower case may be a unit or a code."""
 _SHORTEST_CLAUSE = 8
 """In characters of a script that has no spaces."""
 
 
-def missing_findings(src: str, mt: str) -> Iterator[Finding]:
-    if is_empty(mt) and not is_empty(src):
+def missing_findings(src: str, mt: str, plain_src: Plain, plain_mt: Plain) -> Iterator[Finding]:
+    """Tags alone are no translation. A placeholder alone may be one, as `%d` is of `Page %d`."""
+    has_only_markup = is_empty(plain_mt.without_stand_ins)
+    words = len(_WORD.findall(plain_src.without_stand_ins)) if has_only_markup else 0
+    if (is_empty(mt) and not is_empty(src)) or words > (not is_empty(plain_mt.text)):
         yield Finding("untranslated", "the translation is missing", 0, len(src), "src")
 
 
@@ -37,6 +41,8 @@ def copy_findings(mt: str, plain_src: Plain, plain_mt: Plain, lang: str | None) 
     """Names, codes and words that both languages have are rightly copied."""
     if not is_copy(plain_src.without_stand_ins, plain_mt.without_stand_ins):
         return
+    if len(_WORD.findall(plain_src.without_stand_ins)) != len(_WORD.findall(plain_mt.without_stand_ins)):
+        return  # German writes home page as Homepage
     source, target = split_pair(lang) if lang else (None, None)
     words = [word for token in plain_src.without_stand_ins.split() if _WORD.fullmatch(word := _EDGES.sub("", token))]
     may_be_english = source is None or closest_language("en", [source]) is not None
@@ -64,10 +70,13 @@ def _is_prose(words: Sequence[str], text: str, source: str | None, target: str |
         return _script(source) != "Latn"  # every language keeps some names in Latin letters
     if len(_UNSPACED.findall(text)) >= _SHORTEST_CLAUSE:
         return True
-    is_english = source is not None and closest_language("en", [source]) is not None
-    common = [word for word in words if word == word.lower() and len(word) >= _SHORTEST_WORD]
-    common = [word for word in common if not english_word(word)]
-    return len(words) >= 2 + is_english and len(common) >= 1 + is_english
+    lower = [word for word in words if word == word.lower()]
+    if source and closest_language("en", [source]):
+        return len(words) >= 3 and sum(len(word) >= _SHORTEST_WORD and not english_word(word) for word in lower) >= 2
+    if len(words) >= 3 and lower and text.rstrip().endswith((".", "!", "?")):
+        return True
+    lower = [word for word in lower if source or not english_word(word)]
+    return len(words) >= 2 and any(len(word) > _LONGEST_PARTICLE and word not in _PARTICLES for word in lower)
 
 
 def _script(tag: str) -> str | None:
