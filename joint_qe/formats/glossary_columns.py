@@ -25,12 +25,15 @@ _SIDES = {
 _SYNONYM = _words("synonym synonyms synonyme alternative alternatives alt variant variants admitted")
 _PREFERRED = _words("preferred approved allowed")
 _LANGUAGE = _words("language lang lng locale")
-_STATUS = _words("status state usage authorization info")
+_VERDICT = _words("status state authorization approval freigabe freigabestatus statut état estado stato статус 状态")
+_USAGE = _words("usage use verwendung")
+_STATUS = _VERDICT | _words("usage verwendung info")
 _NOTES = (
     _words("id no nr # key index note notes comment comments remark remarks definition def description context")
     | _words("example examples pos speech gender domain subject category type url reference abbreviation plural")
     | _words("concept kommentar anmerkung bemerkung beschreibung kontext wortart")
 )
+_RECORD_KEEPING = _words("created modified updated changed date by author tags lemma case forms active translatable")
 _KNOWN = _TERM | _SIDES[SOURCE] | _SIDES[TARGET] | _SYNONYM | _LANGUAGE | _STATUS | _NOTES
 _TITLES = _words("glossary terminology termbase glossar glossaire glosario terminologie")
 _LABELS = _words("noun verb adjective adverb adj adv n v preferred admitted approved draft new pending")
@@ -51,17 +54,21 @@ class Columns:
     Attributes:
         terms: The language of each column of terms, or `SOURCE` or `TARGET`.
         statuses, ban_flags: The columns of terms for which each one speaks. A flag has yes or no.
+        verdicts: The statuses that hold no free text, so that each value must allow or ban.
         approvals: Those in which a no rules the row out.
         keep_flags: Whether a yes, or else a no, means that the term stays untranslated.
         languages: For `SOURCE` or `TARGET`, the column that names its language in each row.
+        rivals: Two columns of one language that differ by a qualifier of unknown meaning.
     """
 
     terms: dict[int, str]
     statuses: dict[int, list[int]] = field(default_factory=dict)
     ban_flags: dict[int, list[int]] = field(default_factory=dict)
+    verdicts: set[int] = field(default_factory=set)
     approvals: set[int] = field(default_factory=set)
     keep_flags: dict[int, bool] = field(default_factory=dict)
     languages: dict[str, int] = field(default_factory=dict)
+    rivals: tuple[int, int] | None = None
 
     @property
     def clarity(self) -> int:
@@ -99,6 +106,23 @@ class _Header:
         return bool(_STATUS.intersection(self.words))
 
     @property
+    def is_verdict(self) -> bool:
+        if _VERDICT.intersection(self.words):
+            return not (_NOTES | _RECORD_KEEPING).intersection(self.words)
+        return self.is_status and self.has_only(_USAGE, _TERM)
+
+    @property
+    def is_plain(self) -> bool:
+        """`alt` is also German for old."""
+        return self.has_only(_TERM, _SYNONYM - {"alt"}, _PREFERRED, _LANGUAGE, *_SIDES.values())
+
+    @property
+    def is_qualified(self) -> bool:
+        """As `German (old)` is, and `German notes` is not."""
+        is_about_terms = self.is_status or self.is_ban or (_NOTES | _RECORD_KEEPING).intersection(self.words)
+        return not (self.is_plain or is_about_terms)
+
+    @property
     def is_ban(self) -> bool:
         return any(bans(" ".join(self.words[start:])) for start in range(len(self.words)))
 
@@ -111,9 +135,10 @@ def columns_by_header(cells: Cells, below: Sequence[Cells] = ()) -> Columns:
         is_synonym = not header.language and _SYNONYM.intersection(header.words) and header.has_only(_SYNONYM, _TERM)
         if is_synonym and place not in terms and (earlier := [column for column in terms if column < place]):
             terms[place] = terms[max(earlier)]
-    columns = Columns(dict(sorted(terms.items())))
+    columns = Columns(dict(sorted(terms.items())), rivals=_rivals(headers, terms))
     others = {place: header for place, header in enumerate(headers) if place not in terms}
     columns.statuses = _scopes({place: header for place, header in others.items() if header.is_status}, columns.terms)
+    columns.verdicts = {place for place, header in others.items() if header.is_verdict}
     columns.ban_flags = _scopes({place: header for place, header in others.items() if header.is_ban}, columns.terms)
     for place, header in others.items():
         name = "".join(header.words)
@@ -129,16 +154,28 @@ def columns_by_header(cells: Cells, below: Sequence[Cells] = ()) -> Columns:
 
 
 def _language_columns(headers: Sequence[_Header]) -> dict[int, str]:
-    """A header such as `German (formal)` counts only if no plainer one has its language."""
     plain, qualified = {}, {}
     for place, header in enumerate(headers):
-        if header.language and header.has_only(_TERM, _SYNONYM, _PREFERRED, _LANGUAGE, *_SIDES.values()):
+        if header.language and header.is_plain:
             plain[place] = header.language
-        elif header.language and not (header.is_status or header.is_ban or _NOTES.intersection(header.words)):
+        elif header.language and header.is_qualified:
             qualified[place] = header.language
     taken = set(plain.values())
     # With no plain one at all, the row is more likely text, in which `is` or `to` only looks like a code.
     return plain | {place: language for place, language in qualified.items() if plain and language not in taken}
+
+
+def _rivals(headers: Sequence[_Header], terms: dict[int, str]) -> tuple[int, int] | None:
+    def base(language: str) -> str:
+        return re.split("[-_]", language.lower())[0]
+
+    for place, header in enumerate(headers):
+        name = header.language or (TARGET if _SIDES[TARGET].intersection(header.words) else None)
+        if name and header.is_qualified and not header.side:
+            for other, language in terms.items():
+                if headers[other] != header and base(language) == base(name):
+                    return place, other
+    return None
 
 
 def _code_columns(cells: Cells, below: Sequence[Cells]) -> dict[int, str]:
@@ -195,11 +232,18 @@ def columns_by_cells(rows: Sequence[Cells]) -> Columns:
     )
     if abs(second - first) >= _LONGER_BY and len(places) > 2:
         raise JointQeError(f"one of its first two columns reads as notes, and not as terms; {_FIX}")
+    if len(places) > 2 and not ends_in_languages(rows) and _opens_with_categories(rows, places):
+        raise JointQeError(f"its first column of words repeats, and may hold categories; {_FIX}")
     for row in rows[1:_MOST_TITLES]:
         _refuse_a_header([row[place] for place in places[:2] if place < len(row)], _names_a_language)
     if ends_in_languages(rows):
         columns.languages = {SOURCE: 2, TARGET: 3}
     return columns
+
+
+def _opens_with_categories(rows: Sequence[Cells], places: Sequence[int]) -> bool:
+    first, second, third = (len(set(_column(rows, place))) for place in places[:3])
+    return first < min(second, third)
 
 
 def ends_in_languages(rows: Sequence[Cells]) -> bool:

@@ -3,26 +3,25 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-import regex
-
 from joint_qe.errors import JointQeError, located
 from joint_qe.formats.glossary_columns import Columns, columns_by_cells, columns_by_header, ends_in_languages
-from joint_qe.formats.glossary_terms import Entry, bans, checked, is_yes, tidied
+from joint_qe.formats.glossary_notation import synonyms
+from joint_qe.formats.glossary_terms import Entry, allows, bans, checked, is_no, is_yes
 from joint_qe.language_pairs import language_of_header
 
 _DELIMITERS = "\t;,|"
 _OPENING_ROWS, _MOST_COLUMNS = 100, 2000
-_SEPARATOR = regex.compile(r"\||(?<!&#?\w{1,10});")  # and not the end of an entity such as `&amp;`
-_MAY_SEPARATE = re.compile(" / |，")
-_REMARK = re.compile(r" \([^()]*\)$")
-"""As in `Tür (f.)`, or an abbreviation. Running text seldom has it."""
 _WORDS_LIKE_CODES = ("am", "an", "as", "be", "he", "hi", "is", "it", "my", "or", "so", "to")
-_UNTRANSLATED = ("dnt", "do not translate")
-_NO_TERM = ("", "-", "–", "—", "?", "#n/a")
+_UNTRANSLATED = ("dnt", "do not translate", "don't translate", "nicht übersetzen", "keep english", "same as source")
+_NO_TERM = re.compile(
+    r"[-–—?.…_/]*|[(\[<]?(?:#?n/a|n\.a\.|t\.?b\.?[dc]\.?|xxx+|to be (?:translated|defined|confirmed))[)\]>]?"
+    r"|[(\[<](?:none|empty|blank|missing|pending|todo)[)\]>]|#\w+[!?]|(?-i:TODO|ToDo)",  # `todo` is Spanish
+    re.IGNORECASE,
+)
 
 
 class _Row(NamedTuple):
@@ -43,6 +42,12 @@ def table_entries(path: str, content: bytes) -> list[Entry]:
     table = _with_header(path, lines) or _without_header(path, lines)
     rows = list(_rows(path, lines, table.delimiter, is_strict=True))
     header = rows[table.header].cells if table.header is not None else None
+    if header and (rivals := table.columns.rivals):
+        first, second = (header[place] for place in sorted(rivals))
+        raise JointQeError(
+            f"{path}, line {rows[table.header or 0].line}: either {first!r:.40} or {second!r:.40} may hold the terms "
+            "to use; remove one, or put (synonym), (forbidden) or (notes) in place of its qualifier"
+        )
     entries = []
     for row in rows if table.header is None else rows[table.header + 1 :]:
         try:
@@ -161,22 +166,42 @@ def _entry(cells: Sequence[str], columns: Columns) -> Entry:
     def cell(place: int) -> str:
         return cells[place] if place < len(cells) else ""
 
+    _check_verdicts(cells, columns)
     banned = _banned_columns(cells, columns)
     is_kept = any(cell(place) and is_yes(cell(place)) == keeps for place, keeps in columns.keep_flags.items())
-    entry: Entry = {}
-    for place, name in columns.terms.items():
+    texts = {}
+    for place in columns.terms:
         text = cell(place)
         if text.casefold() in _UNTRANSLATED or (is_kept and not text):
             text = next(
                 (cell(other) for other in columns.terms if cell(other).casefold() not in ("", *_UNTRANSLATED)), ""
             )
-        if text.casefold() in _NO_TERM:
-            continue
+        if not _NO_TERM.fullmatch(text):
+            texts[place] = text
+    entry: Entry = {}
+    for place, text in texts.items():
+        name = columns.terms[place]
         if name in columns.languages and (stated := cell(columns.languages[name])):
             name = language_of_header(stated) or stated
-        others = (cell(other) for other in columns.terms if other != place)
-        entry.setdefault(name, []).extend(() if place in banned else _synonyms(text, others))
+        # The first language is most often the source, so a third one's punctuation says nothing of this term.
+        others = (texts[other] for other in texts if columns.terms[other] != columns.terms[place])
+        compared = list(others if place == next(iter(texts)) else islice(others, 1))
+        entry.setdefault(name, []).extend(() if place in banned else synonyms(text, compared))
     return entry
+
+
+def _check_verdicts(cells: Sequence[str], columns: Columns) -> None:
+    for place, text in enumerate(cells):
+        parts = [part for part in text.split(";") if part] if place in columns.verdicts else []
+        if not (all(map(allows, parts)) or any(map(bans, parts))):
+            raise JointQeError(
+                f"the status {text!r:.40} may allow its term or ban it; write approved or forbidden, "
+                "or name the column Notes"
+            )
+        is_flag = place in columns.approvals or place in columns.keep_flags
+        is_clear = is_yes(text) or is_no(text) or (place in columns.approvals and (allows(text) or bans(text)))
+        if text and is_flag and not is_clear:
+            raise JointQeError(f"{text!r:.40} stands in a column of yes or no; write one of those")
 
 
 def _banned_columns(cells: Sequence[str], columns: Columns) -> set[int]:
@@ -189,17 +214,9 @@ def _banned_columns(cells: Sequence[str], columns: Columns) -> set[int]:
             banned.update(columns.statuses[place])
         elif place in columns.ban_flags and (is_yes(text) or bans(text)):
             banned.update(columns.ban_flags[place])
-        elif place in columns.approvals and text.casefold() in ("no", "n", "false", "0"):
+        elif place in columns.approvals and (is_no(text) or bans(text)):
             banned.update(columns.terms)
         elif bans(text, is_whole=True):
             terms = {cells[column].casefold() for column in columns.terms if column < len(cells)}
             banned.update(() if text.casefold() in terms else columns.terms)
     return banned
-
-
-def _synonyms(text: str, other_terms: Iterable[str]) -> list[str]:
-    """A slash or a comma is part of the term where its translation has one too, as in `On / Off`."""
-    if _MAY_SEPARATE.search(text) and not re.search("[/,，]", "".join(other_terms)):
-        text = _MAY_SEPARATE.sub("|", text)
-    parts = _SEPARATOR.split(text) if "|" in text or ";" in text else [text]
-    return [_REMARK.sub("", term) if term.endswith(")") else term for part in parts if (term := tidied(part))]

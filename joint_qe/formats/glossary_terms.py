@@ -20,10 +20,20 @@ _LONGEST_TERM, _MOST_SYNONYMS, _SAMPLE = 1000, 100, 200
 _BAN = re.compile(
     r"(?:deprecated|superseded|not.?recommended|obsolete|forbidden|prohibited|banned|rejected|disallowed|blacklisted"
     r"|not.?allowed|not.?approved|inactive|do.?not.?use|don.t.use|avoid|non.?term"
-    r"|verboten|veraltet|abgelehnt|interdit|prohibido)"
+    r"|verboten|veraltet|abgelehnt|gesperrt|nicht.verwenden|interdit|prohibido)"
     r"(?:.?term)?(?:-admn-sts)?\b",
     re.IGNORECASE,
 )
+_ALLOWS = re.compile(
+    r"(?:preferred|admitted|approved|allowed|accepted|recommended|standard(?:ized)?|confirmed|verified|validated|valid"
+    r"|reviewed|translated|active|current|final(?:ized)?|ok|use|yes|new|draft|proposed|pending"
+    r"|freigegeben|bevorzugt|erlaubt|zugelassen|approuvé|validé|aprobado)"
+    r"(?:.?term)?(?:-admn-sts)?",
+    re.IGNORECASE,
+)
+_YES = ("true", "yes", "y", "x", "1", "ja", "wahr", "oui", "vrai", "sí", "sì", "sim", "да", "はい", "是", "✓", "✔")
+_NO = ("false", "no", "n", "0", "nein", "falsch", "non", "faux")
+_INNER_WILDCARD = re.compile(r"(?<!\S)\*\w|\w{3}\*\s")
 
 
 def bans(status: str, is_whole: bool = False) -> bool:
@@ -31,8 +41,17 @@ def bans(status: str, is_whole: bool = False) -> bool:
     return bool((_BAN.fullmatch if is_whole else _BAN.match)(status.strip()))
 
 
+def allows(status: str) -> bool:
+    """No list of bans is complete, so a status that is neither this nor a ban must be refused."""
+    return bool(_ALLOWS.fullmatch(status.strip()))
+
+
 def is_yes(value: str) -> bool:
-    return value.strip().casefold() in ("true", "yes", "y", "x", "1", "ja", "wahr", "oui", "vrai", "✓")
+    return value.strip().casefold() in _YES
+
+
+def is_no(value: str) -> bool:
+    return value.strip().casefold() in _NO
 
 
 def tidied(term: str) -> str:
@@ -46,6 +65,8 @@ def checked(entry: Entry) -> Entry:
     """Each synonym on one side is paired with each on the other, so their number is limited."""
     if any(len(terms) > _MOST_SYNONYMS for terms in entry.values()):
         raise JointQeError(f"an entry has over {_MOST_SYNONYMS} synonyms in one language; give each term its own")
+    if term := next((term for terms in entry.values() for term in terms if _INNER_WILDCARD.search(term)), None):
+        raise JointQeError(f"{term!r:.40} has a * before its end; write its words out, or keep only a last *")
     return entry
 
 

@@ -98,6 +98,12 @@ def test_a_glossary_may_be_gzipped(read):
         "English,Synonym,German,Synonym\ndoor,,Tür,Pforte\n",
         "en,de\ndoor,Tür; Pforte\n",
         "en,de\ndoor,Tür|Pforte\n",
+        "en;de\ndoor;Tür, Pforte\n",
+        "en;de\ndoor;Tür, die, Pforte, -n\n",
+        "en,de\ndoor,Tür/Pforte\n",
+        "en,de,fr\ndoor,Tür/Pforte,porte/huis\n",
+        'en,de\ndoor,"Tür\r\nPforte"\n',
+        "en,de\ndoor [n],Tür (f.; pl. Türen) [DIN]; Pforte {f}\n",
         "en,de\ndoor (of a house),Tür (f.) / Pforte\n",
     ],
 )
@@ -117,6 +123,9 @@ def test_synonyms_are_all_allowed(read, content):
         "en,de,fr,Status [fr],Status [de]\ndoor,Tür,huis,obsolete,\ndoor,Tor,porte,,obsolete\n",
         "en,de,Allowed\ndoor,Tür,yes\ndoor,Tor,no\n",
         "door,Tür,preferred\ndoor,Tor,deprecated\n",
+        "en,de,Status\ndoor,Tür,Freigegeben\ndoor,Tor,Nicht verwenden\n",
+        "en,de,Approved\ndoor,Tür,ja\ndoor,Tor,nein\n",
+        "en,de\ndoor,Tür; Tor (do not use)\ndoor,Pforte [alt]\n",
     ],
 )
 def test_a_banned_translation_is_not_allowed(read, content):
@@ -128,6 +137,48 @@ def test_punctuation_that_belongs_to_a_term_stays(read):
     assert read("en,de\n" + "".join(f"{term},{own}\n" for term, (own,) in terms.items())).between("en-de") == terms
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        *("door(s);Tür(en)", "door[s];Tür[en]", "door/s;Tür/-en", "door;Tür|en", "(front) door;(Haus)tür"),
+        *("door*;Tür*", "doo*;Tür", "door [n];Tür [f]", "door（n）;Tür（f）", "door;Tür, die", "door;Tür, f."),
+        *("the door;die Tür", "door/gate;Tür/Pforte", "door, gate;Tür, Pforte", "gate, door;Tür"),
+    ],
+)
+def test_shorthand_finds_the_wrong_word_and_passes_the_right_one(read, row):
+    terms = read(f"en;de\n{row}\n").between("en-de")
+    (message,) = messages(terms, "Open the door.", "Öffnen Sie das Tor.")
+    assert "door should be" in message
+    assert messages(terms, "At the door.", "An der Tür.") == messages(terms, "Two doors.", "Zwei Türen.") == []
+
+
+def test_a_wildcard_or_an_infinitive_yields_to_a_terms_own_entry():
+    terms = {"install*": ["einricht*"], "installment": ["Rate"], "to file": ["ablegen"], "file": ["Datei"]}
+    assert messages(terms, "Installing", "Aufbau") == ["Installing should be einricht*"]
+    assert messages(terms, "Installation, installment", "Einrichtung, Rate") == []
+    assert messages(terms, "a file", "ablegen") == ["file should be Datei"]
+    assert messages({"to open": ["öffnen"]}, "Open it", "Mach auf") == ["Open should be öffnen"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["TCP/IP;TCP/IP", "and/or;bzw.", "I/O;Ein-/Ausgabe", "read/write access;Vollzugriff", "Mbit/s;Mbit/s", "all;todo"],
+)
+def test_what_only_looks_like_shorthand_stays(read, row):
+    term, translation = row.split(";")
+    assert read(f"en;de\n{row}\n").between("en-de") == {term: [translation]}
+
+
+@pytest.mark.parametrize("cell", ["n/a", "N/A", "TBD", "t.b.c.", "TODO", "???", "--", "(none)", "#REF!"])
+def test_a_stand_in_for_a_missing_translation_is_no_term(read, cell):
+    assert read(f"en,de\ndoor,Tür\nopen,{cell}\n").between("en-de") == DOOR
+
+
+def test_columns_about_a_term_are_no_rivals_and_may_hold_any_text(read):
+    header = "en,de,Usage note,Status comment,Created by [de],Translation notes,Is case sensitive"
+    assert read(f"{header}\ndoor,Tür,of houses,asked Jo,Jo,short,no\n").between("en-de") == DOOR
+
+
 def test_words_that_could_be_headers_or_labels_are_terms_further_down(read):
     rows = [("English", "Englisch"), ("note", "Notiz"), ("source", "Quelle"), ("forbidden", "verboten"), ("A4", "A4")]
     rows += [("it", "es"), ("to", "zu")]
@@ -137,6 +188,10 @@ def test_words_that_could_be_headers_or_labels_are_terms_further_down(read):
 @pytest.mark.parametrize("content", ["en,de,Do not translate\nSyncBox,,yes\n", "en,de\nSyncBox,DNT\n"])
 def test_a_term_may_be_marked_as_untranslatable(read, content):
     assert read(content).between("en-de") == {"SyncBox": ["SyncBox"]}
+
+
+def test_an_untranslatable_name_keeps_its_comma(read):
+    assert read("en;de\nSyncBox, Inc.;DNT\n").between("en-de") == {"SyncBox, Inc.": ["SyncBox, Inc."]}
 
 
 def test_id_is_indonesian_only_over_words_after_a_language(read):
@@ -172,6 +227,18 @@ def test_id_is_indonesian_only_over_words_after_a_language(read):
         ("g.csv", f"en,de\ndoor,{'Tür ' * 300}\n", "line 2: a term has over 1,000 characters"),
         ("g.csv", f"en,de\ndoor,{'Tür|' * 101}\n", "line 2: an entry has over 100 synonyms"),
         ("g.csv", "Tür,door\nFenster,window\nRechnung,invoice\n", "read as de and their translations as en"),
+        ("g.csv", "en,de,Status\ndoor,Tür,OK\ndoor,Tor,Nie używać\n", "line 3: the status 'Nie używać' may allow"),
+        ("g.csv", "en,de,Statut\ndoor,Tor,approved until 2019\n", "line 2: the status"),
+        ("g.csv", "en,de,Usage\ndoor,Tor,never\n", "line 2: the status"),
+        ("g.csv", "en,de,Approved\ndoor,Tor,nie\n", "line 2: 'nie' stands in a column of yes or no"),
+        ("g.csv", "en,de,Translatable\ndoor,Tür,tak\n", "line 2: 'tak' stands in a column of yes or no"),
+        ("g.csv", "English,German (old),German (new)\ndoor,Tor,Tür\n", "line 1: either 'German .old.' or 'German .new"),
+        ("g.csv", "en,de-DE,German (new)\ndoor,Tor,Tür\n", "line 1: either 'de-DE' or"),
+        ("g.csv", "Englisch,Deutsch,Deutsch (alt)\ndoor,Tür,Tor\n", "line 1: either 'Deutsch' or"),
+        ("g.csv", "Source,Translation,New translation\ndoor,Tor,Tür\n", "line 1: either 'Translation' or"),
+        ("g.csv", "en,de\nslid* door,Schiebetür\n", "line 2: .* before its end"),
+        ("g.csv", "House,door,Tür\nHouse,roof,Dach\n", "line 1: .* may hold categories"),
+        ("g.csv", "1,en,door\n1,de,Tür\n", "line 1: 'en' reads as a header"),
         ("g.csv", "en,fr\ndoor,porte\n", "has terms in en, fr, and the job is in en-de"),
         ("g.csv", "en,fr,de\ndoor,porte,\n,toit,Dach\n", "the job is in en-de, for which it has none"),
     ],

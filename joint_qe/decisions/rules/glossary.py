@@ -4,25 +4,57 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import regex
 
+from joint_qe.formats.glossary_notation import parallel_words, spellings, stem_of
 from joint_qe.formats.glossary_terms import EitherWay
 from joint_qe.records import Finding
 from joint_qe.text.direction import is_clearly_reversed
 from joint_qe.text.markup import Plain
 from joint_qe.text.searching import Searchable
-from joint_qe.text.term_index import TermIndex, folded
+from joint_qe.text.term_index import Match, TermIndex, folded
 
 _LONGEST_ENDING, _MOST_NAMED = 40, 10
 _ENDING = regex.compile(rf"\w{{0,{_LONGEST_ENDING}}}[\s-]?")
+_WORD = regex.compile(rf"\w{{1,{_LONGEST_ENDING}}}")
+
+
+class _Index:
+    """Finds each term in all its spellings. A term that has its own entry keeps its own translations."""
+
+    def __init__(self, terms: Mapping[str, Sequence[str]]) -> None:
+        spelled: dict[str, list[str]] = {}
+        self._stems: dict[str, dict[str, Sequence[str]]] = {}
+        own = set(map(folded, terms))
+        for term, allowed in terms.items():
+            for form, translations in (dict.fromkeys(spellings(term), allowed) | parallel_words(term, allowed)).items():
+                if form == term or folded(form) not in own:
+                    spelled.setdefault(form, []).extend(translations)
+            if stem := stem_of(term):
+                last_word = regex.split(r"\W", stem := folded(stem))[-1]
+                self._stems.setdefault(last_word, {})[stem] = allowed
+        self._whole = TermIndex(spelled)
+
+    def find(self, plain: Plain) -> list[Match]:
+        matches = self._whole.find(plain)
+        if not self._stems:
+            return matches
+        completed = {
+            stem + word[cut:]: allowed
+            for word in dict.fromkeys(_WORD.findall(folded(plain.text)))
+            for cut in range(len(word))
+            for stem, allowed in self._stems.get(word[:cut], {}).items()
+        }
+        taken = {place for match in matches for place in range(*match.span)}
+        return matches + [match for match in TermIndex(completed).find(plain) if match.span[1] - 1 not in taken]
 
 
 class Glossary:
     """`terms` gives each source term's allowed translations. A term that maps to itself stays untranslated."""
 
     def __init__(self, terms: Mapping[str, Sequence[str]]) -> None:
-        self._directions: list[tuple[TermIndex, tuple[str, str] | None]] = [(TermIndex(terms), None)]
+        self._directions: list[tuple[_Index, tuple[str, str] | None]] = [(_Index(terms), None)]
         if isinstance(terms, EitherWay):
             first, second = terms.languages
-            self._directions = [(TermIndex(terms), (first, second)), (TermIndex(terms.reverse), (second, first))]
+            self._directions = [(_Index(terms), (first, second)), (_Index(terms.reverse), (second, first))]
 
     def findings(self, src: str, plain_src: Plain, plain_mt: Plain) -> Iterator[Finding]:
         """Where the job's direction is not known, both are checked, but for one that the row's own text rules out."""
@@ -36,7 +68,7 @@ class Glossary:
     def leaves_untranslated(self, plain_src: Plain) -> bool:
         """Whether the source has no letters but those of terms that map to themselves."""
         text, done, is_kept = plain_src.without_stand_ins, 0, {}
-        for (start, end), term, allowed in self._directions[0][0].find(plain_src):
+        for (start, end), term, allowed in sorted(self._directions[0][0].find(plain_src)):
             if term not in is_kept:
                 is_kept[term] = _is_kept(term, allowed)
             if not is_kept[term] or any(map(str.isalpha, text[done:start])):
@@ -45,7 +77,7 @@ class Glossary:
         return done > 0 and not any(map(str.isalpha, text[done:]))
 
 
-def _findings(index: TermIndex, src: str, plain_src: Plain, plain_mt: Plain) -> Iterator[Finding]:
+def _findings(index: _Index, src: str, plain_src: Plain, plain_mt: Plain) -> Iterator[Finding]:
     if not (matches := index.find(plain_src)):
         return
     translation = Searchable(folded(plain_mt.text))
@@ -58,7 +90,7 @@ def _findings(index: TermIndex, src: str, plain_src: Plain, plain_mt: Plain) -> 
 
 
 def _fault(term: str, allowed: Sequence[str], translation: Searchable) -> str | None:
-    words = (folded(Plain.of(word).text) for word in allowed)
+    words = (folded(Plain.of(word).text) for each in allowed for word in spellings(each))
     if any(word in translation if word == term else _is_used(word, translation) for word in words):
         return None
     if _is_kept(term, allowed):
@@ -67,7 +99,7 @@ def _fault(term: str, allowed: Sequence[str], translation: Searchable) -> str | 
 
 
 def _is_kept(term: str, allowed: Sequence[str]) -> bool:
-    return term in map(folded, allowed)
+    return any(term == folded(word) for each in allowed for word in spellings(each))
 
 
 def _is_used(term: str, translation: Searchable) -> bool:
