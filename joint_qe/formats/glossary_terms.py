@@ -26,7 +26,7 @@ _BAN = re.compile(
 )
 _ALLOWS = re.compile(
     r"(?:preferred|admitted|approved|allowed|accepted|recommended|standard(?:ized)?|confirmed|verified|validated|valid"
-    r"|reviewed|translated|active|current|final(?:ized)?|ok|use|yes|new|draft|proposed|pending"
+    r"|reviewed|translated|active|current|final(?:ized)?|ok|use|yes|new|draft|proposed|pending|legal|regulated"
     r"|freigegeben|bevorzugt|erlaubt|zugelassen|approuvé|validé|aprobado)"
     r"(?:.?term)?(?:-admn-sts)?",
     re.IGNORECASE,

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.glossary_terms import Entry, bans, checked, is_yes, tidied
+from joint_qe.formats.glossary_terms import Entry, allows, bans, checked, is_yes, tidied
 from joint_qe.formats.jobs.xml import Node, XmlFile
 from joint_qe.language_pairs import language_of_header
 
 _ENTRIES = ("termEntry", "conceptEntry", "entry")
 _LANGUAGES = ("langSet", "langSec", "langGroup")
 _TERM_SECTIONS = ("tig", "ntig", "termSec", "termGrp", "termGroup")
+_TERM_STATUSES = ("administrativestatus", "normativeauthorization", "termstatus", "usagestatus")
 _GROUPS = ("termNoteGrp", "descripGrp", "adminGrp")
 
 
@@ -57,6 +58,11 @@ def _is_a_ban(node: Node) -> bool:
     category = node.attributes.get("type", node.name).lower()
     if bans(category.removeprefix("x-"), is_whole=True):  # as in <termNote type="forbidden">true</termNote>
         return is_yes(node.text)
+    if category in _TERM_STATUSES and node.text.strip() and not (bans(node.text) or allows(node.text)):
+        raise JointQeError(
+            f"the status {node.text.strip()!r:.40} is not known to allow or forbid its term; "
+            "write preferredTerm-admn-sts, admittedTerm-admn-sts or deprecatedTerm-admn-sts"
+        )
     is_status = category.endswith(("status", "authorization", "usage"))
     return (is_status or node.name == "termNote" or category == "usagenote") and bans(node.text)
 

@@ -369,3 +369,15 @@ def test_twenty_thousand_terms_and_a_row_that_has_thousands(read):
     mt = " ".join(f"das y{n}z" if n != 4321 else "y4321z" for n in range(7000))
     assert len(terms) == 20_000
     assert messages(terms, src, mt) == ["part x4321 should be das y4321z"]
+
+
+@pytest.mark.parametrize("status", ["preferredTerm-admn-sts", "standardizedTerm-admn-sts", "legalTerm", "wycofany?"])
+def test_a_tbx_status_is_known_or_refused(tmp_path, status):
+    note = f'<termNote type="administrativeStatus">{status}</termNote>'
+    sides = (f'<langSet xml:lang="{lang}"><tig><term>a</term>{note}</tig></langSet>' for lang in ("en", "de"))
+    (path := tmp_path / "t.tbx").write_text(f"<martif><termEntry>{''.join(sides)}</termEntry></martif>")
+    if status.endswith("?"):
+        with pytest.raises(JointQeError, match="line 1: the status 'wycofany"):
+            read_glossary(str(path))
+    else:
+        assert read_glossary(str(path)).between("en-de") == {"a": ["a"]}
