@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from joint_qe.errors import JointQeError
@@ -24,18 +25,24 @@ _FIX_BY_SUFFIX = {f".{suffix}": fix for fix, suffixes in _SUFFIXES.items() for s
 _ALSO_LANGUAGES = (".ts", ".po", ".mo")
 """A corpus names its sides by language, as in `train.en` and `train.ts`, and some write `po` for Polish."""
 
-_FIRST_LINES = (
-    ("XML", re.compile(r"<\?xml\s|<!DOCTYPE\s|<(xliff|tmx|TS|resources|srcset|refset|tstset)[\s>]"), _DOCUMENT),
-    ("JSON", re.compile(r'[{\[]$|\[\s*\{$|\[?\s*\{\s*"[^"]*"\s*:'), _KEYED),
-    ("a subtitle file", re.compile(r"WEBVTT\b"), _SUBTITLES),
+# Each of these matches whole lines, without their indentation.
+_XML = r"\A\s*<(?:\?xml|!DOCTYPE|xliff|tmx|TS|resources|srcset|refset|tstset)\b.*(?:\n+<.*)*"
+_JSON_MEMBER = r'"[^"\n]*" *: *(?:".*"|[-\d.]+|true|false|null|[{\[].*),?'
+_JSON_OBJECT = r'\[? *\{ *"[^"\n]*" *:.*\} *[\],]?'
+_JSON = rf"^(?:[\[\]{{}}, ]+|{_JSON_MEMBER}|{_JSON_OBJECT})$"
+_PO_ENTRY = r'^(?:#.*\n+)*+(?:msgctxt ?".*\n)?msgid ?".*(?:\n(?:msg\S+ ?)?".*)+'
+_APPLE_STRING = r'^(?:/\*.*\*/\n)?"[^"\n]*" *= *".*";$'
+_TIMES = r"[\d:]+[,.]\d+ --> [\d:]+[,.]\d+(?: \w+:\S+)*"
+_CUE = rf"(?:\A|(?<=\n\n))(?:.+\n)?{_TIMES}(?:\n.+){{1,4}}(?=\n\n|\n*\Z)"
+_STRUCTURES = (
+    ("XML", _XML, _DOCUMENT),
+    ("JSON", _JSON, _KEYED),
+    ("a PO file", _PO_ENTRY, _BILINGUAL),
+    ("an Apple strings file", _APPLE_STRING, _KEYED),
+    ("a subtitle file", _CUE, _SUBTITLES),
 )
-_EARLY_LINES = (
-    ("a PO file", re.compile(r'msgstr(\[0\])?\s*"'), _BILINGUAL),
-    ("an Apple strings file", re.compile(r'"[^"]*"\s*=\s*".*";$'), _KEYED),
-    ("a subtitle file", re.compile(r"\d+:\d\d:\d\d[,.]\d+ --> \d"), _SUBTITLES),
-)
-_EARLY = 100
-"""Lines. A PO file may begin with a long list of its translators."""
+_EARLY, _LONGEST = 100, 1000
+"""How many lines stand for the file, and how many characters of each end stand for a line."""
 
 
 def check_names(paths: Sequence[str | Path]) -> None:
@@ -51,12 +58,24 @@ def check_names(paths: Sequence[str | Path]) -> None:
 
 
 def plain_lines(path: str | Path, lines: Iterator[str]) -> Iterator[str]:
-    """The lines, unless they show a structure. None is held back, since the file may be a pipe."""
-    has_begun = False
-    for number, line in zip(range(1, _EARLY + 1), lines, strict=False):
-        for kind, pattern, fix in _EARLY_LINES if has_begun else (*_FIRST_LINES, *_EARLY_LINES):
-            if pattern.match(line.strip()):
-                raise JointQeError(f"{shown(path)}, line {number}: this is {kind}, whose lines are not segments; {fix}")
-        has_begun = has_begun or bool(line.strip())
-        yield line
+    """The lines, unless most of the early ones have one structure. None is held back, as the file may be a pipe."""
+    if not unpacked_name(path).lower().endswith(".txt"):
+        early = []
+        for line in islice(lines, _EARLY):
+            early.append((line if len(line) < 2 * _LONGEST else line[:_LONGEST] + line[-_LONGEST:]).strip())
+            yield line
+        _check_structure(path, "\n".join(early))
     yield from lines
+
+
+def _check_structure(path: str | Path, text: str) -> None:
+    for kind, pattern, fix in _STRUCTURES:
+        if 2 * sum(map(_filled_lines, re.findall(pattern, text, re.MULTILINE))) > _filled_lines(text):
+            raise JointQeError(
+                f"{shown(path)}, line 1: this is {kind}, whose lines are not segments; "
+                f"{fix}, or if it is plain text, end its name in .txt"
+            )
+
+
+def _filled_lines(text: str) -> int:
+    return sum(map(bool, text.split("\n")))

@@ -170,3 +170,31 @@ def test_nothing_beside_a_private_output_is_readable_by_others():
         modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in Path().iterdir()}
     assert ".out.jsonl.partial" in modes
     assert set(modes.values()) == {0o600} == {stat.S_IMODE(Path("out.jsonl").stat().st_mode)}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '"name" = "value";',
+        "00:01:02,000 --> 00:01:04,000",
+        "00:01:02,000 --> 00:01:04,000 Where are you?",
+        '{"a": 1} is valid JSON.',
+        '{"a": 1}',
+        '<?xml version="1.0"?>',
+        'msgstr "b"',
+        "WEBVTT is a format.",
+    ],
+)
+@pytest.mark.parametrize("place", [0, 1])
+def test_one_line_does_not_make_a_structure(line, place):
+    lines = ["Hello."]
+    lines.insert(place, line)
+    lines += ["Thanks."] * 5 * line.endswith("000")  # under bare times, a line or two would make a whole cue
+    Path("a.en").write_text("\n".join(lines))
+    assert pairs("a.en", "a.en") == list(zip(lines, lines, strict=True))
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.json.TXT"])
+def test_a_txt_file_is_always_plain_text(name):
+    Path(name).write_text('{"a": 1}\n{"b": 2}\n')
+    assert [src for src, _ in pairs(name, name)] == ['{"a": 1}', '{"b": 2}']
