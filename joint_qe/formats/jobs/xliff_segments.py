@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from joint_qe.formats.jobs.inline import inline_text
 from joint_qe.formats.jobs.locales import OTHER_LANGUAGES, chosen_locales
 from joint_qe.formats.jobs.units import Unit, pair_of
+from joint_qe.formats.jobs.xliff_context import context_of
 from joint_qe.formats.jobs.xml import Node, XmlFile
 from joint_qe.language_pairs import split_pair
 from joint_qe.records import MAX_CHARACTERS, Estimate
@@ -41,8 +42,8 @@ def segments(file: XmlFile, asked: str | None) -> Iterator[Unit[Place]]:
     """`asked` chooses among a file's language pairs. If it fits none, all are given, for `rows_of` to refuse."""
     chosen = _chosen_pairs(file, asked) if asked else None
     for node in _unit_elements(file):
-        languages = _languages(node, asked)
-        for unit in (_segments_1 if node.name == "trans-unit" else _segments_2)(node, pair_of(*languages)):
+        languages, context = _languages(node, asked), context_of(node)
+        for unit in (_segments_1 if node.name == "trans-unit" else _segments_2)(node, pair_of(*languages), context):
             yield replace(unit, skipped=OTHER_LANGUAGES) if chosen and languages not in chosen else unit
 
 
@@ -75,7 +76,7 @@ def _chosen_pairs(file: XmlFile, asked: str) -> set[Languages]:
     return pairs
 
 
-def _segments_1(node: Node, lang: str | None) -> Iterator[Unit[Place]]:
+def _segments_1(node: Node, lang: str | None, context: str | None) -> Iterator[Unit[Place]]:
     definitions = node.extension("seg-defs")
     statuses = {seg.attributes.get("id", ""): seg for seg in definitions.children("seg")} if definitions else {}
     is_unit_locked = _is_locked(node)
@@ -87,7 +88,7 @@ def _segments_1(node: Node, lang: str | None) -> Iterator[Unit[Place]]:
         reason = "locked" if is_locked else _why_skipped(node)
         name = "/".join(filter(None, [node.attributes.get("id"), mid]))
         place = Place(node, mid, source, target, unlocked)
-        yield Unit(place, (target or node).line, name, inline_text(source), inline_text(target), lang, skipped=reason)
+        yield Unit(place, (target or node).line, name, inline_text(source), inline_text(target), lang, context, reason)
 
 
 def _pairs_1(node: Node) -> dict[str, tuple[Node | None, Node | None]]:
@@ -117,7 +118,7 @@ def _has_words(node: Node | None, without: set[Node]) -> bool:
     return len(text) > MAX_CHARACTERS or any(letter.isalpha() for letter in Plain.of(text).without_stand_ins)
 
 
-def _segments_2(node: Node, lang: str | None) -> Iterator[Unit[Place]]:
+def _segments_2(node: Node, lang: str | None, context: str | None) -> Iterator[Unit[Place]]:
     children, is_unit_locked = node.children("segment"), _is_locked(node)
     for number, segment in enumerate(children, 1):
         source, target = segment.child("source"), segment.child("target")
@@ -126,7 +127,7 @@ def _segments_2(node: Node, lang: str | None) -> Iterator[Unit[Place]]:
         is_locked = is_unit_locked or _is_locked(segment) or segment.attributes.get("subState", "").endswith(":locked")
         reason = "locked" if is_locked else _why_skipped(node)
         place = Place(node, own, source, target, [segment])
-        yield Unit(place, segment.line, name, inline_text(source), inline_text(target), lang, skipped=reason)
+        yield Unit(place, segment.line, name, inline_text(source), inline_text(target), lang, context, reason)
 
 
 def _is_locked(node: Node) -> bool:
