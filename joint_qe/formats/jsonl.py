@@ -46,7 +46,10 @@ def field_matcher(path: str | Path, reading: Reading) -> Callable[[dict[str, Any
 
     @lru_cache(maxsize=64)  # most rows have the same keys
     def match(keys: tuple[str, ...]) -> dict[str, str]:
-        reading.refuse_rivals(path, keys)
+        try:
+            reading.refuse_rivals(path, keys)
+        except JointQeError as error:  # the caller names the file, with the row
+            raise JointQeError(str(error).removeprefix(f"{shown(path)}: ")) from None
         return reading.match(keys)
 
     def fields_of(row: dict[str, Any]) -> dict[str, Any]:
