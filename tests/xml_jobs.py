@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from joint_qe.formats.format import Reading
+from joint_qe.formats.own_wording import marked_note
 from joint_qe.formats.registry import FORMATS, format_of, read_examples
 from joint_qe.records import Estimate, Finding
 
 CASES = Path(__file__).parent / "cases"
 MESSAGE = '<b> & "ß→中" ]]> --'
-NOTE = f"review, score 10: number: {MESSAGE}"
+NOTE = marked_note(f"review, score 10: number: {MESSAGE}")
 
 
 def says_bad(mt):

@@ -10,7 +10,7 @@ SCORED_SHEET = (*SCORED, "translation")
 
 _FEWEST = 3
 """A user may well have a `qe_score` or a `qe_decision`. So many of one run's names together are ours."""
-_HEADER = re.compile(rf"{PREFIX}([a-z]+)(?:_[2-9])?")
+_HEADER = re.compile(rf"{PREFIX}([a-z]+)(?:_[2-9]|_[1-9][0-9])?")
 
 
 def name_of(header: str) -> str:

@@ -2,14 +2,15 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, TextIO
 
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import LONGEST_LINE, read_ended_lines, shown, without_end
+from joint_qe.formats.files import LONGEST_LINE, STDIN, read_ended_lines, shown, without_end
 from joint_qe.formats.format import Format, Reading, Rows, Writing, spelling
 from joint_qe.heads import score_heads, tag_heads
 from joint_qe.records import Estimate, TableHeader, output_of
@@ -19,11 +20,39 @@ _FORMULA = re.compile(r"""[\s"]*[=+\-@]""")
 _CELL_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
-def _read(kind: str, path: str | Path, reading: Reading) -> Rows:
+@dataclass(frozen=True)
+class FileHeader(TableHeader):
+    """That of a file, which unlike a pipe can give its rows' cells again."""
+
+    rows: Callable[[], Iterable[list[str]]] = field(default=list, compare=False)
+
+
+def _opened(kind: str, path: str | Path, reading: Reading) -> tuple[int, TableHeader, Iterator[str]]:
+    """The number of the header's last line, the header, and the lines after it."""
     # The csv module has only this global limit. Ours is on segments, and the other cells may be longer.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     lines = read_ended_lines(path, reading.encoding, at_lone_cr=kind == "csv", lenient=reading.skips_errors)
-    skipped, header = _find_header(path, islice(lines, _TITLE_LINES), kind, reading)
+    return *_find_header(path, islice(lines, _TITLE_LINES), kind, reading), lines
+
+
+def _cells_of_rows(kind: str, path: str | Path, reading: Reading) -> Iterator[list[str]]:
+    skipped, header, lines = _opened(kind, path, reading)
+    return (cells for _, cells, _ in _split(path, lines, header, skipped))
+
+
+def header_of_empty(kind: str, path: str | Path, reading: Reading) -> TableHeader:
+    """For a table that has given no row to carry its header."""
+    if str(path) == STDIN or not Path(path).is_file():
+        raise JointQeError(f"{shown(path)}, line 2: the table has no rows; add some, or give it as a file")
+    _, header, lines = _opened(kind, path, reading)
+    header.closing.extend(lines)
+    return FileHeader(**vars(header))
+
+
+def _read(kind: str, path: str | Path, reading: Reading) -> Rows:
+    skipped, header, lines = _opened(kind, path, reading)
+    if str(path) != STDIN and Path(path).is_file():
+        header = FileHeader(**vars(header), rows=partial(_cells_of_rows, kind, path, reading))
     headers = header.names
     places = {name: headers.index(found) for name, found in reading.match(headers).items()}
     reading.refuse_rivals(path, headers)

@@ -2,19 +2,33 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
-from joint_qe.formats.added_names import REJECTED, SCORED, earlier_columns, new_headers
-from joint_qe.formats.delimited import one_cell, safe_cell, written_cells
+from joint_qe.formats.added_names import REJECTED, SCORED, earlier_columns, name_of, new_headers
+from joint_qe.formats.delimited import FileHeader, one_cell, safe_cell, written_cells
 from joint_qe.formats.jobs.units import remarks
+from joint_qe.formats.own_wording import is_our_value, is_overruled, marked_remarks
 from joint_qe.records import Estimate, Example, TableHeader
+
+
+def _earlier(header: TableHeader) -> dict[str, int]:
+    """An earlier run's columns, but for any that a person has typed in. A pipe cannot be searched for that."""
+    if not (isinstance(header, FileHeader) and earlier_columns(header.names, SCORED, REJECTED)):
+        return {}
+    names = {place: name for place, own in enumerate(header.names) if (name := name_of(own))}
+    theirs: set[int] = set()
+    for cells in header.rows():
+        texts = {place: cells[place].removeprefix("'") for place in names if place < len(cells)}
+        theirs.update(place for place, text in texts.items() if not is_our_value(names[place], text))
+        theirs.update(place for place, text in texts.items() if is_overruled(text, texts.get(place + 1, "")))
+    return earlier_columns(["" if at in theirs else own for at, own in enumerate(header.names)], SCORED, REJECTED)
 
 
 class OwnColumns:
     def __init__(self, stream: TextIO, header: TableHeader, names: Sequence[str]) -> None:
         self._stream, self._header = stream, header
-        earlier = earlier_columns(header.names, SCORED, REJECTED)
+        earlier = _earlier(header)
         new = [name for name in names if name not in earlier]
         self._added = len(new)
         places = earlier | {name: place for place, name in enumerate(new, len(header.names))}
@@ -36,7 +50,10 @@ class OwnColumns:
         return line.getvalue().removesuffix("\r\n")
 
 
-def write_own_rows(stream: TextIO, rows: Iterable[tuple[Estimate, Example]]) -> None:
+def write_own_rows(
+    stream: TextIO, rows: Iterable[tuple[Estimate, Example]], if_empty: Callable[[], TableHeader] | None = None
+) -> None:
+    """`if_empty` gives the header of a table with no rows."""
     table, header = None, None
     for estimate, example in rows:
         header = example.header
@@ -45,6 +62,9 @@ def write_own_rows(stream: TextIO, rows: Iterable[tuple[Estimate, Example]]) -> 
             stream.write(header.title)
             table = OwnColumns(stream, header, SCORED)
         stream.write(example.before)
-        ours: list[str | float] = [estimate.score, estimate.decision or "", remarks(estimate)]
+        ours: list[str | float] = [estimate.score, estimate.decision or "", marked_remarks(remarks(estimate))]
         table.write(example.raw, ["", "", "skipped"] if estimate.error else ours)
+    if header is None and if_empty:
+        stream.write((header := if_empty()).title)
+        OwnColumns(stream, header, SCORED)
     stream.writelines(header.closing if header else ())

@@ -7,9 +7,10 @@ from dataclasses import fields
 from itertools import chain, count
 from typing import Any
 
-from joint_qe.formats.added_names import PREFIX, REJECTED, earlier_columns, new_headers
+from joint_qe.formats.added_names import PREFIX, REJECTED, earlier_columns, name_of, new_headers
 from joint_qe.formats.json_text import members_of
 from joint_qe.formats.jsonl import json_line
+from joint_qe.formats.own_wording import is_our_value
 from joint_qe.records import Estimate
 
 _NO_RESULTS = ("id", "system", "src", "mt", "error", "extra")
@@ -40,8 +41,9 @@ def _earlier_keys(row: Mapping[str, Any], names: Collection[str]) -> set[str]:
 
 def with_rejection(row: str, values: Sequence[str | float]) -> str:
     """`values` are those of `REJECTED`. The keys are named as a table's columns are."""
-    keys = list(json.loads(row))
-    earlier = {keys[place] for place in earlier_columns(keys, REJECTED).values()}
+    keys = list(own := json.loads(row))
+    untouched = [key if is_our_value(name_of(key), str(own[key])) else "" for key in keys]
+    earlier = {keys[place] for place in earlier_columns(untouched, REJECTED).values()}
     return _replaced(row, earlier, dict(zip(new_headers(REJECTED, set(keys) - earlier), values, strict=True)))
 
 

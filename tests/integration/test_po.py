@@ -138,7 +138,7 @@ def test_a_note_goes_once_its_entry_is_accepted_and_a_reply_stays(saved):
 def test_a_character_that_the_charset_lacks_is_escaped_in_the_note(saved):
     original = (header(charset="ISO-8859-1") + 'msgid "cheese"\nmsgstr "Käse"\n').encode("latin-1")
     copy = annotated(saved(original), lambda _: "Käse is not Ж")
-    assert "Käse is not \\u0416\n".encode("latin-1") in copy
+    assert "Käse is not \\u0416 [4099]\n".encode("latin-1") in copy
     assert OUR_LINE.sub(b"", copy) == original
 
 
@@ -155,7 +155,7 @@ def test_a_character_with_two_codes_keeps_the_one_that_it_had(saved):
 def test_a_byte_order_mark_stays_first(saved, encoding, flag):
     entry = 'msgid "cheese"\r\nmsgstr "Käse"'
     copy = annotated(saved(f"\ufeff{entry}".encode(encoding)), encoding=flag)
-    assert copy.decode(encoding) == f"\ufeff# joint-qe: review, score 50: number: wrong\r\n{entry}"
+    assert copy.decode(encoding) == f"\ufeff# joint-qe: review, score 50: number: wrong [7907]\r\n{entry}"
 
 
 def test_reading_needs_no_temporary_file(monkeypatch, tmp_path):
@@ -271,3 +271,16 @@ def test_a_copy_is_the_original_with_comments_and_compiles_to_the_same(tmp_path_
     path.write_bytes(copy)
     assert (pairs_of(path), annotated(path, lambda _: message)) == (pairs, copy)
     assert annotated(path, lambda _: None) == original
+
+
+@pytest.mark.parametrize("message", ["5 is missing from the translation", "Ж ends in \\"])
+def test_a_reply_on_the_line_of_our_note_stays_and_ours_goes_beside_it(saved, message):
+    original = (header(charset="ISO-8859-1") + 'msgid "5 cats"\nmsgstr "Katzen"\n').encode()
+    once = annotated(saved(original), lambda _: message)
+    assert annotated(saved(once), lambda _: None) == original
+    (ours,) = OUR_LINE.findall(once)
+    answered = once.replace(ours, reply := ours[:-1] + b" Ann: fine\n")
+    assert annotated(saved(answered), lambda _: None) == answered
+    twice = annotated(saved(answered), lambda _: message)
+    assert OUR_LINE.findall(twice) == [reply, ours]
+    assert annotated(saved(twice), lambda _: message) == twice

@@ -141,7 +141,9 @@ def test_a_note_holds_no_arrow_and_our_output_can_be_read_again(cli, files, ship
 
 def test_the_notes_of_the_first_release_are_read_past_and_removed(pair):
     source, clean = vtt((1, 2, "Yes.")), vtt((1, 2, "Ja."))
-    given = pair(source, clean.replace("\n\n", "\n\nNOTE joint-qe: review, score 3: tag: {b,-->} is added\n\n"))
+    given = pair(
+        source, clean.replace("\n\n", "\n\nNOTE joint-qe: review, score 3: tag: {b,-->} is not in the source\n\n")
+    )
     assert annotated(message_for=lambda _: None, **given).decode() == clean
     given = pair(source, srt((1, 2, "{\\joint-qe: review, score 3: number: 1}{\\an8}Ja.")))
     assert pairs_of(**given) == [("Yes.", "{\\an8}Ja.")]
@@ -256,3 +258,21 @@ def test_a_vtt_copy_is_the_original_with_notes_that_no_player_shows(tmp_path_fac
     before, after = ([cue.start for cue in pysubs2.SSAFile.from_string(own, "vtt")] for own in (target, text))
     assert before == after
     assert copy_of(folder, "vtt", source, copy, encoding, message) == (copy, pairs)
+
+
+@pytest.mark.parametrize("copy", ["the red wire", "<i>The red wire.</i>"])
+@pytest.mark.parametrize("times", [[(1, 2), (2, 3), (3, 4)], [(1, 2.6), (2.2, 3.1), (3.1, 4)]])
+def test_a_cue_that_is_left_in_the_source_language_stands_alone(pair, copy, times):
+    texts = ["Wenn du", copy, "klingelt es."]
+    given = pair(srt(*SENTENCE), srt(*((*own, text) for own, text in zip(times, texts, strict=True))))
+    assert pairs_of(**given) == [(src, mt) for (*_, src), mt in zip(SENTENCE, texts, strict=True)]
+
+
+def test_a_reply_on_the_line_of_our_note_stays_and_ours_goes_beside_it(pair):
+    source = vtt((1, 2, "Yes."), (4, 5, "No (never)."))
+    once = annotated(**pair(source, vtt((1, 2, "Ja.")))).decode()
+    answered = re.sub("(NOTE .*)", r"\1 Ann: fine", once)
+    assert annotated(message_for=lambda _: None, **pair(source, answered)).decode() == answered
+    twice = annotated(**pair(source, answered))
+    assert (twice.count(b"NOTE"), twice.count(b"Ann: fine")) == (4, 2)
+    assert annotated(**pair(source, twice)) == twice

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from starlette.exceptions import HTTPException
 
 from joint_qe import Estimate, JointQeError
+from joint_qe.formats.delimited import header_of_empty
 from joint_qe.formats.format import Reading
 from joint_qe.formats.outputs import writing_file
 from joint_qe.formats.own_columns import write_own_rows
@@ -73,7 +74,7 @@ def test_an_uploaded_table_keeps_its_title_and_empty_rows():
     [
         (b"src,mt,qe_score\na,b,4\n", b"src,mt,qe_score,qe_score_2,qe_decision,qe_findings\na,b,4,70,review,\n"),
         (
-            b'src;mt;qe_score;me;qe_decision;qe_findings;qe_note\r\na;b;1;"007";accept;"x;y";mine\r\n;;\r\n',
+            b'src;mt;qe_score;me;qe_decision;qe_findings;qe_note\r\na;b;1;"007";review;"copy; loop";mine\r\n;;\r\n',
             b'src;mt;qe_score;me;qe_decision;qe_findings;qe_note\r\na;b;70;"007";review;;mine\r\n;;\r\n',
         ),
         (
@@ -106,7 +107,7 @@ def test_the_limit_is_on_segments_and_not_on_other_cells():
 
 def test_a_finding_stays_text_in_a_spreadsheet():
     found = [Finding("=cmd", 'a, "b"', 0, 1)]
-    assert answer("f.csv", "src,mt\na,b\n", findings=found).endswith(',"\'=cmd: a, ""b"""\n')
+    assert answer("f.csv", "src,mt\na,b\n", findings=found).endswith(',"\'=cmd: a, ""b"" [11d2]"\n')
 
 
 @pytest.mark.parametrize(
@@ -210,3 +211,43 @@ def test_but_for_our_keys_json_holds_all_that_it_held(tmp_path_factory, rows, is
         assert list(new.items())[: len(old)] == list(old.items())
         assert list(new.values())[len(old) :][:2] == [50, "review"]
     assert answer(path, once) == once
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        b"4/5,approved by Anna,checked on Monday",
+        b"50,review,untranslated: the translation is missing - Anna: on purpose",
+        b"50,accept,untranslated: the translation is missing",
+    ],
+)
+def test_what_a_person_typed_under_our_headers_stays(typed):
+    header, rows = b"src,mt,qe_score,qe_decision,qe_findings", [b"a,b,1,accept,", b"c,d," + typed]
+    once = kept("f.csv", b"\n".join([header, *rows]))
+    ours = [b",qe_score_2,qe_decision_2,qe_findings_2", b",50,review,", b",50,review,"]
+    assert once.splitlines() == [old + new for old, new in zip([header, *rows], ours, strict=True)]
+    assert kept("f.csv", once) == once
+
+
+def test_findings_of_any_wording_are_replaced():
+    once = answer("f.csv", "src,mt\na,b\n", findings=[Finding("glossary", "a should be b c", 0, 1)])
+    assert answer("f.csv", once) == "src,mt,qe_score,qe_decision,qe_findings\na,b,50,review,\n"
+
+
+def test_a_table_with_no_rows_keeps_its_header():
+    Path("f.csv").write_text("Job 7\nsource,target\n\n")
+    write_own_rows(stream := io.StringIO(), [], lambda: header_of_empty("csv", "f.csv", Reading()))
+    assert stream.getvalue() == "Job 7\nsource,target,qe_score,qe_decision,qe_findings\n\n"
+
+
+@pytest.mark.parametrize("header", ["Source,German,French", "English,Target", "Source,de-DE"])
+def test_a_table_whose_headers_are_languages_is_refused_with_the_fix(header):
+    with pytest.raises(JointQeError, match="--column src=English --column mt=German"):
+        kept("f.csv", f"{header}\na,b,c\n".encode(), lang="en-de")
+
+
+@pytest.mark.parametrize(("name", "around", "place"), [("f.jsonl", "{}", "line"), ("f.json", "[{}]", "item")])
+def test_rival_keys_name_the_file_once(name, around, place):
+    Path(name).write_text(around.format('{"source": "a", "translation": "b", "target": "c"}'))
+    with pytest.raises(JointQeError, match=f"^{name}, {place} 1: both 'target' and 'translation' could be mt"):
+        list(read_examples(name, Reading()))

@@ -77,3 +77,12 @@ def test_filter_leaves_each_unit_its_source_and_a_translation():
     assert languages(filtered(path)) == [["en", "fr"]]
     assert languages(filtered(memory({"en": "BAD", "de": "gut", "fr": "bon"}), lang="de-en")) == [["en", "fr"]]
     assert languages(filtered(memory({"en": "a", "de": "BAD"}))) == []
+
+
+def test_a_property_that_a_person_has_changed_stays():
+    once = annotated(memory({"en": "door", "de": "BAD"}))
+    answered = once.replace(b">review<", b">fine, says Ann<").replace(b"]</prop>", b"] Ann: no</prop>")
+    twice = annotated(saved("b.tmx", answered))
+    ours = etree.fromstring(once).xpath("//prop/text()")
+    assert etree.fromstring(twice).xpath("//prop/text()") == ["fine, says Ann", f"{ours[2]} Ann: no", *ours]
+    assert annotated(saved("b.tmx", twice)) == twice

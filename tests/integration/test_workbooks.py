@@ -14,6 +14,7 @@ from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
@@ -30,7 +31,7 @@ CASES = Path(__file__).parents[1] / "cases"
 OURS = ["qe_score", "qe_decision", "qe_findings", "qe_translation"]
 ROWS = [["source", "target"], ["The door", "Die Tür"], ["The cat", "Die Katze"]]
 PAIRS = [tuple(row) for row in ROWS[1:]]
-SHEET, YELLOW = "xl/worksheets/sheet1.xml", PatternFill("solid", "FFFF00")
+SHEET, BOOK, YELLOW = "xl/worksheets/sheet1.xml", "xl/workbook.xml", PatternFill("solid", "FFFF00")
 
 
 @pytest.fixture(autouse=True)
@@ -140,6 +141,11 @@ def test_a_far_cell_is_not_padded_up_to():
     assert values(checked(CASES / "wide-1000.xlsx"))[1000] == ["a", "b", 50, "review", "", "b"]
 
 
+def without_checksums(book):
+    book = re.sub('<definedName name="joint_qe_[0-9a-f]+" hidden="1">1</definedName>', "", book)
+    return re.sub("<definedNames ?(/|></definedNames)>", "", book)
+
+
 def edited(path, change):
     book = openpyxl.load_workbook(path)
     change(book.active)
@@ -181,7 +187,7 @@ def test_a_hidden_sheet_is_left_alone_and_counted(state, caplog):
     assert [src for src, _ in pairs(path)] == ["Your trial ends in 14 days.", "Open the door."]
     assert "left alone: 1 hidden sheet" in caplog.text
     old, new = zipfile.ZipFile(path), zipfile.ZipFile(checked(path))
-    assert [part for part in old.namelist() if old.read(part) != new.read(part)] == [SHEET]
+    assert [part for part in old.namelist() if old.read(part) != new.read(part)] == [SHEET, BOOK]
 
 
 def test_lang_chooses_the_source_and_must_agree_with_the_headers():
@@ -308,4 +314,78 @@ def test_but_for_our_columns_a_workbook_holds_all_that_it_held(tmp_path_factory,
     first_of_ours(before, checked(before, name=once))
     assert checked(once, name=twice).read_bytes() == once.read_bytes()
     old, new = (zipfile.ZipFile(io.BytesIO(path.read_bytes())) for path in (before, once))
-    assert [part for part in new.namelist() if old.read(part) != new.read(part)] == [SHEET]
+    assert without_checksums(new.read(BOOK).decode()) == without_checksums(old.read(BOOK).decode())
+    assert [part for part in new.namelist() if old.read(part) != new.read(part)] == [SHEET, BOOK]
+
+
+def as_first_release(path):
+    return rewritten(path, lambda parts: parts.update({BOOK: without_checksums(parts[BOOK])}))
+
+
+@pytest.mark.parametrize("saved_by", [str, as_first_release])
+@pytest.mark.parametrize(
+    ("place", "typed", "added"), [("E2", "Anna: keep it", "findings"), ("F2", "Die Tür!", "translation")]
+)
+def test_a_comment_or_a_correction_in_our_columns_stays(saved_by, place, typed, added):
+    path = edited(saved_by(checked(saved())), lambda sheet: sheet.__setitem__(place, typed))
+    sheet = openpyxl.load_workbook(twice := checked(path, score=70, name="twice.xlsx")).active
+    assert [cell.value for cell in sheet[1]] == [*ROWS[0], *OURS, f"qe_{added}_2"]
+    assert (sheet[place].value, sheet["C2"].value) == (typed, 70)
+    assert Path(checked(twice, score=70, name="thrice.xlsx")).read_bytes() == Path(twice).read_bytes()
+
+
+@pytest.mark.parametrize(("place", "typed"), [("C2", 90), ("D2", "accept")])
+def test_a_persons_verdict_stays_though_we_might_have_written_it(place, typed):
+    twice = checked(edited(checked(saved()), lambda sheet: sheet.__setitem__(place, typed)), name="twice.xlsx")
+    assert openpyxl.load_workbook(twice).active[place].value == typed
+
+
+def test_a_mended_and_sorted_workbook_gains_no_columns_and_keeps_its_names():
+    def name(sheet):
+        sheet.parent.defined_names["mine"] = DefinedName("mine", attr_text="Sheet!$A$1")
+
+    def mend(sheet):
+        sheet["B2"] = "Das Tor"
+        sheet.move_range("A2:F2", rows=2)
+
+    twice = checked(edited(checked(saved(change=name), score=12.3456), mend), score=70, name="twice.xlsx")
+    assert values(twice)[3] == ["The door", "Das Tor", 70, "review", "", "Das Tor"]
+    names = openpyxl.load_workbook(twice).defined_names
+    assert (names["mine"].attr_text, len(names)) == ("Sheet!$A$1", 5)
+
+
+@pytest.mark.parametrize(
+    ("headers", "lang", "expected"),
+    [
+        (["Source", "German", "French"], "en-de", ("Source", "German")),
+        (["French", "German", "Source text"], "en-fr", ("Source text", "French")),
+        (["de-DE", "Source"], None, ("Source", "de-DE")),
+        (["Source", "de-DE"], "en-de", ("Source", "de-DE")),
+        (["Target", "English"], None, ("English", "Target")),
+        (["English", "French", "Target"], "fr-de", ("French", "Target")),
+        (["Target (German)", "English"], None, ("English", "Target (German)")),
+        (["Source file", "English", "German"], None, ("English", "German")),
+    ],
+)
+def test_a_header_that_states_its_side_is_that_side(headers, lang, expected):
+    path = saved([headers, [f"Words under {each}" for each in headers]])
+    assert pairs(path, lang=lang) == [tuple(f"Words under {each}" for each in expected)]
+
+
+@pytest.mark.parametrize(
+    ("headers", "reading", "fix"),
+    [
+        (["Source", "German", "French"], {}, "choose one, as in --lang en-de"),
+        (["Source", "German", "French"], {"lang": "de-it"}, "mend --lang"),
+        (["Source", "German", "French"], {"lang": "en-de", "columns": {"mt": "French"}}, "--lang says en-de"),
+        (["English", "Target"], {"lang": "de-en"}, "mend --lang"),
+        (["English", "German", "Target"], {"lang": "en-de"}, "give --column"),
+    ],
+)
+def test_headers_that_leave_a_doubt_are_refused(headers, reading, fix):
+    with pytest.raises(JointQeError, match=fix):
+        pairs(saved([headers, ["Some words"] * len(headers)]), **reading)
+
+
+def test_a_title_that_lists_the_sides_is_no_header():
+    assert pairs(saved([["Source", "English"], ["Target", "German"], ["en", "de"], *ROWS[1:]])) == PAIRS

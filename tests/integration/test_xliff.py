@@ -350,3 +350,64 @@ def test_the_commands_reopen_only_on_request_and_filter_validly(cli, shipped):
         assert values(Path("out.xlf").read_bytes(), "segment", "state") == [state]
     assert cli("filter", "-i", CASES / "only_unit.xlf", "-o", "out.xlf", "--min-score", 0, "--drop-findings")[0] == 0
     assert outline(etree.parse("out.xlf").getroot()) == {"xliff": [{"file": [{"group": []}]}]}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: xliff_1(unit_1()),
+        lambda: xliff_2(unit_2()),
+        lambda: xliff_1(trados_unit(trados_target("BAD"))),
+        lambda: xliff_1(unit_1(unit='mq:status="Edited"')),
+    ],
+)
+def test_a_reply_inside_our_note_stays_and_ours_goes_beside_it(make):
+    def notes(content):
+        return [node for name in ("note", "Comment", "comment") for node in found(content, name)]
+
+    ours, reply = xml.text_bytes(NOTE), f"{NOTE} Ann: fine"
+    answered = saved("c.xlf", annotated(make()).replace(ours, ours + b" Ann: fine"))
+    assert [node.text for node in notes(annotated(answered, nothing))] == [reply]
+    twice = annotated(answered)
+    assert sorted(node.text for node in notes(twice)) == [NOTE, reply]
+    assert len(set(identifiers := values(twice, "comment", "id") + values(twice, "cmt-def", "id"))) == len(identifiers)
+    assert annotated(saved("c.xlf", twice)) == twice
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "score 0.512",
+        "review, score 71: number: 50 differs from the source's 5, 1,000",
+        'segment 2: review, score 9: copy; tag: &lt;g id="1"> is missing from the translation; major: a (b) (73%)',
+        "review, score 60: critical omission: not (51%); glossary: user account should be Konto",
+        "review, score 60: language: the translation reads as French, not German",
+        "review, score 60: inconsistent: #9 translates this source in another way",
+    ],
+)
+@pytest.mark.parametrize("reply", ["", " ok", " -- Anna: wants 50", "; no", " sure (100%)", " but it should be Kto"])
+def test_a_note_without_a_checksum_is_known_by_its_wording(text, reply):
+    copy = annotated(xliff_1(unit_1(after=f'<note from="joint-qe">{text}{reply}</note>')), nothing)
+    assert len(found(copy, "note")) == bool(reply)
+
+
+def in_context(kind, text, purpose="information"):
+    return f'<context-group purpose="{purpose}"><context context-type="{kind}">{text}</context></context-group>'
+
+
+@pytest.mark.parametrize(
+    ("make", "context"),
+    [
+        (lambda: xliff_1(unit_1(unit='resname="verb"')), "verb"),
+        (
+            lambda: xliff_1(f'<group resname="Menu">{unit_1(after=in_context("x-mmq-context", "a"))}</group>'),
+            "Menu | a",
+        ),
+        (lambda: xliff_1(unit_1(after='<note from="meaning">verb</note><note from="Ann">Hm</note>')), "verb"),
+        (lambda: xliff_1(unit_1(after=in_context("linenumber", 7) + in_context("x-path", "a", "location"))), None),
+        (lambda: xliff_2(unit_2().replace("<unit ", '<unit name="verb" ')), "verb"),
+        (lambda: xliff_2(unit_2().replace("<seg", '<notes><note category="meaning">verb</note></notes><seg')), "verb"),
+    ],
+)
+def test_a_units_name_or_meaning_is_its_context_and_its_place_in_the_code_is_not(make, context):
+    assert [row.context for row in rows(make())] == [context]

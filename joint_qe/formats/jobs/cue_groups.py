@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from joint_qe.formats.jobs.cues import Cue
+from joint_qe.text.copies import is_copy
 
 _ENDS_SENTENCE = re.compile(r"""[.!?…。！？؟।♪\])]["'’”»」]*\s*(?:</\w+>\s*)*$""")
 _MOST_CUES = 4
@@ -30,6 +31,10 @@ class Group:
         return bool(self.sources and self.targets)
 
     @property
+    def is_copied(self) -> bool:
+        return is_copy(*(" ".join(cue.shown for cue in side) for side in (self.sources, self.targets)))
+
+    @property
     def start(self) -> float:
         return min(side[0].start for side in (self.sources, self.targets) if side)
 
@@ -47,8 +52,10 @@ def groups_of(sources: Sequence[Cue], targets: Sequence[Cue]) -> list[Group]:
 
 
 def _goes_on(sentence: Group, group: Group) -> bool:
-    """A cue that the other side lacks stands alone, or the rest of its sentence would hide that."""
+    """A cue that the other side lacks or copies stands alone, or the rest of its sentence would hide that."""
     if not (sentence.is_paired and group.is_paired) or len(sentence.sources) >= _MOST_CUES:
+        return False
+    if sentence.is_copied or group.is_copied:
         return False
     pause = group.start - max(sentence.sources[-1].end, sentence.targets[-1].end)
     return pause < _LONGEST_PAUSE and not _ENDS_SENTENCE.search(sentence.sources[-1].text)
@@ -69,13 +76,22 @@ def _on_screen_together(sources: Sequence[Cue], targets: Sequence[Cue]) -> list[
 
 
 def _links(sources: Sequence[Cue], targets: Sequence[Cue]) -> list[tuple[Cue, Cue]]:
-    """Cues with the same times are linked to no others, so a long caption does not stand in for the speech under it."""
+    """Cues with the same times are linked to no others, so a long caption does not stand in for the speech under it.
+
+    Nor is a copy, which a translated neighbour would hide.
+    """
     twins = [*_twins(sources, targets), *_twins(targets, sources)]
-    taken = {cue for cue, _ in twins}
-    sources, targets = ([cue for cue in side if cue not in taken] for side in (sources, targets))
+    sources, targets = _unlinked(sources, twins), _unlinked(targets, twins)
+    copies = [(cue, other) for cue, other in _overlaps(sources, targets) if is_copy(cue.shown, other.shown)]
+    sources, targets = _unlinked(sources, copies), _unlinked(targets, copies)
     overlaps = [*_overlaps(sources, targets), *_overlaps(targets, sources)]
     taken = {cue for link in overlaps for cue in link}
-    return [*twins, *overlaps, *_drifted(sources, targets, taken), *_drifted(targets, sources, taken)]
+    return [*twins, *copies, *overlaps, *_drifted(sources, targets, taken), *_drifted(targets, sources, taken)]
+
+
+def _unlinked(cues: Sequence[Cue], links: Sequence[tuple[Cue, Cue]]) -> list[Cue]:
+    taken = {cue for link in links for cue in link}
+    return [cue for cue in cues if cue not in taken]
 
 
 def _twins(cues: Sequence[Cue], others: Sequence[Cue]) -> Links:

@@ -17,6 +17,7 @@ _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,9}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?![\d:])")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\d+[:.,]\d[\d:.,\s]*+[-–—]*[>→]")
 _OTHER_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b")
+_STYLING = re.compile(r"</?[A-Za-z][^<>]*>|\{\\[^{}]*\}|[\u200b-\u200f\u202a-\u202e]")
 _VTT_ONLY = re.compile(r"</?(?:v|c|lang)(?:[.\s][^<>]*)?>|<[\d:.]+>")
 
 
@@ -33,6 +34,11 @@ class Cue:
     @property
     def duration(self) -> float:
         return self.end - self.start
+
+    @property
+    def shown(self) -> str:
+        """The text without its styling."""
+        return _STYLING.sub("", self.text)
 
 
 def has_vtt_header(lines: Sequence[str]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from joint_qe.formats.jobs.comment_stamps import comment_date, comment_id
 from joint_qe.formats.jobs.units import AUTHOR
+from joint_qe.formats.jobs.xliff_notes import is_untouched
 from joint_qe.formats.jobs.xml import Edit, Node, XmlFile, tagged, text_bytes
 
 NAMESPACE = "MQXliff"
@@ -25,11 +26,14 @@ def reopened(file: XmlFile, node: Node, prefix: str) -> Iterator[Edit]:
 def comments(file: XmlFile, node: Node, prefix: str, texts: list[str]) -> Iterator[Edit]:
     holder = node.extension("comments", NAMESPACE)
     earlier = list(holder.descendants("comment")) if holder else []
-    ours = [comment for comment in earlier if comment.attributes.get("creatoruser") == AUTHOR]
+    ours = [comment for comment in earlier if is_untouched(comment, "creatoruser")]
     dates = {comment.attributes.get("id"): comment.attributes.get("time") for comment in ours}
+    taken = {comment.attributes.get("id") for comment in earlier} - dates.keys()
     added = []
     for text in texts:
         identifier = comment_id(*map(node.inherited, ("original", "id", f"{prefix}segmentguid")), text)
+        while identifier in taken:
+            identifier = comment_id(identifier)
         attributes = (
             f'id="{identifier}" creatoruser="{AUTHOR}" time="{comment_date(dates.get(identifier))}" '
             'deleted="false" category="0" appliesto="Row" origin="User"'

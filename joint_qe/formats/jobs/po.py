@@ -1,6 +1,5 @@
 """gettext catalogues. A copy gains only comments, so it compiles as the original does, unless it is to be reopened."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, groupby
@@ -13,9 +12,10 @@ from joint_qe.formats.jobs.po_header import Header
 from joint_qe.formats.jobs.po_syntax import Entry, Token, entries, tokens
 from joint_qe.formats.jobs.text_file import Splice, TextFile
 from joint_qe.formats.jobs.units import AUTHOR, Unit, gets_note, is_doubtful, note, rows_of, with_estimates
+from joint_qe.formats.own_wording import is_our_note, marked_note
 from joint_qe.records import PLURAL_FORM, Estimate
 
-_OUR_COMMENT = re.compile(rf"# {AUTHOR}: (?:msgstr\[\d+\]: )?(?:review|score)\b")
+_OURS = f"# {AUTHOR}: "
 _FLAGS = ("#,", "#!")
 
 
@@ -108,17 +108,17 @@ def _first(entry: Entry, openings: tuple[str, ...]) -> Token:
     return next((comment for comment in entry.comments if comment.text.startswith(openings)), entry.keyword)
 
 
-def _notes(entry: Entry, estimates: list[Estimate | None]) -> Iterator[str]:
+def _notes(file: TextFile, entry: Entry, estimates: list[Estimate | None]) -> Iterator[str]:
     for form, estimate in enumerate(estimates):
         if estimate and gets_note(estimate):
             text = f"msgstr[{form}]: " * (entry.plural is not None) + inert(note(estimate))
-            # A final backslash would make the next line a part of the comment.
-            yield f"# {AUTHOR}: {text}" + "." * text.endswith("\\")
+            # No marked note ends in a backslash, which would make the next line a part of the comment.
+            yield _OURS + marked_note(file.as_written(text))
 
 
 def _splices(file: TextFile, entry: Entry, estimates: list[Estimate | None], reopens: bool) -> Iterator[Splice]:
     """gettext's order is the translators' comments, the programmers', the flags, and then the previous source."""
-    above = {_first(entry, ("#.", "#:", *_FLAGS, "#|")): list(_notes(entry, estimates))}
+    above = {_first(entry, ("#.", "#:", *_FLAGS, "#|")): list(_notes(file, entry, estimates))}
     if reopens and any(entry.translations) and any(map(is_doubtful, estimates)):
         # Of several lines of flags, msgfmt heeds only the last.
         flags = next((comment for comment in reversed(entry.comments) if comment.text.startswith(_FLAGS)), None)
@@ -130,10 +130,9 @@ def _splices(file: TextFile, entry: Entry, estimates: list[Estimate | None], reo
 
 
 def _earlier_notes(text: str) -> Iterator[Splice]:
-    """Only a comment's first line is ours: a backslash at its end may have joined the user's next line to it."""
     for token in tokens(text):
-        if _OUR_COMMENT.match(token.text):
-            yield Splice(token.start, token.start + (token.text.find("\n") + 1 or len(token.text)))
+        if token.text.startswith(_OURS) and is_our_note(token.text.removeprefix(_OURS)):
+            yield Splice(token.start, token.end)
 
 
 def _read(path: str | Path, reading: Reading) -> Rows:

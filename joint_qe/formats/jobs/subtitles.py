@@ -11,16 +11,17 @@ from joint_qe.errors import JointQeError, inert
 from joint_qe.formats.files import read_bytes, read_lines, shown
 from joint_qe.formats.format import Format, Reading, Rows
 from joint_qe.formats.jobs.cue_groups import Group, groups_of
-from joint_qe.formats.jobs.cues import NOTE_IN_SRT, NOTE_IN_VTT, Cue, cues_of, has_vtt_header
+from joint_qe.formats.jobs.cues import NOTE_IN_SRT, Cue, cues_of, has_vtt_header
 from joint_qe.formats.jobs.text_file import Splice, TextFile
 from joint_qe.formats.jobs.units import AUTHOR, Unit, gets_note, note, rows_of, with_estimates
+from joint_qe.formats.own_wording import is_our_note, marked_note
 from joint_qe.records import Estimate
 
 Place = Cue | None
 """The cue of the translation that a note goes above, or None for the end of the file."""
 
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
-_STYLING = re.compile(r"</?[A-Za-z][^<>]*>|\{\\[^{}]*\}|[\u200b-\u200f\u202a-\u202e]")
+_OURS = f"NOTE {AUTHOR}: "
 
 
 def _cues(path: str | Path, lines: Sequence[str]) -> list[Cue]:
@@ -46,7 +47,7 @@ def _source_cues(path: str | Path, reading: Reading) -> list[Cue]:
 
 
 def _shows_text(cue: Cue) -> bool:
-    return bool(_STYLING.sub("", cue.text).strip())
+    return bool(cue.shown.strip())
 
 
 def _units(path: str | Path, lines: Sequence[str], reading: Reading) -> list[Unit[Place]]:
@@ -104,7 +105,7 @@ def _annotate_vtt(path: str, reading: Reading, estimates: Iterable[Estimate]) ->
     notes: dict[int, list[str]] = defaultdict(list)
     for unit, estimate in with_estimates(_units(path, lines, reading), estimates):
         if estimate and gets_note(estimate):
-            notes[unit.place.block if unit.place else len(lines)].append(_note_block(unit, estimate, file.line_end))
+            notes[unit.place.block if unit.place else len(lines)].append(_note_block(file, unit, estimate))
     splices = []
     for number, blocks in notes.items():
         # Without an empty line above it, a note would be a part of the cue before.
@@ -122,7 +123,7 @@ def _lines_and_starts(text: str) -> tuple[list[str], list[int]]:
 def _earlier_notes(text: str) -> Iterator[Splice]:
     lines, starts = _lines_and_starts(text)
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], None], strict=True)):
-        if not NOTE_IN_VTT.match(line):
+        if not (line.startswith(_OURS) and is_our_note(line.removeprefix(_OURS))):
             continue
         if below and below.strip() and "-->" not in below:  # someone has answered our note, and that stays a note
             yield Splice(starts[number], starts[number] + len(line), "NOTE")
@@ -130,10 +131,10 @@ def _earlier_notes(text: str) -> Iterator[Splice]:
             yield Splice(starts[number], starts[number + 1 + (below == "" and not lines[number - 1].strip())])
 
 
-def _note_block(unit: Unit[Place], estimate: Estimate, line_end: str) -> str:
+def _note_block(file: TextFile, unit: Unit[Place], estimate: Estimate) -> str:
     """A dropped cue is not there to be seen, so its note gives its time and its source."""
     text = note(estimate) + ("" if unit.mt else f" (at {unit.id}: {unit.src})")
-    return f"NOTE {AUTHOR}: {inert(text).replace('-->', '--&gt;')}{line_end * 2}"
+    return _OURS + marked_note(file.as_written(inert(text).replace("-->", "--&gt;"))) + file.line_end * 2
 
 
 SRT = Format(suffixes=(".srt",), read=_read_srt, annotate=_annotate_srt, holds_notes=False, is_job=True)

@@ -42,6 +42,9 @@ class TextFile:
             raise JointQeError(f"{shown(self._path)}: notes would spoil its {self.codec} text; save it as UTF-8")
         return copy
 
+    def as_written(self, text: str) -> str:
+        return text.encode(self.codec, "backslashreplace").decode(self.codec)
+
     def _size(self, start: int, end: int) -> int:
         return len(self.text[start:end].encode(self.codec, "replace"))
 

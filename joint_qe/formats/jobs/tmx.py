@@ -20,6 +20,7 @@ from joint_qe.formats.jobs.units import (
     with_estimates,
 )
 from joint_qe.formats.jobs.xml import Edit, Node, XmlFile, element, text_bytes
+from joint_qe.formats.own_wording import is_our_value, marked_remarks
 from joint_qe.language_pairs import closest_language, split_pair
 from joint_qe.records import Estimate
 
@@ -98,11 +99,15 @@ def _units(file: XmlFile, lang: str | None) -> Iterator[Unit[_Place]]:
 
 
 def _earlier_properties_removed(file: XmlFile, node: Node) -> Iterator[Edit]:
-    return (file.removal(own) for own in node.children("prop") if own.attributes.get("type", "").startswith(_OURS))
+    for own in node.children("prop"):
+        kind = own.attributes.get("type", "")
+        if kind.startswith(_OURS) and is_our_value(kind.removeprefix(_OURS), " ".join(own.text.split())):
+            yield file.removal(own)
 
 
 def _properties(file: XmlFile, node: Node, estimate: Estimate) -> Edit:
-    values = {"score": score_text(estimate), "decision": estimate.decision, "findings": remarks(estimate)}
+    findings = marked_remarks(remarks(estimate))
+    values = {"score": score_text(estimate), "decision": estimate.decision, "findings": findings}
     added = [element(node, "prop", f'type="{_OURS}{name}"', text_bytes(text)) for name, text in values.items() if text]
     following = node.children("seg", "tuv")
     return file.before(following[0], *added) if following else file.appended(node, *added)

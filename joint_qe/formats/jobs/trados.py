@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from joint_qe.formats.jobs.comment_stamps import comment_date, comment_id
 from joint_qe.formats.jobs.units import AUTHOR, gets_note, is_doubtful, note
+from joint_qe.formats.jobs.xliff_notes import is_untouched
 from joint_qe.formats.jobs.xliff_segments import Place, Scored, marked_segments, status_id
 from joint_qe.formats.jobs.xml import Edit, Node, XmlFile, tagged, text_bytes
+from joint_qe.formats.own_wording import marked_note
 
 NAMESPACE = "http://sdl.com/FileTypes/SdlXliff/1.0"
 _CONFIRMED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
@@ -46,7 +48,7 @@ class Comments:
     def _sort(self, definition: Node) -> None:
         """A person's reply shares the definition of our comment, and keeps it in the file."""
         entries = list(definition.descendants("Comment"))
-        ours = [entry for entry in entries if entry.attributes.get("user") == AUTHOR]
+        ours = [entry for entry in entries if is_untouched(entry, "user")]
         if ours and len(ours) == len(entries):
             self._ours[definition.attributes.get("id")] = definition
         else:
@@ -58,7 +60,7 @@ class Comments:
         definitions = definitions_of(node)
         for unit, estimate in scored:
             if definitions and gets_note(estimate):
-                identifier = comment_id(len(self._new), unit.id, text := note(estimate))
+                identifier = comment_id(len(self._new), unit.id, text := marked_note(note(estimate)))
                 while identifier in self._theirs:
                     identifier = comment_id(identifier)
                 self._new.append((identifier, text))

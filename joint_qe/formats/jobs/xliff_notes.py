@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from joint_qe.formats.jobs.units import AUTHOR, gets_note, is_doubtful, note
 from joint_qe.formats.jobs.xliff_segments import Scored
 from joint_qe.formats.jobs.xml import Edit, Node, XmlFile, element, text_bytes
+from joint_qe.formats.own_wording import is_our_note, marked_note
 
 _SIGNED_OFF = ("signed-off", "final", "reviewed")
 _OUR_STATE = f"{AUTHOR}:review"
@@ -12,11 +13,16 @@ _OUR_STATE = f"{AUTHOR}:review"
 
 def note_texts(scored: Scored) -> list[str]:
     noted = [(unit.place.name, estimate) for unit, estimate in scored if gets_note(estimate)]
-    return [f"segment {name}: " * bool(name) + note(estimate) for name, estimate in noted]
+    return [marked_note(f"segment {name}: " * bool(name) + note(estimate)) for name, estimate in noted]
+
+
+def is_untouched(node: Node, author_attribute: str) -> bool:
+    """Whether the note is ours, with nothing that a person has added."""
+    return node.attributes.get(author_attribute) == AUTHOR and is_our_note(node.text)
 
 
 def notes_1(file: XmlFile, node: Node, texts: list[str]) -> Iterator[Edit]:
-    yield from (file.removal(own) for own in node.children("note") if own.attributes.get("from") == AUTHOR)
+    yield from (file.removal(own) for own in node.children("note") if is_untouched(own, "from"))
     if texts:
         last = node.children("source", "seg-source", "target")[-1]
         yield file.after(last, *(element(node, "note", f'from="{AUTHOR}"', text_bytes(text)) for text in texts))
@@ -39,7 +45,7 @@ def state_1(file: XmlFile, node: Node, scored: Scored, reopens: bool, has_own_st
 def notes_2(file: XmlFile, node: Node, texts: list[str]) -> Iterator[Edit]:
     notes = [element(node, "note", f'category="{AUTHOR}"', text_bytes(text)) for text in texts]
     if holder := node.child("notes"):
-        earlier = [own for own in holder.children("note") if own.attributes.get("category") == AUTHOR]
+        earlier = [own for own in holder.children("note") if is_untouched(own, "category")]
         if earlier and not notes and len(earlier) == len(holder.children("note")):
             yield file.removal(holder)
             return

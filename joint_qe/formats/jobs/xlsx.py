@@ -12,8 +12,9 @@ from joint_qe.formats.compression import DAMAGE
 from joint_qe.formats.files import LARGEST_FILE, shown
 from joint_qe.formats.format import Format, Reading, Rows
 from joint_qe.formats.jobs.units import Unit, rows_of, with_estimates
+from joint_qe.formats.jobs.xlsx_checksums import stored_checksums, with_checksums
 from joint_qe.formats.jobs.xlsx_package import Package
-from joint_qe.formats.jobs.xlsx_results import with_results
+from joint_qe.formats.jobs.xlsx_results import checksum_in, checksums_of, earlier_results, with_results
 from joint_qe.formats.jobs.xlsx_sheet import SheetReader, cell_name
 from joint_qe.formats.jobs.xlsx_table import OtherLanguages, Table, find_table, place_of
 from joint_qe.records import Estimate
@@ -103,11 +104,18 @@ def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> byt
     scored, changed = list(estimates), {}  # first, so that a fault of the model's is not taken for damage
     with _opened(path) as package:
         pairs = with_estimates(_units(package, reading), scored)
+        stored, replaced, written = stored_checksums(package), set[str](), set[str]()
         for part, own in groupby(pairs, key=lambda pair: pair[0].place.table.sheet.tab.part):
             rows = [(unit, estimate) for unit, estimate in own if not unit.why_left_alone]
             if rows:
                 by_row = {unit.line: estimate for unit, estimate in rows}
-                changed[part] = with_results(package, rows[0][0].place.table, by_row)
+                table = rows[0][0].place.table
+                earlier = earlier_results(table, by_row, stored)
+                changed[part] = with_results(package, table, by_row, earlier)
+                replaced |= {checksum_in(table, name, column) for name, column in earlier.items()}
+                written |= checksums_of(by_row.values())
+        if changed:
+            changed[package.book] = with_checksums(package, stored - replaced | written)
         return package.with_parts(changed)
 
 

@@ -44,7 +44,7 @@ class Package:
         self._entries = {_key(entry.filename): entry for entry in entries}
         if not (books := self.linked("", "officeDocument")):
             raise refusal
-        self._book = next(iter(books.values()))
+        self.book = next(iter(books.values()))
 
     def xml(self, part: str) -> XmlFile:
         return XmlFile(f"{shown(self.path)}, {part}", self._content(self._entries[_key(part)]))
@@ -70,8 +70,8 @@ class Package:
         return [node for each in parts for node in self.xml(each).elements(*names)]
 
     def tabs(self) -> list[Tab]:
-        parts, tabs = self.linked(self._book, "worksheet"), {}
-        for node in self.xml(self._book).elements("sheet"):
+        parts, tabs = self.linked(self.book, "worksheet"), {}
+        for node in self.xml(self.book).elements("sheet"):
             link = next((value for name, value in node.attributes.items() if name.endswith(":id")), "")
             if link in parts:  # a chart may have a tab too
                 is_hidden = node.attributes.get("state", "visible") != "visible"
@@ -79,10 +79,10 @@ class Package:
         return list(tabs.values())
 
     def has_setting(self, element: str, attribute: str) -> bool:
-        return any(is_true(node.attributes.get(attribute)) for node in self.xml(self._book).elements(element))
+        return any(is_true(node.attributes.get(attribute)) for node in self.xml(self.book).elements(element))
 
     def shared_strings(self) -> list[str]:
-        parts = list(self.linked(self._book, "sharedStrings").values())[:1]
+        parts = list(self.linked(self.book, "sharedStrings").values())[:1]
         present = (part for part in parts if _key(part) in self._entries)
         return [string_of(node) for part in present for node in self.xml(part).elements("si")]
 
@@ -91,7 +91,7 @@ class Package:
         from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 
         codes, styles = dict(BUILTIN_FORMATS), []
-        for node in self.within(self._book, "styles", "numFmt", "xf"):
+        for node in self.within(self.book, "styles", "numFmt", "xf"):
             if node.parent and node.parent.name == "numFmts":
                 codes[int(node.attributes["numFmtId"])] = node.attributes["formatCode"]
             elif node.parent and node.parent.name == "cellXfs":

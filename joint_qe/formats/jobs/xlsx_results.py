@@ -1,6 +1,5 @@
 """Our columns, put into a sheet's XML. A library that saved the whole workbook would drop charts and values."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from xml.sax.saxutils import quoteattr
@@ -8,16 +7,17 @@ from xml.sax.saxutils import quoteattr
 from joint_qe.errors import JointQeError
 from joint_qe.formats.added_names import SCORED_SHEET, earlier_columns, name_of, new_headers
 from joint_qe.formats.jobs.units import remarks
+from joint_qe.formats.jobs.xlsx_checksums import column_checksum
 from joint_qe.formats.jobs.xlsx_package import Package, escaped
 from joint_qe.formats.jobs.xlsx_room import first_free_column
-from joint_qe.formats.jobs.xlsx_sheet import LAST_COLUMN, Area, Sheet, cell_name, cells_of, row_number
+from joint_qe.formats.jobs.xlsx_sheet import LAST_COLUMN, Area, cell_name, cells_of, row_number
 from joint_qe.formats.jobs.xlsx_table import Table, place_of
 from joint_qe.formats.jobs.xml import Edit, Node, XmlFile, element, text_bytes
+from joint_qe.formats.own_wording import is_our_value, is_overruled
 from joint_qe.records import Estimate
 
 _LONGEST_CELL = 32_767
 _WIDTHS = {"score": 10, "decision": 12, "findings": 50, "translation": 50}
-_VALUES = {"score": re.compile(r"[\d.e+-]+"), "decision": re.compile("accept|review")}
 _RED, _AMBER = "FFC00000", "FFB45F06"
 
 Cell = tuple[str, bytes]
@@ -25,9 +25,10 @@ Cell = tuple[str, bytes]
 _EMPTY: Cell = ("", b"")
 
 
-def with_results(package: Package, table: Table, estimates: Mapping[int, Estimate | None]) -> bytes:
+def with_results(
+    package: Package, table: Table, estimates: Mapping[int, Estimate | None], earlier: Mapping[str, int]
+) -> bytes:
     """The sheet's part. `estimates` has each row that was read, with None if it has no score."""
-    earlier = _earlier(table, estimates)
     new = _new(package, table, [name for name in SCORED_SHEET if name not in earlier], estimates)
     headers = dict(zip(new, new_headers(new, table.sheet.texts(table.header)), strict=True))
     file, row = package.xml(table.sheet.tab.part), 0
@@ -45,31 +46,60 @@ def with_results(package: Package, table: Table, estimates: Mapping[int, Estimat
             if row == table.header:
                 cells = {new[name]: _string(node, header) for name, header in headers.items()}
             elif estimate := estimates.get(row):
-                cells = {(earlier | new)[name]: cell for name, cell in _results(node, estimate).items()}
+                cells = {{**earlier, **new}[name]: cell for name, cell in _results(node, estimate).items()}
             else:
-                cells = dict.fromkeys(earlier.values(), _EMPTY) if _is_stale(table, row, earlier) else {}
+                cells = {column: _EMPTY for column in earlier.values() if _value(table, row, column)}
             edits += _placed(file, node, row, cells, restyles=set(new.values()))
     return file.edited(edits)
 
 
-def _earlier(table: Table, rows: Collection[int]) -> dict[str, int]:
-    """An earlier run's columns, but for any that the user has since made their own."""
+def earlier_results(table: Table, rows: Collection[int], checksums: Collection[str]) -> dict[str, int]:
+    """An earlier run's columns, but for any that the user has since made their own. `rows` are those that were read."""
+
+    def is_ours(name: str, column: int) -> bool:
+        merge_at = table.sheet.merges_in(column, column)
+        if any((row, column) in table.sheet.formulas or merge_at(row) for row in rows):
+            return False
+        filled = [row for row in table.sheet.rows if _value(table, row, column)]
+        if checksums:
+            return not filled or checksum_in(table, name, column) in checksums
+        return all(row in rows and _reads_as_ours(table, name, row, column) for row in filled)
+
     headers = [
-        header if (name := name_of(header)) in SCORED_SHEET and not _is_users(table.sheet, name, column, rows) else ""
+        header if (name := name_of(header)) in SCORED_SHEET and is_ours(name, column) else ""
         for column, header in enumerate(table.sheet.texts(table.header), 1)
     ]
     return {name: place + 1 for name, place in earlier_columns(headers, SCORED_SHEET).items()}
 
 
-def _is_users(sheet: Sheet, name: str, column: int, rows: Iterable[int]) -> bool:
-    """Whether the column has something that we never write, such as a formula or a reviewer's own verdict."""
-    merge_at = sheet.merges_in(column, column)
-    for row in rows:
-        text = sheet.text(row, column)
-        is_foreign = text and name in _VALUES and not _VALUES[name].fullmatch(text)
-        if is_foreign or (row, column) in sheet.formulas or merge_at(row):
-            return True
-    return False
+def _reads_as_ours(table: Table, name: str, row: int, column: int) -> bool:
+    """For a workbook with no checksums, such as one from the first release."""
+    text = table.sheet.text(row, column)
+    if name == "translation":
+        return text == _fitted(table.sheet.text(row, table.columns["mt"]))
+    return is_our_value(name, text) and not is_overruled(text, table.sheet.text(row, column + 1))
+
+
+def _value(table: Table, row: int, column: int) -> str:
+    """The text of a cell under the header, unless a formula made it."""
+    return "" if row <= table.header or (row, column) in table.sheet.formulas else table.sheet.text(row, column)
+
+
+def checksum_in(table: Table, name: str, column: int) -> str:
+    return column_checksum(name, (_value(table, row, column) for row in table.sheet.rows))
+
+
+def checksums_of(estimates: Iterable[Estimate | None]) -> set[str]:
+    """Those that `checksum_in` will give for the columns of these estimates."""
+    rows = [
+        (f"{float(_score(own)):.15g}", own.decision or "", _fitted(remarks(own)), _fitted(own.mt))
+        for own in filter(None, estimates)
+    ]
+    return {column_checksum(name, (row[place] for row in rows)) for place, name in enumerate(SCORED_SHEET)}
+
+
+def _score(estimate: Estimate) -> str:
+    return f"{estimate.score:.4g}"
 
 
 def _new(package: Package, table: Table, names: Sequence[str], rows: Iterable[int]) -> dict[str, int]:
@@ -83,12 +113,6 @@ def _new(package: Package, table: Table, names: Sequence[str], rows: Iterable[in
             "so the results have no room; clear its far end, or end the output's name in .csv"
         )
     return {name: column for column, name in enumerate(names, first)}
-
-
-def _is_stale(table: Table, row: int, earlier: Mapping[str, int]) -> bool:
-    """A row with no score now may hold an earlier run's results, or the user's own total."""
-    has_decision = bool(_VALUES["decision"].fullmatch(table.sheet.text(row, earlier.get("decision", 0))))
-    return row > table.header and has_decision and not any((row, at) in table.sheet.formulas for at in earlier.values())
 
 
 def _placed(file: XmlFile, node: Node, row: int, cells: Mapping[int, Cell], restyles: set[int]) -> Iterator[Edit]:
@@ -141,7 +165,7 @@ def _results(row: Node, estimate: Estimate) -> dict[str, Cell]:
         text = _letters(row, "".join(letter for _, letter in own))
         runs.append(element(row, "r", "", (element(row, "rPr", "", style) if colour else b"") + text))
     return {
-        "score": ("", element(row, "v", "", f"{estimate.score:.4g}".encode())),
+        "score": ("", element(row, "v", "", _score(estimate).encode())),
         "decision": _string(row, estimate.decision or ""),
         "findings": _string(row, remarks(estimate)),
         "translation": _inline(row, b"".join(runs)) if runs else _EMPTY,
