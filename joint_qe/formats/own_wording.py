@@ -12,8 +12,9 @@ _TOKEN = r"(?:<[^<>]*>|\{\{?[^{}]*\}\}?|\S+)"
 _TERM = r"(?:(?! should be | must stay )[^:()])+"
 _WORD = r"\w+(?:[-'’]\w+)*"
 _LOST_OR_ADDED = "is missing from the translation|is not in the source"
+_SIGN = "has lost its minus sign|has a minus sign that the source lacks"
 _FINDINGS = {
-    "number": rf"{_NUMBER} (?:is missing from the translation|differs from the source's {_NUMBER})",
+    "number": rf"{_NUMBER} (?:is missing from the translation|{_SIGN}|differs from the source's {_NUMBER})",
     "address": rf"\S+ (?:{_LOST_OR_ADDED})",
     "tag": rf"{_TOKEN} (?:{_LOST_OR_ADDED}|is out of order)",
     "placeholder": rf"{_TOKEN} (?:{_LOST_OR_ADDED}|has moved, and needs a number such as %1\$s)",

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from xml_jobs import NOTE, annotated, nothing, rows, saved, says_bad, texts
+from xml_jobs import MESSAGE, annotated, nothing, rows, saved, says_bad, texts
 
 SDL = "http://sdl.com/FileTypes/SdlXliff/1.0"
 OUR_ELEMENTS = """//*[local-name()='note'][@from='joint-qe' or @category='joint-qe'] | //*[@creatoruser='joint-qe']
@@ -159,7 +159,7 @@ def without_ours(content):
     """The file as lxml reads it, and how many of our notes it had."""
     root = etree.fromstring(content)
     ours = root.xpath(OUR_ELEMENTS)
-    notes = sum(NOTE.partition(": ")[2] in "".join(node.itertext()) for node in ours)
+    notes = sum(f"number: {MESSAGE}" in "".join(node.itertext()) for node in ours)
     identifiers = {node.get("id") for node in ours}
     for mark in root.iterfind(f".//*[@{{{SDL}}}cid]"):
         mark.tag = "unwrap" if mark.get(f"{{{SDL}}}cid") in identifiers else mark.tag
