@@ -19,7 +19,7 @@ from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TextIO
 
-from joint_qe.cli.inputs import Input, add_input_arguments, input_format, is_job
+from joint_qe.cli.inputs import Input, add_input_arguments, input_format, is_job, reading_from
 from joint_qe.cli.outputs import check_copy, write_copy
 from joint_qe.cli.processes import join_processes
 from joint_qe.cli.rules import add_rule_arguments
@@ -27,7 +27,7 @@ from joint_qe.cli.scoring import add_scorer_arguments
 from joint_qe.cli.stored import add_scored_argument, estimates_of, open_rows
 from joint_qe.decisions.filtering import Entry, Rule, judge
 from joint_qe.errors import JointQeError
-from joint_qe.formats.delimited import start_table
+from joint_qe.formats.delimited import header_of_empty, start_table
 from joint_qe.formats.format import Writing
 from joint_qe.formats.journal import Journal, journal_beside
 from joint_qe.formats.outputs import writing_files
@@ -68,6 +68,8 @@ def run(args: argparse.Namespace) -> None:
     with journal_beside(args.output[0], args.resume, args.keep_columns) as journal, writing_files(paths) as streams:
         first = list(islice(source.examples, 1))
         header = first[0].header if first else None
+        if not first and args.input and input_format(args) in ("csv", "tsv") and Path(args.input).is_file():
+            header = header_of_empty(input_format(args), args.input, reading_from(args))
         rejected = Rejected(streams.pop(), args.rejected, header, args.keep_columns) if args.rejected else None
         if header:
             start_table(streams[0], args.output[0], format_of(args.output[0], ""))

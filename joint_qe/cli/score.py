@@ -13,6 +13,7 @@ import argparse
 import sys
 from collections import deque
 from dataclasses import replace
+from functools import partial
 from itertools import tee
 
 from joint_qe.cli.flags import refuse_unused
@@ -23,7 +24,7 @@ from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import add_options, add_scorer_arguments, build_scorer
 from joint_qe.errors import JointQeError
-from joint_qe.formats.delimited import start_table
+from joint_qe.formats.delimited import header_of_empty, start_table
 from joint_qe.formats.format import Writing
 from joint_qe.formats.journal import journal_beside
 from joint_qe.formats.outputs import writing_files
@@ -107,7 +108,8 @@ def run(args: argparse.Namespace) -> None:
                 write_estimates(table, rows, "csv", Writing(path))
         elif args.keep_columns:
             start_table(stream, args.output, kind)
-            write_own_rows(stream, zip(estimates, own_rows, strict=True))
+            if_empty = partial(header_of_empty, kind, args.input, reading_from(args))
+            write_own_rows(stream, zip(estimates, own_rows, strict=True), if_empty)
         else:
             lang = args.lang or (source.first and source.first.lang) or scorer.lang
             writing = Writing(args.output, args.input, source.systems, lang, scorer.footprint, wmt)

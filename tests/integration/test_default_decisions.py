@@ -114,6 +114,13 @@ def test_filter_keeps_a_rightly_copied_name_that_is_accepted(run):
     assert [json.loads(run("filter", "-i", "copies.jsonl", "--accepted")[0])["mt"]] == ["Microsoft Teams"]
 
 
+@pytest.mark.parametrize("command", [["filter", "--accepted"], ["score", "--keep-columns"]])
+def test_a_table_with_no_rows_keeps_its_header(run, command):
+    Path("none.csv").write_text("Key;Source;Target\n")
+    run(*command, "-i", "none.csv", "-o", "out.csv")
+    assert Path("out.csv").read_text("utf-8-sig").startswith("Key;Source;Target")
+
+
 def test_a_language_pair_that_no_row_has_is_refused(run, cli):
     rows = [{"src": "Save", "mt": "Enregistrer", "lang": "en-fr"}, {"src": "Save", "mt": "Speichern"}]
     run("score", "-i", tiny.write_jsonl(Path("rows.jsonl"), rows), "--lang", "en-de")

@@ -224,7 +224,8 @@ def test_a_workbook_gets_columns_and_coloured_words_and_loses_nothing(check, cap
     assert cell.data_type != "f"
     assert "13" in [run.text for run in cell.value if not isinstance(run, str) and run.font.color.rgb == "FFC00000"]
     old, new = zipfile.ZipFile("in.xlsx"), zipfile.ZipFile("once.xlsx")
-    assert [part for part in old.namelist() if old.read(part) != new.read(part)] == ["xl/worksheets/sheet1.xml"]
+    changed = {part for part in old.namelist() if old.read(part) != new.read(part)}
+    assert changed == {"xl/worksheets/sheet1.xml", "xl/workbook.xml"}  # the second has our columns' checksums
     assert "the sheet 'Notes' has no source and translation" in caplog.text
 
 
