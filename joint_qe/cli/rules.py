@@ -46,7 +46,7 @@ class RuleChecks:
         compares_rows = self.is_job and args.compares_rows and not is_stream
         calibration = Calibration.load(Path(args.calibration)) if getattr(args, "calibration", None) else None
         self._is_always_on = self.is_job or calibration is not None
-        self._checker = Checker(glossary, args.lang or default_lang, calibration, compares_rows)
+        self._checker = Checker(glossary, getattr(args, "lang", None) or default_lang, calibration, compares_rows)
         self.summary = self._checker.load_terms(langs)
 
     def __call__(self, segment: Segment, estimate: Estimate) -> Estimate:

@@ -69,8 +69,7 @@ class Checker:
         if not findings:
             findings += _own_findings(segment, plain_src, plain_mt, lang)
             findings += glossary.findings(segment.src, plain_src, plain_mt) if glossary else ()
-        if self._compares_rows and not findings:  # a translation with a fault is no model for the others
-            findings += self._inconsistencies(segment)
+            findings += self._inconsistencies(segment, is_sound=not findings) if self._compares_rows else ()
         return replace(estimate, findings=findings, decision="review" if findings else estimate.decision)
 
     def _terms_between(self, lang: str | None) -> dict[str, list[str]]:
@@ -81,11 +80,13 @@ class Checker:
             self._glossaries[lang] = Glossary(self._terms_between(lang))
         return self._glossaries.get(lang)
 
-    def _inconsistencies(self, segment: Segment) -> Iterator[Finding]:
+    def _inconsistencies(self, segment: Segment, is_sound: bool) -> Iterator[Finding]:
+        """Only a translation with no other finding becomes the one that later rows are held to."""
         if segment.src.strip() and segment.mt.strip():
             key = _digest(f"{[segment.system, segment.lang, segment.context]} {segment.src}")
-            first, where = self._first.setdefault(key, (_digest(segment.mt), segment.id))
-            if first != _digest(segment.mt):
+            own = _digest(segment.mt), segment.id
+            first, where = self._first.setdefault(key, own) if is_sound else self._first.get(key, own)
+            if first != own[0]:
                 yield Finding("inconsistent", f"#{where} translates this source in another way", 0, len(segment.mt))
 
 
