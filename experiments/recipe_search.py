@@ -57,7 +57,7 @@ def print_table(unseen: Path, against: str) -> None:
         right, wrong = scores[len(rated) :].reshape(-1, 2).T
         caught = (wrong < np.quantile(right, FALSE_ALARMS)).mean()
         lead = "" if name == against else f"{low:+.3f} to {high:+.3f}".replace("0.", ".")
-        lines.append([f"`{name}`", *by_kind, by_set.mean(), lead, f"{caught:.0%}"])
+        lines.append([f"`{name}`", *map(float, [*by_kind, by_set.mean()]), lead, f"{caught:.0%}"])
     table(["Run", *KINDS, "Mean", f"Lead over `{against}`", "Wrong strings caught"], lines)
 
 
