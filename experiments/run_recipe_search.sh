@@ -32,6 +32,8 @@ try() {
 
 plain=(model.estimator=plain model.top_layers=1 model.pooling=cls,mt,src model.head_dropout=0 task.groups=true)
 try pairs with-pairs "${plain[@]}"
+try pairs-by-length with-pairs "${plain[@]}" task.mix_lengths=false
+try pairs-fp32 with-pairs "${plain[@]}" task.precision=fp32
 try pairs-ranked with-pairs "${plain[@]}" criterion.ranking_weight=2
 try pairs-no-spans with-pairs "${plain[@]}" model.heads=quality
 try pairs-nine-layers with-pairs "${plain[@]}" model.encoder_layers=9 model.encoder_lora_layers=6
