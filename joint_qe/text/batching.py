@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from joint_qe.records import Segment, Span
+from joint_qe.text.copies import is_empty
 from joint_qe.text.markup import Plain
 from joint_qe.text.words import composed, split_words
 
@@ -47,7 +48,7 @@ class Side:
 
     @property
     def is_empty(self) -> bool:
-        return all(letter.isspace() or unicodedata.category(letter) == "Cf" for letter in self.text)
+        return is_empty(self.text)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,16 @@
 """Text that says nothing, or nothing new."""
 
+import unicodedata
+
 import regex
 
 from joint_qe.text.words import composed
 
 _UNSPOKEN = regex.compile(r"[\s\p{P}\p{Cf}]+")
-_UNSEEN = regex.compile(r"[\s\x1c-\x1f\p{Cf}]*+")
 
 
 def is_empty(text: str) -> bool:
-    return bool(_UNSEEN.fullmatch(text))
+    return all(letter.isspace() or unicodedata.category(letter) == "Cf" for letter in text)
 
 
 def is_copy(src: str, mt: str) -> bool:
