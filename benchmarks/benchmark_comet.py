@@ -17,9 +17,9 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from joint_qe.datasets.mlqe_pe import PAIRS, read_mlqe_pe
 from joint_qe.options import DEFAULT_BATCH_SIZE
 from joint_qe.store.shipped import find_model
+from joint_qe.training.datasets.mlqe_pe import PAIRS, read_mlqe_pe
 from speed.peak import describe_cores
 from speed.timing import new_process
 

@@ -21,11 +21,11 @@ from openpyxl import Workbook
 from openpyxl.styles import Font
 
 from joint_qe import Estimate, Gap, JointQeError, Word
-from joint_qe.decisions.rules.checker import Checker
-from joint_qe.formats.format import Reading
-from joint_qe.formats.registry import FORMATS, format_of, read_examples, write_estimates
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import FORMATS, format_of, read_examples, write_estimates
 from joint_qe.model.paragraphs import scored_in_full
-from joint_qe.report.marks import pieces
+from joint_qe.outputs.marks import pieces
+from joint_qe.rules.checker import Checker
 from joint_qe.text.alignment import align
 from joint_qe.text.batching import Row
 from joint_qe.text.words import lay_subwords

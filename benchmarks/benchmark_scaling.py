@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 
-from joint_qe.datasets.mlqe_pe import SPLITS, read_mlqe_pe
+from joint_qe.training.datasets.mlqe_pe import SPLITS, read_mlqe_pe
 
 
 def write_tiny(folder: Path) -> None:

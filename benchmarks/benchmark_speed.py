@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from joint_qe.datasets.mlqe_pe import read_mlqe_pe
+from joint_qe.training.datasets.mlqe_pe import read_mlqe_pe
 from speed.jobs import all_jobs
 from speed.models import BASE, LANG, T5, write_models
 from speed.timing import new_process, time_job

@@ -64,7 +64,7 @@ def work(data: Path, run: Path, updates: int, rows: int) -> None:
 
 
 def with_few_valid_rows(data: Path, folder: Path) -> Path:
-    from joint_qe.datasets.prepared import read_split, write_prepared
+    from joint_qe.training.datasets.prepared import read_split, write_prepared
 
     splits = {split: read_split(data, split) for split in ("train", "valid")}
     write_prepared(folder, splits | {"few": splits["valid"][:_CHUNK]})

@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from joint_qe import Scorer, cli
-from joint_qe.datasets.mlqe_pe import read_mlqe_pe
 from joint_qe.decisions.calibration import Calibration
-from joint_qe.formats.format import Reading
-from joint_qe.formats.registry import read_examples
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import read_examples
 from joint_qe.options import CalibrationOptions
 from joint_qe.records import Example
+from joint_qe.training.datasets.mlqe_pe import read_mlqe_pe
 
 SPLITS = 100
 

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from joint_qe import Estimate, Scorer, Segment
-from joint_qe.datasets.synthetic.corpus import Line, read_multiparallel
-from joint_qe.decisions.rules.checker import Checker
+from joint_qe.rules.checker import Checker
+from joint_qe.training.datasets.synthetic.corpus import Line, read_multiparallel
 
 JOB = Path(__file__).with_name("job")
 LANGUAGES = ("de", "fr", "es", "ru", "pl", "tr", "ar", "hi", "ja", "zh")

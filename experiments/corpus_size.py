@@ -23,21 +23,21 @@ import torch
 
 import train_engine
 from joint_qe import Scorer, Segment
-from joint_qe.datasets.post_edits import PostEdit, hter
-from joint_qe.datasets.prepared import read_split
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import read_examples
+from joint_qe.documents.rows import parse_row, row_of
+from joint_qe.documents.tables.jsonl import json_line
+from joint_qe.documents.tables.predictions import read_predictions
 from joint_qe.errors import JointQeError
 from joint_qe.evaluation.metrics import evaluate, score_metrics
-from joint_qe.formats.format import Reading
-from joint_qe.formats.jsonl import json_line
-from joint_qe.formats.outputs import writing_file
-from joint_qe.formats.predictions import read_predictions
-from joint_qe.formats.registry import read_examples
-from joint_qe.formats.rows import parse_row, row_of
+from joint_qe.files.outputs import writing_file
 from joint_qe.model.saving import load_model
 from joint_qe.nmt.trace import Needs
 from joint_qe.options import RuntimeOptions
 from joint_qe.records import Example
 from joint_qe.text.batching import Row
+from joint_qe.training.datasets.post_edits import PostEdit, hter
+from joint_qe.training.datasets.prepared import read_split
 from train_engine import stock
 
 _SIX = ["--features", "tp,softmax_ent,sent_std,d_tp,d_var,d_combo", "--passes", 4]

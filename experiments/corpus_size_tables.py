@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from joint_qe.evaluation.significance import bootstrap_interval, pearson, williams_p
-from joint_qe.report.plots import intervals
+from joint_qe.outputs.report.plots import intervals
 
 Engine = dict[str, Any]
 Figure = tuple[float, float, float]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from joint_qe import Scorer
-from joint_qe.datasets.mlqe_pe import read_mlqe_pe
+from joint_qe.training.datasets.mlqe_pe import read_mlqe_pe
 
 RUNS: dict[str, dict] = {
     "30 passes": {},

@@ -11,7 +11,6 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from joint_qe.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
 from joint_qe.language_pairs import split_pair
 from joint_qe.nmt.backends.encoder_decoder import PairReader
 from joint_qe.nmt.backends.fairseq_codec import FairseqCodec, Splitter
@@ -21,6 +20,7 @@ from joint_qe.text.batching import Row
 from joint_qe.text.preprocessing import tokenizer
 from joint_qe.text.subwords import MAX_SUBWORDS
 from joint_qe.text.words import join_subwords
+from joint_qe.training.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
 
 
 def same_subwords(lang: str, segments: list[Segment], logged: set[str]) -> int:

@@ -1,6 +1,6 @@
 """Writes the list by which the `untranslated` rule tells English words from names, and from words that others share.
 
-.venv/bin/python experiments/english_words.py DATA joint_qe/decisions/rules/english_words.tsv
+.venv/bin/python experiments/english_words.py DATA joint_qe/rules/english_words.tsv
 
 DATA holds parallel/{android,tico19,tatoeba-laser}.jsonl.xz, with lang, src and mt, lexicon/wiktionary-wordnet.jsonl.xz,
 whose src and mt are lists of lemmas, and tatoeba/deu-eng.zip.
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import regex
 
-from joint_qe.datasets.synthetic.corpus import read_tatoeba
+from joint_qe.training.datasets.synthetic.corpus import read_tatoeba
 from shipped_figures import read_rows
 
 WORD = regex.compile(r"\p{L}+(?:['’]\p{L}+)?")

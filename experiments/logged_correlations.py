@@ -10,8 +10,8 @@ from pathlib import Path
 from scipy.stats import pearsonr
 
 from joint_qe import Scorer
-from joint_qe.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
-from joint_qe.datasets.prepared import read_split, write_prepared
+from joint_qe.training.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
+from joint_qe.training.datasets.prepared import read_split, write_prepared
 
 
 def main() -> None:

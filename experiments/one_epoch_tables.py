@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from joint_qe.ablation.results import Result
-from joint_qe.ablation.table import Outcomes
+from joint_qe.research.ablation.results import Result
+from joint_qe.research.ablation.table import Outcomes
 
 PAIRS = {"ro-en": "ro-en", "en-de": "en-de-v1"}
 BASELINE = "bottleneck"

@@ -17,9 +17,9 @@ from statistics import fmean
 
 import corpus_size_tables
 import one_epoch_tables
-from joint_qe.ablation.results import RESULT, Result, read_result
-from joint_qe.ablation.table import markdown, summarise
-from joint_qe.formats.outputs import writing_file
+from joint_qe.files.outputs import writing_file
+from joint_qe.research.ablation.results import RESULT, Result, read_result
+from joint_qe.research.ablation.table import markdown, summarise
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "docs/results.md", ROOT / "docs/results-corpus-size.md"]

@@ -19,8 +19,8 @@ from scipy.stats import pearsonr, spearmanr
 
 from joint_qe import ErrorSpan, Estimate
 from joint_qe.cli import main as joint_qe
+from joint_qe.documents.tables.predictions import read_estimates
 from joint_qe.evaluation.spans import span_metrics
-from joint_qe.formats.predictions import read_estimates
 
 Scored = list[tuple[dict, Estimate]]
 BANDS = ((90, 100), (80, 90), (65, 80), (50, 65), (0, 50))

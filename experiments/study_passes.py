@@ -18,10 +18,10 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from joint_qe import Scorer
-from joint_qe.datasets.mlqe_pe import read_mlqe_pe
 from joint_qe.nmt.trace import Needs
 from joint_qe.records import Segment
 from joint_qe.text.batching import Row
+from joint_qe.training.datasets.mlqe_pe import read_mlqe_pe
 
 VIEWS = {"ro-en": "reverse_nmt", "en-de": "nmt"}
 PASSES = (0, 1, 2, 4, 10, 20, 30)

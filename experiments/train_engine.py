@@ -19,10 +19,10 @@ from pathlib import Path
 
 import sentencepiece as spm
 
+from joint_qe.documents.tables.jsonl import json_line
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import read_lines
-from joint_qe.formats.jsonl import json_line
-from joint_qe.formats.outputs import writing_file, writing_folder
+from joint_qe.files.inputs import read_lines
+from joint_qe.files.outputs import writing_file, writing_folder
 
 SUBWORDS = "sentencepiece.bpe.model"
 HELD_OUT = "held-out.jsonl"

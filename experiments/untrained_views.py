@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from joint_qe import Estimate, Scorer
-from joint_qe.datasets.mlqe_pe import read_mlqe_pe
 from joint_qe.evaluation.correlation import pearson
 from joint_qe.records import Example
+from joint_qe.training.datasets.mlqe_pe import read_mlqe_pe
 
 T5, SMOL = "google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
 # T5 translates only out of English.

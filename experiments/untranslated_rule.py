@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 from joint_qe import Estimate, Scorer, Segment
-from joint_qe.decisions.rules.checker import Checker
+from joint_qe.rules.checker import Checker
 from joint_qe.text.markup import Plain
 from shipped_figures import read_rows, table
 

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from joint_qe.classical.training import FeatureMaker, Resources
-from joint_qe.classical.trees import search_forest
-from joint_qe.datasets.wmt18 import read_wmt18
 from joint_qe.evaluation.correlation import pearson
 from joint_qe.model.predictor import NeuralPredictor, find_device
 from joint_qe.options import ATTENTION_FEATURES, BLEU2VEC_FEATURES, ForestOptions, RuntimeOptions, ViewOptions
+from joint_qe.research.classical.training import FeatureMaker, Resources
+from joint_qe.research.classical.trees import search_forest
+from joint_qe.training.datasets.wmt18 import read_wmt18
 
 TASKS = ("en-de.smt", "en-de.nmt", "de-en.smt")
 SETS = {

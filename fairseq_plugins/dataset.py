@@ -12,7 +12,7 @@ from fairseq.data import Dictionary, FairseqDataset
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from joint_qe.formats.rows import parse_row, row_of
+from joint_qe.documents.rows import parse_row, row_of
 from joint_qe.model.collator import Batch, Collator, collate_labels
 from joint_qe.model.joint import JointModel
 from joint_qe.records import Example, Labels, Segment

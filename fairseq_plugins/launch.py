@@ -14,15 +14,15 @@ from hydra.core.global_hydra import GlobalHydra
 from omegaconf import DictConfig, OmegaConf
 
 from fairseq_plugins.configuring import resolve_config
-from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
-from joint_qe.exporting import export_checkpoint
-from joint_qe.formats.outputs import writing_file
+from joint_qe.files.outputs import writing_file
 from joint_qe.model.fusion import fusion_of
 from joint_qe.model.residual import FEWEST_ROWS
 from joint_qe.model.saving import read_joint_manifest
 from joint_qe.options import RuntimeOptions, pick
-from joint_qe.refitting import save_refitted, unrefitted_estimates, usable_rows
+from joint_qe.training.datasets.prepared import list_splits, read_split
+from joint_qe.training.exporting import export_checkpoint
+from joint_qe.training.refitting import save_refitted, unrefitted_estimates, usable_rows
 
 logger = logging.getLogger(__name__)
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from joint_qe.classical.ensemble import load_ensemble
-from joint_qe.classical.forest import load_forest
 from joint_qe.errors import JointQeError
 from joint_qe.model.int8_cache import Int8Cache, quantise_encoder
 from joint_qe.model.optional_views import add_views, refuse_views
 from joint_qe.model.predictor import Loading, NeuralPredictor, Predictor, scores_in_int8
 from joint_qe.model.saving import load_unmerged, merge_adapters
+from joint_qe.research.classical.ensemble import load_ensemble
+from joint_qe.research.classical.forest import load_forest
 from joint_qe.store.folders import MANIFEST, read_manifest, reporting_damage
 from joint_qe.store.manifest import Manifest
 

@@ -125,7 +125,8 @@ class Finding:
     """What a rule found. `start` and `end` are as in an `ErrorSpan`, and `text` is None for the whole segment.
 
     Attributes:
-        rule: `placeholder`, `tag`, `number`, `address`, `glossary`, `language`, `loop` or `inconsistent`.
+        rule: The rule's id, such as `placeholder` or `number`.
+        severity: An `error` sends its segment to review, and a `warning` does not.
     """
 
     rule: str
@@ -134,11 +135,16 @@ class Finding:
     end: int
     side: str = "mt"
     text: str | None = None
+    severity: str = "error"
 
     @classmethod
-    def at(cls, rule: str, side: str, whole: str, span: Span, fault: str) -> "Finding":
+    def at(cls, rule: str, side: str, whole: str, span: Span, fault: str, severity: str = "error") -> "Finding":
         text = whole[span[0] : span[1]]
-        return cls(rule, f"{text if len(text) <= 60 else text[:57] + '...'} {fault}", *span, side, text)
+        return cls(rule, f"{text if len(text) <= 60 else text[:57] + '...'} {fault}", *span, side, text, severity)
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity == "error"
 
     def describe(self) -> str:
         return f"{self.rule}: {self.message}"
@@ -267,6 +273,7 @@ class Estimate:
     calibrated: float | None = None
     interval: tuple[float, float] | None = None
     decision: str | None = None
+    reason: str | None = None
     flags: list[str] = field(default_factory=list)
     features: dict[str, float] = field(default_factory=dict)
     errors: list[ErrorSpan] | None = None

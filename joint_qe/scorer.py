@@ -13,7 +13,6 @@ from typing import Any, Literal, cast
 from tqdm import tqdm
 
 from joint_qe.decisions.calibration import Calibration
-from joint_qe.decisions.rules.checker import Checker
 from joint_qe.errors import JointQeError
 from joint_qe.kinds import load_predictor
 from joint_qe.model.paragraphs import scored_in_full
@@ -21,6 +20,7 @@ from joint_qe.model.predictor import Footprint, Loading, NeuralPredictor, Pausin
 from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, WINDOW, RuntimeOptions, ViewOptions, checked
 from joint_qe.pairs import Pair, Pairs, rows_of, segment_of
 from joint_qe.records import Estimate, Segment
+from joint_qe.rules.checker import Checker
 from joint_qe.store.shipped import default_model, find_model
 from joint_qe.text.batching import Row
 from joint_qe.version import __version__

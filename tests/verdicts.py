@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from joint_qe.formats.format import Reading
-from joint_qe.formats.registry import FORMATS, format_of, read_examples
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import FORMATS, format_of, read_examples
 from joint_qe.records import Estimate, Finding
 
 CASES = Path(__file__).parent / "cases"

@@ -16,7 +16,7 @@ for name in [
     "transformers.models.auto.tokenization_auto",
     "transformers.models.t5.modeling_t5",
     "transformers.models.xlm_roberta.modeling_xlm_roberta",
-    "joint_qe.refitting",
+    "joint_qe.training.refitting",
     "forking",
 ]:
     import_module(name)

@@ -4,7 +4,7 @@ import argparse
 import io
 from pathlib import Path
 
-from joint_qe.datasets.mlqe_pe import PAIRS, read_mlqe_pe
+from joint_qe.training.datasets.mlqe_pe import PAIRS, read_mlqe_pe
 
 LANG = "en-de"
 BASE = "Transformer-base"

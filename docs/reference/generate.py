@@ -10,7 +10,7 @@ from typing import Any
 
 import joint_qe
 from joint_qe.cli import build_parser
-from joint_qe.formats.outputs import writing_file
+from joint_qe.files.outputs import writing_file
 
 NOTICE = "<!-- Written by generate.py from the code. Edit the code, and run that again. -->"
 

@@ -12,9 +12,9 @@ import torch
 from fairseq.data import Dictionary
 from fairseq.models.transformer import TransformerModel
 
-from joint_qe.datasets.prepared import write_prepared
-from joint_qe.formats.rows import parse_row
+from joint_qe.documents.rows import parse_row
 from joint_qe.records import Example
+from joint_qe.training.datasets.prepared import write_prepared
 
 LANG = "en-de"
 WORDS_A_SIDE = 30

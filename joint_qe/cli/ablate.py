@@ -13,12 +13,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from joint_qe.ablation.plan import plan_runs
-from joint_qe.cli.processes import process_count
 from joint_qe.cli.train import logging_training
-from joint_qe.datasets.prepared import list_splits
 from joint_qe.errors import JointQeError
-from joint_qe.formats.outputs import writing_file
+from joint_qe.files.outputs import writing_file
+from joint_qe.jobs.processes import process_count
+from joint_qe.research.ablation.plan import plan_runs
+from joint_qe.training.datasets.prepared import list_splits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> None:
         if split not in list_splits(folder):
             raise JointQeError(f"{folder} has no {split} split; give one to joint-qe prepare")
 
-    from joint_qe.ablation import table
-    from joint_qe.ablation.running import Job
+    from joint_qe.research.ablation import table
+    from joint_qe.research.ablation.running import Job
 
     jobs, results = [Job(run, args.output) for run in runs], []
     with logging_training():

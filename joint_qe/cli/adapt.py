@@ -44,8 +44,8 @@ def run(args: argparse.Namespace) -> None:
     if lang := args.lang or (source.first and source.first.lang):
         settings["lang"] = lang
 
-    from joint_qe.adapting import Adaptation
     from joint_qe.model.predictor import find_device
+    from joint_qe.training.adapting import Adaptation
 
     adaptation = Adaptation(chosen_model(args), settings)
     adaptation.fit(segments, pick(RuntimeOptions, args), find_device(args.device), args.batch_size, not args.quiet)

@@ -14,12 +14,12 @@ import sys
 from dataclasses import replace
 
 from joint_qe.cli.inputs import Input, add_reading_arguments, model_files, reading_from
-from joint_qe.cli.processes import is_writer, join_processes
 from joint_qe.cli.scoring import add_option, add_scorer_arguments
 from joint_qe.cli.stored import add_scored_argument, estimates_of, refuse_scorer, signature_of, with_stored
+from joint_qe.documents.tables.parallel import read_labelled
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.outputs import check_outputs, writing_file
-from joint_qe.formats.parallel import read_labelled
+from joint_qe.files.outputs import check_outputs, writing_file
+from joint_qe.jobs.processes import is_writer, join_processes
 from joint_qe.options import CALIBRATION_LABELS, CalibrationOptions, pick
 
 

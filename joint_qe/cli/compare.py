@@ -15,12 +15,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from joint_qe.cli.inputs import add_input_arguments, open_input
-from joint_qe.cli.processes import join_processes
 from joint_qe.cli.scoring import add_scorer_arguments
 from joint_qe.cli.stored import estimates_of, refuse_scorer, scored_files
+from joint_qe.documents.tables.predictions import read_systems_scored
 from joint_qe.errors import JointQeError, inert
-from joint_qe.formats.outputs import check_outputs, writing_file
-from joint_qe.formats.predictions import read_systems_scored
+from joint_qe.files.outputs import check_outputs, writing_file
+from joint_qe.jobs.processes import join_processes
 
 if TYPE_CHECKING:
     from joint_qe.evaluation.comparison import Comparison
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
                 "or a scored file for each system"
             )
         if kind == "html":
-            from joint_qe.report.page import render
+            from joint_qe.outputs.report.page import render
 
             stream.write(render(estimates, None, "Comparison of systems"))
         else:

@@ -13,11 +13,11 @@ from pathlib import Path
 from joint_qe.cli.inputs import Input
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import add_running_arguments, running_settings
-from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.heads import QUALITY_LABELS
 from joint_qe.records import labelled_rows
 from joint_qe.store.shipped import find_model
+from joint_qe.training.datasets.prepared import read_split
 
 _FEWEST_ROWS = 20
 
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
 
     import numpy as np
 
-    from joint_qe.classical.ensemble import fit_blend, opinion, save_ensemble
+    from joint_qe.research.classical.ensemble import fit_blend, opinion, save_ensemble
     from joint_qe.scorer import Scorer
     from joint_qe.store.folders import read_manifest, writing_model
     from joint_qe.store.manifest import Manifest

@@ -16,15 +16,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from joint_qe.cli.inputs import Input, add_reading_arguments, model_files, reading_from
-from joint_qe.cli.processes import join_processes
 from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer
+from joint_qe.documents.tables.parallel import read_labelled
+from joint_qe.documents.tables.predictions import Prediction, read_predictions
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.outputs import check_outputs, writing_file
-from joint_qe.formats.parallel import read_labelled
-from joint_qe.formats.predictions import Prediction, read_predictions
+from joint_qe.files.outputs import check_outputs, writing_file
 from joint_qe.heads import HEADS
+from joint_qe.jobs.processes import join_processes
 from joint_qe.records import Estimate, Example
 
 logger = logging.getLogger(__name__)

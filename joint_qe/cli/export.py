@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     if args.checkpoint.is_dir() and not args.self_contained:
         raise JointQeError(f"{args.checkpoint} is a folder; give a checkpoint's .pt file, or add --self-contained")
 
-    from joint_qe.exporting import export_checkpoint, export_self_contained
+    from joint_qe.training.exporting import export_checkpoint, export_self_contained
 
     if args.checkpoint.is_dir():
         export_self_contained(args.checkpoint, args.output)

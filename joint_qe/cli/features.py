@@ -9,12 +9,12 @@ examples:
 import argparse
 
 from joint_qe.cli.inputs import add_input_arguments, open_input
-from joint_qe.cli.processes import join_processes
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import UNTRAINED, add_feature_arguments, add_scorer_arguments, build_scorer
-from joint_qe.formats.delimited import write_table
-from joint_qe.formats.journal import journal_beside
-from joint_qe.formats.outputs import writing_file
+from joint_qe.documents.tables.delimited import write_table
+from joint_qe.files.outputs import writing_file
+from joint_qe.jobs.journal import journal_beside
+from joint_qe.jobs.processes import join_processes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -21,19 +21,19 @@ from typing import TextIO
 
 from joint_qe.cli.inputs import Input, add_input_arguments, input_format, is_job, reading_from
 from joint_qe.cli.outputs import check_copy, write_copy
-from joint_qe.cli.processes import join_processes
 from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.scoring import add_scorer_arguments
 from joint_qe.cli.stored import add_scored_argument, estimates_of, open_rows
 from joint_qe.decisions.filtering import Entry, Rule, judge
+from joint_qe.documents.reading import Writing
+from joint_qe.documents.registry import FORMATS, format_of, input_formats, write_estimates
+from joint_qe.documents.tables.delimited import header_of_empty, start_table
 from joint_qe.errors import JointQeError
-from joint_qe.formats.delimited import header_of_empty, start_table
-from joint_qe.formats.format import Writing
-from joint_qe.formats.journal import Journal, journal_beside
-from joint_qe.formats.outputs import writing_files
-from joint_qe.formats.registry import FORMATS, format_of, input_formats, write_estimates
-from joint_qe.report.marks import doubtful_words
-from joint_qe.report.rejected import Rejected
+from joint_qe.files.outputs import writing_files
+from joint_qe.jobs.journal import Journal, journal_beside
+from joint_qe.jobs.processes import join_processes
+from joint_qe.outputs.marks import doubtful_words
+from joint_qe.outputs.rejected import Rejected
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -18,11 +18,11 @@ from pathlib import Path
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
 from joint_qe.cli.scoring import add_model_argument, chosen_model
 from joint_qe.cli.train import logging_training
-from joint_qe.datasets.prepared import write_prepared
+from joint_qe.documents.tables.parallel import read_labelled
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.parallel import read_labelled
 from joint_qe.plugins import load_plugin
 from joint_qe.records import Estimate, Example
+from joint_qe.training.datasets.prepared import write_prepared
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from joint_qe.datasets.tuning import held_out_rows, tuning_rows, with_own_spans
+    from joint_qe.training.datasets.tuning import held_out_rows, tuning_rows, with_own_spans
 
     given = list(read_labelled(args.rows, reading_from(args, labelled=True)))
     with located(args.rows):
@@ -44,9 +44,9 @@ def run(args: argparse.Namespace) -> None:
 
     import shutil
 
-    from joint_qe.exporting import check_not_inside
     from joint_qe.model.saving import read_joint_manifest
     from joint_qe.store.folders import writing_model
+    from joint_qe.training.exporting import check_not_inside
 
     start = chosen_model(args)
     check_not_inside(args.output, start)

@@ -16,9 +16,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from joint_qe.cli.scoring import add_feature_arguments, add_option, add_options, add_running_arguments
-from joint_qe.datasets.prepared import list_splits, read_split
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import DEFAULT_ENCODING, read_parallel
+from joint_qe.files.inputs import DEFAULT_ENCODING, read_parallel
 from joint_qe.heads import QUALITY_LABELS
 from joint_qe.options import (
     FOREST_FEATURES,
@@ -30,9 +29,10 @@ from joint_qe.options import (
     pick,
 )
 from joint_qe.records import Example
+from joint_qe.training.datasets.prepared import list_splits, read_split
 
 if TYPE_CHECKING:
-    from joint_qe.classical.training import Resources
+    from joint_qe.research.classical.training import Resources
 
 _FEWEST_ROWS = 10
 _EMBEDDED = {"bleu2vec.words", "bleu2vec.phrases"}
@@ -72,13 +72,13 @@ def run(args: argparse.Namespace) -> None:
 
     import numpy as np
 
-    from joint_qe.classical.forest import save_forest
-    from joint_qe.classical.training import FeatureMaker
-    from joint_qe.classical.trees import search_forest
     from joint_qe.evaluation.correlation import pearson
     from joint_qe.model.evidence import EvidenceGatherer
     from joint_qe.model.joint import UntrainedModel
     from joint_qe.model.predictor import NeuralPredictor, find_device
+    from joint_qe.research.classical.forest import save_forest
+    from joint_qe.research.classical.training import FeatureMaker
+    from joint_qe.research.classical.trees import search_forest
     from joint_qe.store.folders import writing_model
 
     with writing_model(args.output) as folder:
@@ -142,10 +142,10 @@ def _features(args: argparse.Namespace, train: list[Example]) -> tuple[list[str]
 
 
 def _resources(args: argparse.Namespace) -> "Resources":
-    from joint_qe.classical.corpus import words_of
-    from joint_qe.classical.dictionary import read_dictionary
-    from joint_qe.classical.embeddings import read_vectors
-    from joint_qe.classical.training import Resources
+    from joint_qe.research.classical.corpus import words_of
+    from joint_qe.research.classical.dictionary import read_dictionary
+    from joint_qe.research.classical.embeddings import read_vectors
+    from joint_qe.research.classical.training import Resources
 
     encoding = args.encoding
     return Resources(

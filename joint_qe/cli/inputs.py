@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from joint_qe.cli.arrivals import Arrivals
 from joint_qe.cli.flags import refuse_unused
-from joint_qe.cli.processes import process_count
+from joint_qe.documents.reading import Reading, columns
+from joint_qe.documents.registry import FORMATS, format_of, input_formats, read_examples
+from joint_qe.documents.tables.engine_output import ENGINE_FORMATS
+from joint_qe.documents.tables.parallel import read_systems
 from joint_qe.errors import JointQeError
-from joint_qe.formats.engine_output import ENGINE_FORMATS
-from joint_qe.formats.files import DEFAULT_ENCODING, STDIN
-from joint_qe.formats.format import Reading, columns
-from joint_qe.formats.outputs import check_outputs
-from joint_qe.formats.parallel import read_systems
-from joint_qe.formats.registry import FORMATS, format_of, input_formats, read_examples
+from joint_qe.files.inputs import DEFAULT_ENCODING, STDIN
+from joint_qe.files.outputs import check_outputs
+from joint_qe.jobs.arrivals import Arrivals
+from joint_qe.jobs.processes import process_count
 from joint_qe.language_pairs import pairs_agree
 from joint_qe.records import Example, Segment
 from joint_qe.store.shipped import find_model

@@ -15,21 +15,21 @@ from typing import TYPE_CHECKING
 
 from joint_qe.cli.flags import refuse_unused
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
-from joint_qe.datasets.edited_copies import post_edits
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import FORMATS, format_of, input_formats, read_examples
+from joint_qe.documents.rows import row_of
+from joint_qe.documents.tables.jsonl import json_line
+from joint_qe.documents.tables.parallel import read_systems
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.files import read_lines, shown
-from joint_qe.formats.format import Reading
-from joint_qe.formats.jsonl import json_line
-from joint_qe.formats.outputs import check_outputs, writing_file
-from joint_qe.formats.parallel import read_systems
-from joint_qe.formats.registry import FORMATS, format_of, input_formats, read_examples
-from joint_qe.formats.rows import row_of
+from joint_qe.files.inputs import read_lines, shown
+from joint_qe.files.outputs import check_outputs, writing_file
 from joint_qe.records import Example
 from joint_qe.text.markup import Plain
+from joint_qe.training.datasets.edited_copies import post_edits
 
 if TYPE_CHECKING:
-    from joint_qe.datasets.post_edits import PostEdit
     from joint_qe.text.alignment import Links
+    from joint_qe.training.datasets.post_edits import PostEdit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from joint_qe.datasets.post_edits import MOST_WORDS, PostEdit
+    from joint_qe.training.datasets.post_edits import MOST_WORDS, PostEdit
 
     check_outputs([args.output], [args.src, args.mt, args.pe, args.input, args.alignments])
     if format_of(args.output, "jsonl") != "jsonl":

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TextIO
 
 from joint_qe.cli.inputs import input_format, reading_from
+from joint_qe.documents.registry import FORMATS, format_of
 from joint_qe.errors import JointQeError
-from joint_qe.formats.compression import unpacked_name
-from joint_qe.formats.files import shown
-from joint_qe.formats.outputs import STDOUT
-from joint_qe.formats.registry import FORMATS, format_of
+from joint_qe.files.compression import unpacked_name
+from joint_qe.files.inputs import shown
+from joint_qe.files.outputs import STDOUT
 from joint_qe.records import Estimate
 
 _NOT_WRITTEN = (".xml", ".xls", ".ods", ".parquet", ".pdf", ".docx", ".md", ".yaml", ".zip", ".zst")
@@ -59,7 +59,7 @@ def write_copy(
 
 
 def write_page(stream: TextIO, estimates: Iterable[Estimate], args: argparse.Namespace) -> None:
-    from joint_qe.report.page import render
+    from joint_qe.outputs.report.page import render
 
     if not (rows := [estimate for estimate in estimates if not estimate.error]):
         raise JointQeError("the input has no rows, so there is no page to write; check the input")

@@ -32,16 +32,16 @@ import regex
 
 from joint_qe.cli.flags import refuse_unused
 from joint_qe.cli.inputs import add_reading_arguments, reading_from
-from joint_qe.datasets import wmt18
-from joint_qe.datasets.mixing import mix_split
-from joint_qe.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
-from joint_qe.datasets.mqm import read_mqm
-from joint_qe.datasets.prepared import write_prepared
-from joint_qe.datasets.rated import read_rated
+from joint_qe.documents.tables.parallel import read_labelled
 from joint_qe.errors import JointQeError
-from joint_qe.formats.parallel import read_labelled
 from joint_qe.options import split_names
 from joint_qe.records import Example
+from joint_qe.training.datasets import wmt18
+from joint_qe.training.datasets.mixing import mix_split
+from joint_qe.training.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
+from joint_qe.training.datasets.mqm import read_mqm
+from joint_qe.training.datasets.prepared import write_prepared
+from joint_qe.training.datasets.rated import read_rated
 
 _SYNTHETIC_HELD_OUT = 0.08
 _MIXED_VALID_ROWS = 600
@@ -172,8 +172,8 @@ def _mqm(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
 
 
 def _synthetic(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
-    from joint_qe.datasets.synthetic.corpus import read_multiparallel, read_tatoeba
-    from joint_qe.datasets.synthetic.rows import TEST_LANGUAGES, Spoiler
+    from joint_qe.training.datasets.synthetic.corpus import read_multiparallel, read_tatoeba
+    from joint_qe.training.datasets.synthetic.rows import TEST_LANGUAGES, Spoiler
 
     if not args.root:
         raise JointQeError("give the parallel text with --from, as JSONL rows with doc and a text for each language")
@@ -184,8 +184,8 @@ def _synthetic(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
 
 
 def _pairs(args: argparse.Namespace) -> dict[str, Iterable[Example]]:
-    from joint_qe.datasets.synthetic.masked_words import WordProposer
-    from joint_qe.datasets.synthetic.minimal_pairs import KINDS, PairMaker
+    from joint_qe.training.datasets.synthetic.masked_words import WordProposer
+    from joint_qe.training.datasets.synthetic.minimal_pairs import KINDS, PairMaker
 
     if not args.root:
         raise JointQeError("give the folder that holds parallel/ and lexicon/ with --from")

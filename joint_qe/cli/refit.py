@@ -10,11 +10,11 @@ import argparse
 from pathlib import Path
 
 from joint_qe.cli.scoring import add_running_arguments
-from joint_qe.datasets.prepared import read_split
 from joint_qe.errors import JointQeError
 from joint_qe.options import RuntimeOptions, pick
 from joint_qe.records import output_of
 from joint_qe.store.shipped import find_model
+from joint_qe.training.datasets.prepared import read_split
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
 
     from joint_qe.evaluation.correlation import pearson
     from joint_qe.model.residual import FEWEST_ROWS
-    from joint_qe.refitting import cross_refitted, save_refitted, unrefitted_estimates, usable_rows
+    from joint_qe.training.refitting import cross_refitted, save_refitted, unrefitted_estimates, usable_rows
 
     before = unrefitted_estimates(args.model, examples, runtime, args.device, args.batch_size, not args.quiet)
     if not (usable := usable_rows(before, examples)):

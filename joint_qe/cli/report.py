@@ -18,11 +18,11 @@ from joint_qe.cli.inputs import add_input_arguments, open_input, reading_from
 from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import add_scorer_arguments, build_scorer
+from joint_qe.documents.tables.parallel import read_labelled
+from joint_qe.documents.tables.predictions import read_systems_scored
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import shown
-from joint_qe.formats.outputs import check_outputs, writing_file
-from joint_qe.formats.parallel import read_labelled
-from joint_qe.formats.predictions import read_systems_scored
+from joint_qe.files.inputs import shown
+from joint_qe.files.outputs import check_outputs, writing_file
 from joint_qe.records import Estimate, Labels
 
 logger = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     labels = _labels(args, estimates) if args.gold else None
 
     from joint_qe.evaluation.comparison import check_signatures
-    from joint_qe.report.page import render
+    from joint_qe.outputs.report.page import render
 
     if warning := check_signatures(estimates):
         logger.warning("%s", warning)

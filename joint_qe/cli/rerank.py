@@ -15,16 +15,16 @@ from collections.abc import Iterable, Iterator
 
 from joint_qe.cli.inputs import add_input_arguments
 from joint_qe.cli.outputs import output_format, write_page
-from joint_qe.cli.processes import join_processes
 from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.scoring import add_scorer_arguments
 from joint_qe.cli.stored import add_scored_argument, estimates_of, open_rows
 from joint_qe.decisions.reranking import best_of, candidates_by_key, candidates_in_turn
+from joint_qe.documents.reading import Writing
+from joint_qe.documents.registry import FORMATS, output_formats, write_estimates
 from joint_qe.errors import JointQeError
-from joint_qe.formats.format import Writing
-from joint_qe.formats.journal import journal_beside
-from joint_qe.formats.outputs import writing_file
-from joint_qe.formats.registry import FORMATS, output_formats, write_estimates
+from joint_qe.files.outputs import writing_file
+from joint_qe.jobs.journal import journal_beside
+from joint_qe.jobs.processes import join_processes
 from joint_qe.records import Estimate
 
 

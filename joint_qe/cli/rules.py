@@ -35,7 +35,7 @@ class RuleChecks:
         self, args: argparse.Namespace, langs: Collection[str | None], is_stream: bool, default_lang: str | None = None
     ) -> None:
         from joint_qe.decisions.calibration import Calibration
-        from joint_qe.decisions.rules.checker import Checker
+        from joint_qe.rules.checker import Checker
 
         rules, glossary = getattr(args, "rules", False), getattr(args, "glossary", None)
         if glossary and rules is False:

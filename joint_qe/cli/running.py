@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from joint_qe.cli.inputs import Input
-from joint_qe.cli.processes import from_writer, is_writer, process_count, shared_out
 from joint_qe.cli.rules import RuleChecks
-from joint_qe.formats.journal import Journal
+from joint_qe.jobs.journal import Journal
+from joint_qe.jobs.processes import from_writer, is_writer, process_count, shared_out
 from joint_qe.options import WINDOW
+from joint_qe.outputs.means import SystemMeans
+from joint_qe.outputs.wording import FLAG_MEANINGS
+from joint_qe.outputs.workload import Workload
 from joint_qe.records import Estimate
-from joint_qe.report.means import SystemMeans
-from joint_qe.report.wording import FLAG_MEANINGS
-from joint_qe.report.workload import Workload
 
 if TYPE_CHECKING:
     from joint_qe.scorer import Scorer

@@ -19,20 +19,20 @@ from itertools import tee
 from joint_qe.cli.flags import refuse_unused
 from joint_qe.cli.inputs import add_input_arguments, input_format, open_input, reading_from
 from joint_qe.cli.outputs import notes_beside, output_format, write_copy, write_page
-from joint_qe.cli.processes import join_processes
 from joint_qe.cli.rules import add_rule_arguments
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import add_options, add_scorer_arguments, build_scorer
+from joint_qe.documents.reading import Writing
+from joint_qe.documents.registry import FORMATS, output_formats, write_estimates
+from joint_qe.documents.tables.delimited import header_of_empty, start_table
+from joint_qe.documents.tables.own_columns import write_own_rows
 from joint_qe.errors import JointQeError
-from joint_qe.formats.delimited import header_of_empty, start_table
-from joint_qe.formats.format import Writing
-from joint_qe.formats.journal import journal_beside
-from joint_qe.formats.outputs import writing_files
-from joint_qe.formats.own_columns import write_own_rows
-from joint_qe.formats.registry import FORMATS, output_formats, write_estimates
-from joint_qe.formats.wmt import tags_words, without_end_token
+from joint_qe.files.outputs import writing_files
+from joint_qe.jobs.journal import journal_beside
+from joint_qe.jobs.processes import join_processes
 from joint_qe.options import WmtOptions, pick
-from joint_qe.report.terminal import showing_words
+from joint_qe.outputs.terminal import showing_words
+from joint_qe.outputs.wmt import tags_words, without_end_token
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,13 +11,13 @@ from joint_qe.cli.inputs import Input, open_input
 from joint_qe.cli.rules import RuleChecks
 from joint_qe.cli.running import run_scorer
 from joint_qe.cli.scoring import build_scorer
+from joint_qe.documents.registry import format_of, input_formats
+from joint_qe.documents.tables.jsonl import json_object
+from joint_qe.documents.tables.predictions import read_scored
 from joint_qe.errors import JointQeError
-from joint_qe.formats.files import read_lines, shown
-from joint_qe.formats.journal import Journal
-from joint_qe.formats.jsonl import json_object
-from joint_qe.formats.outputs import check_outputs
-from joint_qe.formats.predictions import read_scored
-from joint_qe.formats.registry import format_of, input_formats
+from joint_qe.files.inputs import read_lines, shown
+from joint_qe.files.outputs import check_outputs
+from joint_qe.jobs.journal import Journal
 from joint_qe.records import Estimate, Example, Segment
 
 _SCORER_FLAGS = ("model", "nmt", "reverse_nmt", "logged")

@@ -16,7 +16,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from joint_qe.decisions.threshold import fewest_accepted, lowest_safe_score
 from joint_qe.errors import JointQeError, located
-from joint_qe.formats.versions import check_version
+from joint_qe.files.versions import check_version
 from joint_qe.options import CalibrationOptions, checked
 from joint_qe.records import Estimate
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from joint_qe.documents.tables.predictions import Prediction
 from joint_qe.errors import JointQeError
 from joint_qe.evaluation.correlation import pearson
 from joint_qe.evaluation.significance import bootstrap_interval, williams_p, without_floors
 from joint_qe.evaluation.spans import span_metrics
-from joint_qe.formats.predictions import Prediction
 from joint_qe.heads import HEADS, score_heads, span_heads, tag_heads
 from joint_qe.records import Example, labelled_rows
 

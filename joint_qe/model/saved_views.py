@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from joint_qe.errors import JointQeError
-from joint_qe.formats.versions import check_version
+from joint_qe.files.versions import check_version
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.nmt.backends.registry import TRACERS, tracer_name
 from joint_qe.nmt.masks import MASK_VERSION

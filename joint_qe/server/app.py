@@ -149,7 +149,7 @@ def _page(has_key: bool) -> tuple[str, str]:
     """The page and its policy, which the report in its frame inherits."""
     scripts = [
         files(f"joint_qe.{name}").joinpath(file).read_text("utf-8")
-        for name, file in (("server", "page.js"), ("report", "report.js"))
+        for name, file in (("server", "page.js"), ("outputs.report", "report.js"))
     ]
     hashes = " ".join(f"'sha256-{base64.b64encode(hashlib.sha256(s.encode()).digest()).decode()}'" for s in scripts)
     html = files(__package__).joinpath("page.html").read_text("utf-8").replace("<!-- script -->", scripts[0])

@@ -17,8 +17,8 @@ from joint_qe.decisions.reranking import best_of
 from joint_qe.errors import JointQeError, located
 from joint_qe.language_pairs import split_pair
 from joint_qe.options import ServerOptions
+from joint_qe.outputs.report.page import render
 from joint_qe.records import Estimate, Segment
-from joint_qe.report.page import render
 from joint_qe.scorer import Scorer
 from joint_qe.server.batching import Batcher, Job
 from joint_qe.server.intake import busy

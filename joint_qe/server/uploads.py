@@ -10,14 +10,14 @@ from pathlib import Path
 
 from starlette.exceptions import HTTPException
 
+from joint_qe.documents.reading import Reading, Writing
+from joint_qe.documents.registry import FORMATS, format_of, input_formats, read_examples, write_estimates
+from joint_qe.documents.tables.delimited import start_table
+from joint_qe.documents.tables.own_columns import write_own_rows
+from joint_qe.documents.tables.own_keys import with_results
+from joint_qe.documents.tables.parallel import read_systems
 from joint_qe.errors import JointQeError
-from joint_qe.formats.compression import DAMAGE, compression_of, unpacked_name
-from joint_qe.formats.delimited import start_table
-from joint_qe.formats.format import Reading, Writing
-from joint_qe.formats.own_columns import write_own_rows
-from joint_qe.formats.own_keys import with_results
-from joint_qe.formats.parallel import read_systems
-from joint_qe.formats.registry import FORMATS, format_of, input_formats, read_examples, write_estimates
+from joint_qe.files.compression import DAMAGE, compression_of, unpacked_name
 from joint_qe.records import Estimate, Example
 
 UNPACKED_TIMES = 20

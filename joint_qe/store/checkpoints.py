@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from joint_qe.errors import JointQeError
-from joint_qe.formats.versions import check_version
+from joint_qe.files.versions import check_version
 
 FORMAT_VERSION = 2
 """Version 1 packs a folder of version 4 or lower, whose manifest and weights are migrated as any folder's are."""

@@ -12,8 +12,8 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from joint_qe.errors import JointQeError, first_line
-from joint_qe.formats.outputs import writing_folder
-from joint_qe.formats.versions import read_versioned
+from joint_qe.files.outputs import writing_folder
+from joint_qe.files.versions import read_versioned
 from joint_qe.store.manifest import FEATURES, FORMAT_VERSION, Manifest
 from joint_qe.store.migrations import migrate_manifest, migrate_weights
 from joint_qe.store.references import sha256_of

@@ -11,8 +11,8 @@ from scipy import stats
 from sklearn import metrics
 
 from joint_qe import Scorer
-from joint_qe.datasets import mlqe_pe
-from joint_qe.datasets.prepared import read_split
+from joint_qe.training.datasets import mlqe_pe
+from joint_qe.training.datasets.prepared import read_split
 
 import tiny
 from commands import run

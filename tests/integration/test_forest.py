@@ -11,15 +11,15 @@ import torch
 from scipy.stats import pearsonr
 
 from joint_qe import JointQeError, Scorer
-from joint_qe.classical import trees
-from joint_qe.classical.ensemble import fit_blend
-from joint_qe.classical.training import FeatureMaker, Resources
 from joint_qe.cli import main
-from joint_qe.datasets.prepared import read_split
 from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import UntrainedModel
 from joint_qe.model.predictor import NeuralPredictor
 from joint_qe.options import RuntimeOptions, ViewOptions
+from joint_qe.research.classical import trees
+from joint_qe.research.classical.ensemble import fit_blend
+from joint_qe.research.classical.training import FeatureMaker, Resources
+from joint_qe.training.datasets.prepared import read_split
 
 import tiny
 

@@ -15,8 +15,8 @@ from python_calamine import CalamineWorkbook
 from translate.storage import pypo, tmx, xliff
 
 from joint_qe import JointQeError, Scorer
-from joint_qe.formats.format import Reading
-from joint_qe.formats.registry import read_examples
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import read_examples
 
 import tiny
 from tiny import read_jsonl
@@ -306,8 +306,8 @@ def test_a_fault_is_named_with_its_line(files, name, content, message):
 
 
 def test_the_unpacked_size_has_a_limit(files, monkeypatch):
-    for module in ("files", "jobs.xlsx"):
-        monkeypatch.setattr(f"joint_qe.formats.{module}.LARGEST_FILE", 10_000)
+    for module in ("files.inputs", "documents.bilingual.xlsx"):
+        monkeypatch.setattr(f"joint_qe.{module}.LARGEST_FILE", 10_000)
     for name, content in (("f.xlf.gz", gzip.compress(b" " * 20_000)), ("f.xlsx", workbook())):
         assert len(content) < 10_000
         with pytest.raises(JointQeError, match="unpacked, it is over the limit"):

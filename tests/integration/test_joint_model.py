@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from joint_qe import Scorer, Segment
-from joint_qe.formats.rows import parse_row
+from joint_qe.documents.rows import parse_row
 from joint_qe.model.collator import collate_labels
 from joint_qe.model.decoder import estimate_rows
 from joint_qe.model.joint import Output

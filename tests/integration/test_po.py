@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from joint_qe import JointQeError
-from joint_qe.formats.format import Reading
-from joint_qe.formats.jobs import po
+from joint_qe.documents.bilingual import po
+from joint_qe.documents.reading import Reading
 
 from verdicts import CASES, annotated, estimates_of, segments_of
 

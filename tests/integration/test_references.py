@@ -12,8 +12,8 @@ import torch
 from huggingface_hub import constants
 
 from joint_qe import JointQeError, Scorer
-from joint_qe.classical.ensemble import Blend, save_ensemble
 from joint_qe.cli import main
+from joint_qe.research.classical.ensemble import Blend, save_ensemble
 
 import tiny
 from commands import PLUGIN, printed, run

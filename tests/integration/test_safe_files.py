@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from joint_qe import Estimate, JointQeError
-from joint_qe.formats.files import read_bytes, read_lines
-from joint_qe.formats.format import Reading
-from joint_qe.formats.journal import journal_beside
-from joint_qe.formats.outputs import check_outputs, writing_file
-from joint_qe.formats.parallel import read_systems
-from joint_qe.formats.registry import read_examples
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import read_examples
+from joint_qe.documents.tables.parallel import read_systems
+from joint_qe.files.inputs import read_bytes, read_lines
+from joint_qe.files.outputs import check_outputs, writing_file
+from joint_qe.jobs.journal import journal_beside
 from joint_qe.options import WINDOW
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -9,9 +9,9 @@ import pytest
 import torch
 
 from joint_qe import JointQeError, Scorer, Segment
-from joint_qe.exporting import export_checkpoint
 from joint_qe.nmt.backends import encoder_decoder
 from joint_qe.nmt.cache import TraceCache
+from joint_qe.training.exporting import export_checkpoint
 
 import tiny
 

@@ -9,9 +9,9 @@ import torch
 import transformers as tf
 
 from joint_qe import Estimate, Scorer
-from joint_qe.formats.files import read_lines
-from joint_qe.formats.format import Format
-from joint_qe.formats.registry import FORMATS
+from joint_qe.documents.reading import Format
+from joint_qe.documents.registry import FORMATS
+from joint_qe.files.inputs import read_lines
 from joint_qe.heads import HEADS, ScoreHead, TagHead
 from joint_qe.model.fusion import FUSIONS, Fusion
 from joint_qe.model.joint import Output

@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 from starlette.exceptions import HTTPException
 
 from joint_qe import Estimate, JointQeError
-from joint_qe.formats.delimited import header_of_empty
-from joint_qe.formats.format import Reading
-from joint_qe.formats.outputs import writing_file
-from joint_qe.formats.own_columns import write_own_rows
-from joint_qe.formats.registry import read_examples
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import read_examples
+from joint_qe.documents.tables.delimited import header_of_empty
+from joint_qe.documents.tables.own_columns import write_own_rows
+from joint_qe.files.outputs import writing_file
+from joint_qe.outputs.rejected import Rejected
 from joint_qe.records import Finding
-from joint_qe.report.rejected import Rejected
 from joint_qe.server.uploads import Upload, save
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -21,11 +21,11 @@ from openpyxl.worksheet.table import Table
 from python_calamine import CalamineWorkbook
 
 from joint_qe import Estimate, JointQeError
-from joint_qe.formats.format import Reading
-from joint_qe.formats.jobs import xlsx
-from joint_qe.formats.jobs.xlsx_package import Package
-from joint_qe.formats.jobs.xlsx_sheet import SheetReader
-from joint_qe.formats.registry import read_examples
+from joint_qe.documents.bilingual import xlsx
+from joint_qe.documents.bilingual.xlsx_package import Package
+from joint_qe.documents.bilingual.xlsx_sheet import SheetReader
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import read_examples
 
 CASES = Path(__file__).parents[1] / "cases"
 OURS = ["qe_score", "qe_decision", "qe_findings", "qe_translation"]

@@ -8,7 +8,7 @@ import random
 import pytest
 
 from joint_qe import Scorer
-from joint_qe.datasets.prepared import read_split
+from joint_qe.training.datasets.prepared import read_split
 
 import tiny
 from tiny import read_jsonl, scoring, write_jsonl

@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 
 from joint_qe import JointQeError
-from joint_qe.formats.jobs import xml
+from joint_qe.documents.bilingual import xml
 
 from xml_jobs import CASES, NOTE, annotated, everything, filtered, nothing, rows, saved, texts
 

@@ -16,11 +16,11 @@ from scipy.stats import pearsonr
 
 from joint_qe import Estimate, Scorer, Segment
 from joint_qe.cli import main
-from joint_qe.datasets.prepared import read_split
 from joint_qe.heads import HEADS
 from joint_qe.model.residual import Curves
 from joint_qe.records import Example, Labels
-from joint_qe.refitting import cross_refitted
+from joint_qe.training.datasets.prepared import read_split
+from joint_qe.training.refitting import cross_refitted
 
 import forking
 import tiny

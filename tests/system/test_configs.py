@@ -8,12 +8,12 @@ from fairseq_plugins.building import new_joint_model
 from fairseq_plugins.configuring import checked_settings
 from fairseq_plugins.model import JointQeModelConfig
 from joint_qe import Scorer, Segment
-from joint_qe.datasets.prepared import read_split
 from joint_qe.model.collator import collate_labels
 from joint_qe.model.losses import head_losses
 from joint_qe.model.training import select_trainable
 from joint_qe.options import LossOptions
 from joint_qe.text.batching import Row
+from joint_qe.training.datasets.prepared import read_split
 
 import tiny
 from commands import ROOT

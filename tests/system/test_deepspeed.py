@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from joint_qe import Scorer
-from joint_qe.exporting import export_checkpoint
+from joint_qe.training.exporting import export_checkpoint
 
 import tiny
 from commands import assert_same_weights, logged, run, training_flags, weights

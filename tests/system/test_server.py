@@ -19,8 +19,8 @@ import pytest
 from playwright.sync_api import expect
 
 from joint_qe import Scorer, Segment
-from joint_qe.decisions.rules.checker import Checker
 from joint_qe.options import ServerOptions
+from joint_qe.rules.checker import Checker
 from joint_qe.server.app import build_app
 from joint_qe.server.batching import Batcher
 from joint_qe.server.connections import http_server

@@ -9,8 +9,8 @@ from scipy.stats import pearsonr
 from sklearn.metrics import matthews_corrcoef
 
 from joint_qe import Scorer
-from joint_qe.datasets.prepared import read_split
-from joint_qe.exporting import export_checkpoint
+from joint_qe.training.datasets.prepared import read_split
+from joint_qe.training.exporting import export_checkpoint
 
 import tiny
 from commands import PLUGIN, ROOT, assert_same_weights, logged, printed, run, training_flags, weights

@@ -8,9 +8,9 @@ import torch
 from scipy.stats import pearsonr
 
 from joint_qe import Scorer
-from joint_qe.datasets.prepared import read_split
 from joint_qe.nmt.backends import encoder_decoder
 from joint_qe.store.checkpoints import read_checkpoint
+from joint_qe.training.datasets.prepared import read_split
 
 import tiny
 from commands import assert_same_weights

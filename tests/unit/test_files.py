@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint_qe import JointQeError
-from joint_qe.formats.delimited import write_table
-from joint_qe.formats.files import read_lines
-from joint_qe.formats.format import Reading
-from joint_qe.formats.jsonl import json_line
-from joint_qe.formats.outputs import writing_file, writing_folder
-from joint_qe.formats.parallel import read_labelled
-from joint_qe.formats.registry import read_examples
-from joint_qe.formats.rows import parse_row, row_of
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import read_examples
+from joint_qe.documents.rows import parse_row, row_of
+from joint_qe.documents.tables.delimited import write_table
+from joint_qe.documents.tables.jsonl import json_line
+from joint_qe.documents.tables.parallel import read_labelled
+from joint_qe.files.inputs import read_lines
+from joint_qe.files.outputs import writing_file, writing_folder
 
 CELLS = st.text(st.characters(codec="utf-8", exclude_characters="\x00\r"), min_size=1).filter(str.strip)
 

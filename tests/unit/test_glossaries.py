@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from joint_qe import JointQeError
-from joint_qe.decisions.rules.glossary import Glossary
-from joint_qe.formats.format import Reading
-from joint_qe.formats.glossaries import read_glossary
-from joint_qe.formats.registry import read_examples
+from joint_qe.documents.glossaries.opening import read_glossary
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import read_examples
+from joint_qe.rules.glossary import Glossary
 from joint_qe.text.markup import Plain
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from joint_qe.decisions.rules.figures import address_findings, number_findings
 from joint_qe.records import MAX_CHARACTERS
+from joint_qe.rules.figures import address_findings, number_findings
 from joint_qe.text.alignment import align
 from joint_qe.text.batching import Side
 from joint_qe.text.loops import find_loop

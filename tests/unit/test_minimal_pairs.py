@@ -9,14 +9,14 @@ import torch
 import transformers as tf
 
 from joint_qe.cli import main
-from joint_qe.datasets.prepared import read_split
-from joint_qe.datasets.synthetic import removals
-from joint_qe.datasets.synthetic.contrasts import between, contrast, replacing
-from joint_qe.datasets.synthetic.entries import read_entries, source_key
-from joint_qe.datasets.synthetic.masked_words import FluentWords, WordProposer
-from joint_qe.datasets.synthetic.material import Drawer, Material
-from joint_qe.datasets.synthetic.minimal_pairs import KINDS
-from joint_qe.datasets.synthetic.swaps import replacing_english
+from joint_qe.training.datasets.prepared import read_split
+from joint_qe.training.datasets.synthetic import removals
+from joint_qe.training.datasets.synthetic.contrasts import between, contrast, replacing
+from joint_qe.training.datasets.synthetic.entries import read_entries, source_key
+from joint_qe.training.datasets.synthetic.masked_words import FluentWords, WordProposer
+from joint_qe.training.datasets.synthetic.material import Drawer, Material
+from joint_qe.training.datasets.synthetic.minimal_pairs import KINDS
+from joint_qe.training.datasets.synthetic.swaps import replacing_english
 
 import tiny
 

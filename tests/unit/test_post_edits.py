@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from nltk.metrics import edit_distance
 from nltk.translate import AlignedSent, IBMModel1
 
-from joint_qe.datasets.post_edits import find_edits, hter
 from joint_qe.text.alignment import align, ibm1
+from joint_qe.training.datasets.post_edits import find_edits, hter
 
 import tiny
 

@@ -7,11 +7,11 @@ import pytest
 
 from joint_qe import ErrorSpan, JointQeError, Segment
 from joint_qe.cli import main
-from joint_qe.datasets.mixing import mix_split
-from joint_qe.datasets.prepared import read_split, write_prepared
-from joint_qe.datasets.rated import read_rated
-from joint_qe.datasets.splitting import split_of
 from joint_qe.records import Example, Labels
+from joint_qe.training.datasets.mixing import mix_split
+from joint_qe.training.datasets.prepared import read_split, write_prepared
+from joint_qe.training.datasets.rated import read_rated
+from joint_qe.training.datasets.splitting import split_of
 
 
 def write(path, rows):

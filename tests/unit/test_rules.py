@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from check_job import JOB, job_rows
 from joint_qe import Estimate, JointQeError, Segment
-from joint_qe.decisions.rules.checker import Checker
+from joint_qe.rules.checker import Checker
 from joint_qe.text.batching import Side
 from joint_qe.text.sentences import aligned_groups
 

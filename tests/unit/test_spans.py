@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from joint_qe import ErrorSpan, Estimate, JointQeError
 from joint_qe.decisions.default import ACCEPT_FROM, default_decision
+from joint_qe.documents.rows import parse_row
 from joint_qe.evaluation.spans import span_metrics
-from joint_qe.formats.rows import parse_row
 from joint_qe.model.error_spans import error_spans
-from joint_qe.report.means import SystemMeans
+from joint_qe.outputs.means import SystemMeans
 from joint_qe.text.spans import severities_of_words
 
 SPANS = st.lists(

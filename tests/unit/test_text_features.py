@@ -8,12 +8,12 @@ from nltk.translate import AlignedSent, IBMModel1
 from scipy.stats import ortho_group
 
 from joint_qe import JointQeError
-from joint_qe.classical.bleu2vec import SharedSpace, Text, bleu2vec
-from joint_qe.classical.dictionary import induce_dictionary, read_dictionary
-from joint_qe.classical.embeddings import Embeddings, read_vectors, with_phrases
-from joint_qe.classical.mapping import csls, fit_map, procrustes, unit
-from joint_qe.classical.ngrams import Ngrams
-from joint_qe.classical.quest import NAMES, Quest
+from joint_qe.research.classical.bleu2vec import SharedSpace, Text, bleu2vec
+from joint_qe.research.classical.dictionary import induce_dictionary, read_dictionary
+from joint_qe.research.classical.embeddings import Embeddings, read_vectors, with_phrases
+from joint_qe.research.classical.mapping import csls, fit_map, procrustes, unit
+from joint_qe.research.classical.ngrams import Ngrams
+from joint_qe.research.classical.quest import NAMES, Quest
 
 import tiny
 

@@ -8,13 +8,13 @@ from collections import Counter
 import pytest
 
 from joint_qe import ErrorSpan, JointQeError, Segment
-from joint_qe.datasets.mixing import mix_split
-from joint_qe.datasets.mqm import read_mqm
-from joint_qe.datasets.prepared import read_split, write_prepared
-from joint_qe.datasets.scale import on_common_scale
-from joint_qe.datasets.synthetic.edits import EDITS
-from joint_qe.datasets.tuning import held_out_rows, tuning_rows
 from joint_qe.records import Example, Labels
+from joint_qe.training.datasets.mixing import mix_split
+from joint_qe.training.datasets.mqm import read_mqm
+from joint_qe.training.datasets.prepared import read_split, write_prepared
+from joint_qe.training.datasets.scale import on_common_scale
+from joint_qe.training.datasets.synthetic.edits import EDITS
+from joint_qe.training.datasets.tuning import held_out_rows, tuning_rows
 
 HEADER = "system\tdoc\tseg_id\trater\tsource\ttarget\tcategory\tseverity\n"
 WORDS = "he she big small red green house garden teacher doctor quickly Maria Peter not two three 12 sees finds"

@@ -1,0 +1,141 @@
+"""SRT and WebVTT, as a file of sources and a file of translations. Only WebVTT has comments, and so can hold notes."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from joint_qe.documents.bilingual.cue_groups import Group, groups_of
+from joint_qe.documents.bilingual.cues import NOTE_IN_SRT, Cue, cues_of, has_vtt_header
+from joint_qe.documents.bilingual.text_file import Splice, TextFile
+from joint_qe.documents.bilingual.units import AUTHOR, Unit, gets_note, note, rows_of, with_estimates
+from joint_qe.documents.own_wording import is_our_note, marked_note
+from joint_qe.documents.reading import Format, Reading, Rows
+from joint_qe.errors import JointQeError, inert
+from joint_qe.files.inputs import read_bytes, read_lines, shown
+from joint_qe.records import Estimate
+
+Place = Cue | None
+"""The cue of the translation that a note goes above, or None for the end of the file."""
+
+_LINES = re.compile(r"[^\n]*\n|[^\n]+")
+_OURS = f"NOTE {AUTHOR}: "
+
+
+def _cues(path: str | Path, lines: Sequence[str]) -> list[Cue]:
+    try:
+        cues = cues_of(lines, has_vtt_header(lines))
+    except JointQeError as error:
+        raise JointQeError(f"{shown(path)}, {error}") from None
+    if not cues:
+        raise JointQeError(f"{shown(path)}, line 1: found no subtitles; give an SRT or a WebVTT file")
+    return cues
+
+
+def _source_cues(path: str | Path, reading: Reading) -> list[Cue]:
+    if not reading.sources:
+        raise JointQeError(
+            f"{shown(path)} has one language; give subtitles as a pair, as in -s film.en.srt -t film.de.srt"
+        )
+    try:
+        lines = list(read_lines(reading.sources, reading.source_encoding or reading.encoding))
+    except JointQeError as error:
+        raise JointQeError(str(error).replace("with --encoding", "with --source-encoding")) from None
+    return _cues(reading.sources, lines)
+
+
+def _shows_text(cue: Cue) -> bool:
+    return bool(cue.shown.strip())
+
+
+def _units(path: str | Path, lines: Sequence[str], reading: Reading) -> list[Unit[Place]]:
+    """In the order of their ids, which is that of their estimates."""
+    sources, targets = _source_cues(path, reading), _cues(path, lines)
+    groups = groups_of(list(filter(_shows_text, sources)), list(filter(_shows_text, targets)))
+    dropped, added = sum(not group.targets for group in groups), sum(not group.sources for group in groups)
+    if min(dropped, added) > len(groups) - dropped - added:
+        raise JointQeError(
+            f"most cues of {shown(path)} have none in {shown(str(reading.sources))} at their time; synchronise the two"
+        )
+    return sorted((_unit(group, targets, len(lines)) for group in groups), key=lambda unit: unit.id)
+
+
+def _unit(group: Group, targets: Sequence[Cue], last_line: int) -> Unit[Place]:
+    first = (group.targets or group.sources)[0]
+    place = first if group.targets else _place_of_dropped(first, targets)
+    minutes, seconds = divmod(first.start, 60)
+    time = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+    src, mt = (" ".join(cue.text for cue in side) for side in (group.sources, group.targets))
+    return Unit(place, place.timing + 1 if place else last_line, time, src, mt)
+
+
+def _place_of_dropped(source: Cue, targets: Sequence[Cue]) -> Place:
+    """The empty cue that stands for it, or else the next cue."""
+    after = bisect_left(targets, source.start, key=lambda cue: cue.start)
+    if after and targets[after - 1].end > source.start and not _shows_text(targets[after - 1]):
+        return targets[after - 1]
+    return targets[after] if after < len(targets) else None
+
+
+def _read_srt(path: str | Path, reading: Reading) -> Rows:
+    return rows_of(path, _units(path, list(read_lines(path, reading.encoding)), reading), reading)
+
+
+def _read_vtt(path: str | Path, reading: Reading) -> Rows:
+    lines = list(read_lines(path, reading.encoding))
+    if not has_vtt_header(lines):
+        raise JointQeError(f"{shown(path)}, line 1: WebVTT begins with WEBVTT; add that line, or name the file .srt")
+    return rows_of(path, _units(path, lines, reading), reading)
+
+
+def _annotate_srt(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
+    """Adds nothing, since whatever is in a cue can reach a viewer."""
+    for _ in with_estimates(_units(path, list(read_lines(path, reading.encoding)), reading), estimates):
+        pass  # the rows are scored as their estimates are drawn
+    file = TextFile(path, read_bytes(path), reading.encoding)
+    return file.spliced(Splice(*earlier.span()) for earlier in NOTE_IN_SRT.finditer(file.text))
+
+
+def _annotate_vtt(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
+    original = TextFile(path, read_bytes(path), reading.encoding)
+    file = TextFile(path, original.spliced(_earlier_notes(original.text)), reading.encoding)
+    lines, starts = _lines_and_starts(file.text)
+    notes: dict[int, list[str]] = defaultdict(list)
+    for unit, estimate in with_estimates(_units(path, lines, reading), estimates):
+        if estimate and gets_note(estimate):
+            notes[unit.place.block if unit.place else len(lines)].append(_note_block(file, unit, estimate))
+    splices = []
+    for number, blocks in notes.items():
+        # Without an empty line above it, a note would be a part of the cue before.
+        missing_ends = (file.text[starts[number] - 1] != "\n") + bool(lines[number - 1])
+        splices.append(Splice(starts[number], starts[number], file.line_end * missing_ends + "".join(blocks)))
+    return file.spliced(splices)
+
+
+def _lines_and_starts(text: str) -> tuple[list[str], list[int]]:
+    """The last start is the end of the text."""
+    lines = _LINES.findall(text)
+    return [line.removesuffix("\n").removesuffix("\r") for line in lines], [0, *accumulate(map(len, lines))]
+
+
+def _earlier_notes(text: str) -> Iterator[Splice]:
+    lines, starts = _lines_and_starts(text)
+    for number, (line, below) in enumerate(zip(lines, [*lines[1:], None], strict=True)):
+        if not (line.startswith(_OURS) and is_our_note(line.removeprefix(_OURS))):
+            continue
+        if below and below.strip() and "-->" not in below:  # someone has answered our note, and that stays a note
+            yield Splice(starts[number], starts[number] + len(line), "NOTE")
+        else:
+            yield Splice(starts[number], starts[number + 1 + (below == "" and not lines[number - 1].strip())])
+
+
+def _note_block(file: TextFile, unit: Unit[Place], estimate: Estimate) -> str:
+    """A dropped cue is not there to be seen, so its note gives its time and its source."""
+    text = note(estimate) + ("" if unit.mt else f" (at {unit.id}: {unit.src})")
+    return _OURS + marked_note(file.as_written(inert(text).replace("-->", "--&gt;"))) + file.line_end * 2
+
+
+SRT = Format(suffixes=(".srt",), read=_read_srt, annotate=_annotate_srt, holds_notes=False, is_job=True)
+VTT = Format(suffixes=(".vtt",), read=_read_vtt, annotate=_annotate_vtt, is_job=True)

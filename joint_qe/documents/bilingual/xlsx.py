@@ -1,0 +1,122 @@
+"""Excel workbooks: the rows of each visible sheet that has a source and a translation, and a copy with results."""
+
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby, tee
+from pathlib import Path
+
+from joint_qe.documents.bilingual.units import Unit, rows_of, with_estimates
+from joint_qe.documents.bilingual.xlsx_checksums import stored_checksums, with_checksums
+from joint_qe.documents.bilingual.xlsx_package import Package
+from joint_qe.documents.bilingual.xlsx_results import checksum_in, checksums_of, earlier_results, with_results
+from joint_qe.documents.bilingual.xlsx_sheet import SheetReader, cell_name
+from joint_qe.documents.bilingual.xlsx_table import OtherLanguages, Table, find_table, place_of
+from joint_qe.documents.reading import Format, Reading, Rows
+from joint_qe.errors import JointQeError, first_line
+from joint_qe.files.compression import DAMAGE
+from joint_qe.files.inputs import LARGEST_FILE, shown
+from joint_qe.records import Estimate
+
+
+@dataclass(frozen=True)
+class _Row:
+    """`cells` has the row's other fields too, such as its labels."""
+
+    table: Table
+    cells: dict[str, str]
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[Package]:
+    try:
+        yield Package(path, LARGEST_FILE)
+    except JointQeError:
+        raise
+    except (LookupError, ValueError, NotImplementedError, zipfile.BadZipFile, *DAMAGE) as error:
+        raise JointQeError(f"{shown(path)} is damaged ({first_line(error):.80}); save it again as .xlsx") from None
+
+
+def _units(package: Package, reading: Reading) -> Iterator[Unit[_Row]]:
+    path, tabs, reader = package.path, package.tabs(), SheetReader(package)
+    hidden = sum(tab.is_hidden for tab in tabs)
+    notes = [f"left alone: {hidden} hidden sheet{'s' * (hidden > 1)}"] if hidden else []
+    refusal, has_rows = None, False
+    for sheet in (reader.read(tab) for tab in tabs if not tab.is_hidden):
+        try:
+            table = find_table(path, sheet, reading)
+        except OtherLanguages as error:
+            refusal = refusal or error
+            notes.append(
+                f"the sheet {sheet.tab.name!r} is passed over; to read it, name two of its languages in --lang"
+            )
+            continue
+        if table is None and sheet.rows:
+            notes.append(f"the sheet {sheet.tab.name!r} has no source and translation, and is passed over")
+        for unit in _table_units(path, table, reading, with_name=len(tabs) > 1) if table else ():
+            has_rows = True
+            yield unit
+    if not has_rows:
+        raise refusal or JointQeError(
+            f"{shown(path)}, row 1: found no rows under a header with the columns source and target"
+            f"{' in a sheet that is not hidden' * bool(hidden)}; "
+            "add one, or name yours, as in --column src=English --column mt=German"
+        )
+    for note in notes:
+        reading.warn(path, note)
+
+
+def _table_units(path: str | Path, table: Table, reading: Reading, with_name: bool) -> Iterator[Unit[_Row]]:
+    sheet = table.sheet
+    merges = {name: sheet.merges_in(column, column) for name, column in table.columns.items()}
+    needed = table.columns.keys() - {"id"} if reading.labelled else {"src", "mt"}
+    for row in (row for row in sheet.rows if row > table.header):
+        # Every cell of a merge shows the text of its first.
+        places = {
+            name: (area.top, area.left) if (area := merges[name](row)) else (row, column)
+            for name, column in table.columns.items()
+        }
+        tops = places["src"][0], places["mt"][0]
+        if max(tops) < row or min(tops) <= table.header:
+            continue
+        cells = {name: sheet.text(*place) for name, place in places.items()}
+        skipped = "merged across both columns" if places["src"] == places["mt"] else None
+        if lacking := [place for name, place in places.items() if name in needed and place in sheet.uncalculated]:
+            fault = f"{place_of(path, sheet, row)}: the formula in {cell_name(*lacking[0])} has no saved value"
+            reading.bad_row(JointQeError(f"{fault}; open and save it in Excel, or paste its value"))
+            skipped = "with a formula that has no saved value"
+        if lacking or (cells["src"] + cells["mt"]).strip():
+            name = cells.get("id") or f"{sheet.tab.name}!" * with_name + str(row)
+            yield Unit(_Row(table, cells), row, name, cells["src"], cells["mt"], table.lang, skipped=skipped)
+
+
+def _read(path: str | Path, reading: Reading) -> Rows:
+    with _opened(path) as package:
+        units, again = tee(_units(package, reading))
+        scored = (unit for unit in again if not unit.why_left_alone)
+        for number, row in rows_of(path, units, reading):
+            cells = next(scored).place.cells
+            yield number, cells | row | {"lang": cells.get("lang") or row["lang"]}
+
+
+def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
+    scored, changed = list(estimates), {}  # first, so that a fault of the model's is not taken for damage
+    with _opened(path) as package:
+        pairs = with_estimates(_units(package, reading), scored)
+        stored, replaced, written = stored_checksums(package), set[str](), set[str]()
+        for part, own in groupby(pairs, key=lambda pair: pair[0].place.table.sheet.tab.part):
+            rows = [(unit, estimate) for unit, estimate in own if not unit.why_left_alone]
+            if rows:
+                by_row = {unit.line: estimate for unit, estimate in rows}
+                table = rows[0][0].place.table
+                earlier = earlier_results(table, by_row, stored)
+                changed[part] = with_results(package, table, by_row, earlier)
+                replaced |= {checksum_in(table, name, column) for name, column in earlier.items()}
+                written |= checksums_of(by_row.values())
+        if changed:
+            changed[package.book] = with_checksums(package, stored - replaced | written)
+        return package.with_parts(changed)
+
+
+FORMAT = Format(suffixes=(".xlsx", ".xlsm"), read=_read, annotate=_annotate, is_job=True, place="row")

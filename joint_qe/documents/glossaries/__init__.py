@@ -1,0 +1,1 @@
+"""Glossaries, from tables and from TBX."""

@@ -1,0 +1,1 @@
+"""Documents of rows, which stream: plain text, CSV, TSV and JSON."""

@@ -1,0 +1,1 @@
+"""Reading bytes and lines, and writing so that a failure loses nothing."""

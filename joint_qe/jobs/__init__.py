@@ -1,0 +1,1 @@
+"""A job joins a document, a scorer, the rules and a policy."""

@@ -1,0 +1,1 @@
+"""What verdicts are written as, other than a copy of the input."""

@@ -1,0 +1,74 @@
+"""Submissions to the WMT quality estimation tasks."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TextIO
+
+from joint_qe.documents.reading import Format, Writing
+from joint_qe.documents.tables.delimited import one_cell
+from joint_qe.errors import JointQeError
+from joint_qe.options import WmtOptions
+from joint_qe.records import Estimate, Example
+
+_HEADER_LINES = {2020: 0, 2021: 2, 2022: 3, 2023: 3}
+_END = "<EOS>"
+_TYPES = {"mt": "mt", "gap": "gap", "src": "source"}
+
+
+def tags_words(options: WmtOptions) -> bool:
+    return options.wmt_level in _TYPES
+
+
+def without_end_token(example: Example) -> Example:
+    """Since 2022, the organisers end each translation with a token that stands for its last gap. It is not text."""
+    segment = example.segment
+    if segment.mt.split()[-1:] != [_END]:
+        return example
+    mt = segment.mt[: segment.mt.rindex(_END)].rstrip()
+    spans = segment.mt_spans and [(start, end) for start, end in segment.mt_spans if end <= len(mt)]
+    return replace(example, segment=replace(segment, mt=mt, mt_spans=spans))
+
+
+def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
+    options, lang = writing.wmt, writing.lang
+    if not lang or writing.systems > 1:
+        raise JointQeError("a submission is one system's, for one language pair; give one -t file, and --lang")
+    stream.writelines(f"{value}\n" for value in writing.footprint[: _HEADER_LINES[options.wmt_year]])
+    for segment, estimate in enumerate(estimates):
+        for cells in _rows(segment, estimate, options):
+            stream.write("\t".join(map(str, [lang, "_".join(options.wmt_method.split()), *cells])) + "\n")
+
+
+def _rows(segment: int, estimate: Estimate, options: WmtOptions) -> Iterator[list[object]]:
+    level = options.wmt_level
+    if level == "spans":
+        yield [segment, *_span_cells(estimate, options)]
+        return
+    if not tags_words(options):
+        if getattr(estimate, level) is None:
+            raise JointQeError(f"this scorer does not estimate {level}; use --wmt-level score, or a model that does")
+        yield [segment, f"{getattr(estimate, level):.6f}"]
+        return
+    words = estimate.src_words if level == "src" else estimate.mt_words
+    # A submission must tag everything, and what the model never saw cannot be called OK.
+    items = [("gap", gap.tag) for gap in estimate.gaps] if level == "gap" else [(w.text, w.tag) for w in words]
+    if items and not estimate.flags and all(tag is None for _, tag in items):
+        raise JointQeError(f"this scorer does not tag {_TYPES[level]} words; give a --model with the {level} head")
+    if level == "mt" and options.wmt_year >= 2022:
+        # Gaps are gone from these tasks: an omission makes the next token BAD, and there is one for the end.
+        following = zip([*items, (_END, "OK")], estimate.gaps, strict=True)
+        items = [(text, "BAD" if gap.tag == "BAD" else tag) for (text, tag), gap in following]
+    for position, (text, tag) in enumerate(items):
+        yield [_TYPES[level], segment, position, "_".join(text.split()), tag or "BAD"]
+
+
+def _span_cells(estimate: Estimate, options: WmtOptions) -> list[str]:
+    """The translation, and its spans' starts, ends and severities. The task has no critical errors."""
+    if estimate.errors is None or options.wmt_year < 2023:
+        raise JointQeError("spans need --wmt-year 2023, and a model that marks them, such as --model base")
+    spans = [(e.start, e.end, e.severity.replace("critical", "major")) for e in estimate.errors if e.side == "mt"]
+    columns = zip(*spans or [(-1, -1, "no-error")], strict=True)
+    return [one_cell(estimate.mt), *(" ".join(map(str, column)) for column in columns)]
+
+
+FORMAT = Format(write=_write, needs_words=False)

@@ -1,0 +1,25 @@
+"""One source that a job translates in two ways."""
+
+import hashlib
+from collections.abc import Iterator
+
+from joint_qe.records import Finding
+from joint_qe.rules.rule import Rule, Subject
+
+
+def _check(subject: Subject) -> Iterator[Finding]:
+    """Only a translation with no error becomes the one that later units are held to."""
+    segment, first_of = subject.unit.segment, subject.memory
+    if first_of is not None and segment.src.strip() and segment.mt.strip():
+        key = _digest(f"{[segment.system, segment.lang, segment.context]} {segment.src}")
+        own = _digest(segment.mt), segment.id
+        first, where = first_of.get(key, own) if subject.has_error else first_of.setdefault(key, own)
+        if first != own[0]:
+            yield Finding("inconsistent", f"#{where} translates this source in another way", 0, len(segment.mt))
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(" ".join(text.split()).encode(), digest_size=10).digest()
+
+
+RULE = Rule("inconsistent", "An earlier segment translates the same source in another way.", "error", _check)

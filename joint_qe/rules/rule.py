@@ -1,0 +1,75 @@
+"""What a rule is, and what it is given."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from joint_qe.language_pairs import split_pair
+from joint_qe.records import Finding
+from joint_qe.text.markup import Plain
+from joint_qe.units import Unit
+
+if TYPE_CHECKING:
+    from joint_qe.rules.glossary import Glossary
+
+
+@dataclass
+class Subject:
+    """A unit under the rules. What several of them need is worked out once.
+
+    Attributes:
+        lang: The unit's language pair, or else the job's.
+        memory: For a rule that compares a job's units. It is None if they are not compared.
+        has_error: Whether an earlier rule has found one.
+    """
+
+    unit: Unit
+    lang: str | None = None
+    glossary: "Glossary | None" = None
+    memory: dict[Any, Any] | None = None
+    has_error: bool = field(default=False, init=False)
+
+    @property
+    def src(self) -> str:
+        return self.unit.segment.src
+
+    @property
+    def mt(self) -> str:
+        return self.unit.segment.mt
+
+    @cached_property
+    def plain_src(self) -> Plain:
+        return Plain.of(self.src)
+
+    @cached_property
+    def plain_mt(self) -> Plain:
+        return Plain.of(self.mt)
+
+    @property
+    def source_language(self) -> str | None:
+        return split_pair(self.lang)[0] if self.lang else None
+
+    @property
+    def target_language(self) -> str | None:
+        return split_pair(self.lang)[1] if self.lang else None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """
+    Attributes:
+        description: One sentence, for a reader who has only the output.
+        severity: `error` or `warning`. A rule of errors may give a single finding as a warning.
+        stands_alone: If it finds something, the later rules are not asked, since all else would follow from that.
+    """
+
+    id: str
+    description: str
+    severity: str
+    check: Callable[[Subject], Iterable[Finding]]
+    stands_alone: bool = False
+
+    def __call__(self, subject: Subject) -> list[Finding]:
+        findings = list(self.check(subject))
+        return findings if self.severity == "error" else [replace(each, severity=self.severity) for each in findings]

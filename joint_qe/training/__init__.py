@@ -1,0 +1,1 @@
+"""Labelled data, and making one model folder from another."""
