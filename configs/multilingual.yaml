@@ -11,6 +11,8 @@ model:
   logged: true
   optional_views: true
   passes: 0
+  default_precision: int8
+  splits_long: true
 
 criterion:
   score_weight: 2.0

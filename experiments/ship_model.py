@@ -3,6 +3,7 @@
 .venv/bin/python experiments/ship_model.py runs/base-2/model joint_qe/models/base-v2 DATA UNSEEN
 
 DATA holds the prepared folders mqm and synthetic. UNSEEN is as for shipped_figures.py; only its dev folder is read.
+The threshold, the precision and the splitting stay the trained model's own unless they are given.
 """
 
 import argparse
@@ -20,8 +21,8 @@ from joint_qe.heads import span_heads
 from joint_qe.model.decoder import decode
 from joint_qe.model.joint import JointModel
 from joint_qe.model.predictor import NeuralPredictor
-from joint_qe.model.saving import load_model, read_joint_manifest
-from joint_qe.options import RuntimeOptions
+from joint_qe.model.saving import load_model, read_joint_manifest, referring_to
+from joint_qe.options import PRECISIONS, RuntimeOptions
 from joint_qe.store.folders import read_weights, write_manifest, writing_model
 from joint_qe.text.batching import Row
 from shipped_figures import read_rows
@@ -72,9 +73,15 @@ def main() -> None:
     for name in ("model", "output", "data", "unseen"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--rows", type=int, default=300, help="of each dev set")
+    parser.add_argument("--accept-from", type=float, metavar="QUALITY", help="the lowest quality that it accepts")
+    parser.add_argument("--precision", choices=PRECISIONS, help="the number format that it scores in")
+    parser.add_argument("--splits-long", action=argparse.BooleanOptionalAction, help="it scores long segments in parts")
     args = parser.parse_args()
 
     manifest = read_joint_manifest(args.model)
+    manifest.defaults = manifest.defaults.changed(
+        accept_from=args.accept_from, precision=args.precision, splits_long=args.splits_long
+    )
     weights = read_weights(args.model, manifest)
     weights = {name: weight.half() if weight.dim() == 2 else weight for name, weight in weights.items()}
     for head, threshold in choose_thresholds(args).items():
@@ -82,7 +89,7 @@ def main() -> None:
     manifest.view_options = replace(manifest.view_options, logged=False, features="none", lang=None)
     manifest.weights_hash = ""
     with writing_model(args.output) as scratch:
-        write_manifest(scratch, manifest, weights)
+        write_manifest(scratch, referring_to(manifest, manifest.references), weights)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from joint_qe.model.evidence import EvidenceGatherer, feature_columns, nmt_names
 from joint_qe.model.fusion import fusion_of
 from joint_qe.model.joint import JointModel
 from joint_qe.model.saving import load_model
-from joint_qe.options import LORA_WIDTH, EstimatorOptions, ViewOptions, pick, split_names, with_trait
+from joint_qe.options import LORA_WIDTH, DefaultsOptions, EstimatorOptions, ViewOptions, pick, split_names, with_trait
 from joint_qe.records import Example
 from joint_qe.store.references import refer_to
 from joint_qe.store.shipped import find_model
@@ -42,6 +42,7 @@ def new_joint_model(cfg: JointQeModelConfig, examples: Sequence[Example]) -> Joi
     else:
         model = _from_pretrained(views, options)
     _check_lora(model.options)
+    _set_defaults(model, pick(DefaultsOptions, cfg))
     model.references = {part: model.references[part] for part in _parts_to_refer_to(model) & model.references.keys()}
     for view in model.gatherer.nmt_views:
         for segment in one_a_language.values():
@@ -66,6 +67,13 @@ def _check_lora(options: EstimatorOptions) -> None:
         raise JointQeError("encoder_lora_layers needs adapters; set encoder_lora_rank too, such as 16")
     if options.encoder_lora_rank and options.train_embeddings:
         raise JointQeError("with encoder_lora_rank, only XLM-R's adapters train; drop train_embeddings")
+
+
+def _set_defaults(model: JointModel, asked: DefaultsOptions) -> None:
+    if asked.accept_from is not None and "quality" not in model.heads:
+        raise JointQeError("accept_from is a threshold on the quality head, which this model lacks; drop it")
+    changes = {"accept_from": asked.accept_from, "precision": asked.default_precision, "splits_long": asked.splits_long}
+    model.take_defaults(model.defaults.changed(**changes))
 
 
 def _parts_to_refer_to(model: JointModel) -> set[str]:
@@ -103,6 +111,7 @@ def _from_saved(folder: Path, views: ViewOptions, options: EstimatorOptions) -> 
                 raise JointQeError(f"{folder} has its own {name}, {getattr(kept, name)}; drop {keys}")
     model = JointModel(saved.gatherer, saved.encoder, replace(saved.options, **tuned))
     model.references = saved.references
+    model.take_defaults(saved.defaults)
     model.statistics.load_state_dict(saved.statistics.state_dict(), strict=False)
     model.estimator.load_state_dict(saved.estimator.state_dict(), strict=False)
     return model.requires_grad_(True)

@@ -10,13 +10,13 @@ from torch import Tensor
 from joint_qe.model.collator import Batch
 from joint_qe.model.joint import JointModel, Output
 from joint_qe.model.losses import translation_loss
-from joint_qe.options import EstimatorOptions, ViewOptions, option
+from joint_qe.options import DefaultsOptions, EstimatorOptions, ViewOptions, option
 from joint_qe.store.checkpoints import STATE_KEY
 from joint_qe.store.migrations import migrate_weights
 
 
 @dataclass
-class JointQeModelConfig(FairseqDataclass, ViewOptions, EstimatorOptions):
+class JointQeModelConfig(FairseqDataclass, ViewOptions, EstimatorOptions, DefaultsOptions):
     init_model: Optional[str] = option(
         None, "a model's folder or shipped name to fine-tune; it brings its views and its shape"
     )

@@ -9,8 +9,9 @@ from pathlib import Path
 from joint_qe.errors import JointQeError
 from joint_qe.model.int8_cache import Int8Cache, quantise_encoder
 from joint_qe.model.optional_views import add_views, refuse_views
-from joint_qe.model.predictor import Loading, NeuralPredictor, Predictor, scores_in_int8
+from joint_qe.model.predictor import Loading, NeuralPredictor, Predictor, scoring_precision
 from joint_qe.model.saving import load_unmerged, merge_adapters
+from joint_qe.nmt.precision import resolve_precision
 from joint_qe.research.classical.ensemble import load_ensemble
 from joint_qe.research.classical.forest import load_forest
 from joint_qe.store.folders import MANIFEST, read_manifest, reporting_damage
@@ -51,7 +52,8 @@ def _load_joint(folder: Path, loading: Loading) -> Predictor:
     model, manifest, adapters = load_unmerged(folder, **loading.view_changes)
     add_views(model, loading.added_views)
     with reporting_damage(folder):
-        if manifest.encoder and scores_in_int8(model, loading.runtime, loading.device):
+        precision = resolve_precision(scoring_precision(model, loading.runtime, loading.device), loading.device)
+        if manifest.encoder and precision == "int8":
             cache = None if loading.runtime.no_cache else Int8Cache(loading.runtime.cache_dir)
             quantise_encoder(model, manifest.encoder, adapters, cache)
         else:

@@ -32,6 +32,9 @@ TEXT_FEATURES = {"quest": ("quest",), "bleu2vec": BLEU2VEC_FEATURES, **{name: (n
 """What a forest takes beside the views' features, and the families that each name stands for."""
 FOREST_FEATURES = "quest,attention,tp,softmax_ent,sent_std,d_tp,d_var,d_combo"
 FOREST_PASSES = 4
+PRECISIONS = ("auto", "fp32", "bf16", "fp16", "int8")
+USUAL_ACCEPT_FROM = 80.0
+"""docs/models.md has the figures behind it."""
 POOLS = ("cls", "mt", "src", "max")
 LORA_WIDTH = 256
 """At XLM-R's own width, the layers above it would outweigh its adapters."""
@@ -231,6 +234,19 @@ class EstimatorOptions:
 
 
 @dataclass
+class DefaultsOptions:
+    """How the trained model scores unless it is told otherwise. One that is unset is taken from `init_model`."""
+
+    accept_from: Optional[float] = option(
+        None, f"the lowest quality, of 100, that the model accepts (default: {USUAL_ACCEPT_FROM:g})", least=0, below=100
+    )
+    default_precision: Optional[str] = option(
+        None, "the number format that the model scores in (default: auto)", choices=PRECISIONS
+    )
+    splits_long: Optional[bool] = option(None, "the model scores a segment that is too long in parts (default: false)")
+
+
+@dataclass
 class RuntimeOptions:
     """How the work is done. These change scores by rounding at most, and are not saved."""
 
@@ -238,7 +254,7 @@ class RuntimeOptions:
         "auto",
         "number format of matrix products (auto is int8 for a shipped model on an x86 CPU, "
         "else bf16 where the processor has it, else fp32)",
-        choices=("auto", "fp32", "bf16", "fp16", "int8"),
+        choices=PRECISIONS,
     )
     no_cache: bool = option(False, "neither read nor write the cache of traces and int8 weights")
     cache_dir: Optional[str] = option(None, "folder of the cache (default: $JOINT_QE_CACHE, else ~/.cache/joint-qe)")

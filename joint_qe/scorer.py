@@ -78,7 +78,7 @@ class Scorer:
         added = {name: value for name, value in zip(ADDED_VIEW_OPTIONS, views, strict=True) if value}
         path = default_model() if folder is None else find_model(folder)
         predictor = load_predictor(path, Loading(runtime, place, changes, added))
-        by_default = isinstance(predictor, NeuralPredictor) and predictor.model.gatherer.options.optional_views
+        by_default = predictor.defaults.splits_long
         if split_long not in (None, by_default):
             predictor.settings["split_long"] = split_long
         scorer = cls(predictor, split_long=by_default if split_long is None else split_long)

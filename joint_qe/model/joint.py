@@ -19,8 +19,8 @@ from joint_qe.model.xlmr_half import XlmrHalf
 from joint_qe.nmt.cache import TraceCache
 from joint_qe.nmt.precision import autocast, resolve_precision
 from joint_qe.nmt.tracer import Runtime
-from joint_qe.options import EstimatorOptions, RuntimeOptions
-from joint_qe.store.manifest import Reference
+from joint_qe.options import USUAL_ACCEPT_FROM, EstimatorOptions, RuntimeOptions
+from joint_qe.store.manifest import Reference, ScoringDefaults
 
 _CPU_TOKEN_BUDGET = 2048
 _GPU_TOKEN_BUDGET = 32768
@@ -38,6 +38,7 @@ class UntrainedModel(nn.Module):
     """The views alone. The joint model adds the XLM-R half to it.
 
     Attributes:
+        defaults: How it scores unless it is told otherwise.
         has_idle_views: Whether its NMT views were added after training, and so give only features.
     """
 
@@ -46,6 +47,7 @@ class UntrainedModel(nn.Module):
         self.gatherer, self.collator = gatherer, Collator(gatherer.readers)
         self.runtime, self.device = Runtime(), torch.device("cpu")
         self.runtime_options, self.has_idle_views = RuntimeOptions(), False
+        self.defaults = ScoringDefaults()
 
     def prepare(self, options: RuntimeOptions, device: torch.device, view_precision: str | None = None) -> None:
         """Settle the precision, the token budget and the cache for the device that the model will be on."""
@@ -92,6 +94,12 @@ class JointModel(UntrainedModel):
         self.curves = {name: Curves(head, self.curve_features) for name, head in score_heads(self.heads).items()}
         self.residual = nn.ModuleDict(self.curves)
         self.runner = Runner(self.xlmr_half(), self.runtime.precision, self.device)
+        self.take_defaults(self.defaults)
+
+    def take_defaults(self, defaults: ScoringDefaults) -> None:
+        """A model has a threshold if and only if it gives a `quality`."""
+        threshold = USUAL_ACCEPT_FROM if defaults.accept_from is None else defaults.accept_from
+        self.defaults = defaults.model_copy(update={"accept_from": threshold if "quality" in self.heads else None})
 
     def xlmr_half(self) -> XlmrHalf:
         return XlmrHalf(self.encoder, self.estimator, self.statistics, self.residual, self.options)

@@ -16,6 +16,7 @@ from joint_qe.model.runners.registry import scoring_runner
 from joint_qe.nmt.precision import has_int8
 from joint_qe.options import RuntimeOptions, ViewOptions, with_trait
 from joint_qe.records import Estimate
+from joint_qe.store.manifest import ScoringDefaults
 from joint_qe.text.batching import Row
 
 
@@ -40,11 +41,13 @@ class Predictor(Protocol):
     Attributes:
         columns: The keys of each estimate's features.
         settings: The parts of the signature.
+        defaults: How it scores unless it is told otherwise.
     """
 
     columns: list[str]
     settings: dict[str, object]
     footprint: Footprint
+    defaults: ScoringDefaults
 
     def length(self, row: Row) -> int:
         """Rows of similar length make a batch with little padding."""
@@ -64,7 +67,8 @@ class NeuralPredictor:
         if weights_hash is None:  # before any cast, so that it is the same in every precision
             hashes = " ".join(view.weights_hash for view in views)
             weights_hash = hashlib.sha256(hashes.encode()).hexdigest() if views else "none"
-        chosen = replace(runtime, precision="int8") if scores_in_int8(model, runtime, device) else runtime
+        self.defaults = _defaults_of(model)
+        chosen = replace(runtime, precision=scoring_precision(model, runtime, device))
         model.requires_grad_(False).eval().prepare(chosen, device, view_precision=runtime.precision)
         self.model, self.columns = model.to(device), model.gatherer.columns
         if isinstance(model, JointModel):
@@ -103,6 +107,7 @@ class PausingPredictor:
     def __init__(self, predictor: Predictor, pause: Callable[[], None]) -> None:
         self._predictor, self._pause = predictor, pause
         self.columns, self.settings, self.footprint = predictor.columns, predictor.settings, predictor.footprint
+        self.defaults = predictor.defaults
 
     def length(self, row: Row) -> int:
         return self._predictor.length(row)
@@ -112,10 +117,19 @@ class PausingPredictor:
         return self._predictor(rows)
 
 
-def scores_in_int8(model: UntrainedModel, runtime: RuntimeOptions, device: torch.device) -> bool:
-    # Only the shipped models, and those made from them, have had their loss in int8 measured.
-    is_measured = model.gatherer.options.optional_views and (model.has_idle_views or not model.gatherer.nmt_views)
-    return has_int8(device) and (runtime.precision == "int8" or (runtime.precision == "auto" and is_measured))
+def scoring_precision(model: UntrainedModel, runtime: RuntimeOptions, device: torch.device) -> str:
+    """The one that was asked for, or else the model's own. `auto` leaves the choice to the device."""
+    own = _defaults_of(model).precision
+    if runtime.precision != "auto" or (own == "int8" and not has_int8(device)):
+        return runtime.precision
+    return own
+
+
+def _defaults_of(model: UntrainedModel) -> ScoringDefaults:
+    """What int8 loses is measured without optional NMT views, so one that counts towards the score turns it off."""
+    has_active_view = model.gatherer.options.optional_views and model.gatherer.nmt_views and not model.has_idle_views
+    is_unmeasured = has_active_view and model.defaults.precision == "int8"
+    return model.defaults.changed(precision="auto") if is_unmeasured else model.defaults
 
 
 def find_device(name: str | None) -> torch.device:

@@ -31,7 +31,7 @@ from joint_qe.store.folders import (
     write_manifest,
     writing_model,
 )
-from joint_qe.store.manifest import Manifest, Reference, ViewsManifest
+from joint_qe.store.manifest import Manifest, Reference, ScoringDefaults, ViewsManifest
 from joint_qe.store.migrations import migrate_weights
 from joint_qe.store.references import fetching
 from joint_qe.store.weights import Weights, hash_weights, load_weights
@@ -52,6 +52,7 @@ class JointManifest(ViewsManifest):
     kind: str = "joint"
     estimator_options: Annotated[EstimatorOptions, AfterValidator(checked)]
     heads: dict[str, list[str]]
+    defaults: ScoringDefaults
     encoder: Reference | None = None
     refit_hash: str | None = None
 
@@ -179,7 +180,13 @@ def _classes(head: HeadSpec) -> list[str]:
 def _save_files(model: JointModel, folder: Path) -> JointManifest:
     model.encoder.save(folder / "encoder")
     heads = {name: _classes(head) for name, head in model.heads.items()}
-    manifest = JointManifest(estimator_options=model.options, heads=heads, **save_views(model.gatherer, folder))
+    manifest = JointManifest(
+        estimator_options=model.options,
+        heads=heads,
+        defaults=model.defaults,
+        requires=model.defaults.requires,
+        **save_views(model.gatherer, folder),
+    )
     manifest.encoder = model.references.get("encoder")
     for name, view in manifest.views.items():
         view.reference = model.references.get(name)
@@ -199,6 +206,7 @@ def referring_to(manifest: JointManifest, parts: Collection[str]) -> JointManife
     manifest.requires = ["references"] * bool(parts) + ["encoder_lora"] * ("encoder" in parts)
     manifest.requires += ["encoder_layers"] * bool(manifest.estimator_options.encoder_layers)
     manifest.requires += ["plain_estimator"] * (manifest.estimator_options.estimator == "plain")
+    manifest.requires += manifest.defaults.requires
     manifest.referenced_bytes = sum(reference.size for reference in manifest.references.values())
     return manifest
 
@@ -219,4 +227,5 @@ def _restore(folder: Path, manifest: JointManifest, fetched: Mapping[str, Path],
         encoder = Encoder.restore(folder / "encoder")
     model = JointModel(gatherer, encoder, manifest.estimator_options)
     model.references = manifest.references
+    model.take_defaults(manifest.defaults)
     return model

@@ -2,14 +2,48 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
-from joint_qe.options import ViewOptions, checked
+from joint_qe.options import PRECISIONS, ViewOptions, checked
 from joint_qe.version import __version__
 
 FORMAT_VERSION = 5
 """It rises only when the layout changes. A new feature in the same layout gets a name in `FEATURES`."""
-FEATURES = frozenset({"references", "encoder_lora", "encoder_layers", "plain_estimator"})
+FEATURES = frozenset({"references", "encoder_lora", "encoder_layers", "plain_estimator", "accept_from"})
+UNSTATED_ACCEPT_FROM = 80.0
+"""The threshold of a folder that states none, and of every folder in a release without the feature `accept_from`."""
+
+
+class ScoringDefaults(BaseModel):
+    """How a model scores unless it is told otherwise.
+
+    Attributes:
+        accept_from: The lowest `quality` that is accepted. None for a model that gives no `quality`.
+        precision: What `auto` stands for. Where the processor lacks int8, that falls back to the device's own choice.
+        splits_long: Whether a segment that is too long is scored in parts.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    accept_from: float | None = Field(default=None, ge=0, le=100)
+    precision: str = "auto"
+    splits_long: bool = False
+
+    @field_validator("precision")
+    @classmethod
+    def _is_known(cls, precision: str) -> str:
+        if precision not in PRECISIONS:
+            raise ValueError(f"it must be one of {', '.join(PRECISIONS)}")
+        return precision
+
+    def changed(self, **changes: object) -> "ScoringDefaults":
+        """A checked copy. A change that is None is left out."""
+        return self.model_validate(self.model_dump() | {name: new for name, new in changes.items() if new is not None})
+
+    @property
+    def requires(self) -> list[str]:
+        """A release that passed over the threshold would accept other rows, and not say so."""
+        return [] if self.accept_from in (None, UNSTATED_ACCEPT_FROM) else ["accept_from"]
 
 
 class Reference(BaseModel):

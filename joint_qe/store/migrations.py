@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from joint_qe.store.manifest import FORMAT_VERSION
+from joint_qe.store.manifest import FORMAT_VERSION, UNSTATED_ACCEPT_FROM
 from joint_qe.store.weights import Weights
 
 # These describe version 5, and so must not follow later changes to the heads or to the residual.
@@ -17,10 +17,25 @@ _FIRST_FEATURES = ("tp", "softmax_ent", "sent_std", "d_tp", "d_var", "d_combo", 
 
 
 def migrate_manifest(saved: Mapping[str, Any]) -> dict[str, Any]:
+    manifest = dict(saved) if saved["format_version"] >= FORMAT_VERSION else _in_version_5(saved)
+    if manifest["kind"] == "joint" and "defaults" not in manifest:
+        manifest["defaults"] = _implied_defaults(manifest)
+    return manifest
+
+
+def _implied_defaults(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """Before a folder stated them, optional views marked a shipped model, or one that was made from it."""
+    is_like_shipped = bool(manifest["view_options"].get("optional_views"))
+    return {
+        "accept_from": UNSTATED_ACCEPT_FROM if "quality" in manifest["heads"] else None,
+        "precision": "int8" if is_like_shipped else "auto",
+        "splits_long": is_like_shipped,
+    }
+
+
+def _in_version_5(saved: Mapping[str, Any]) -> dict[str, Any]:
     """Versions 1 to 4 share one layout: their numbers only marked which features a folder used."""
     manifest = dict(saved)
-    if manifest["format_version"] >= FORMAT_VERSION:
-        return manifest
     manifest["format_version"] = FORMAT_VERSION
     kind = manifest.setdefault("kind", "joint")
     if "backends" in manifest:

@@ -14,7 +14,7 @@ from joint_qe.model.decoder import rescored
 from joint_qe.model.predictor import Footprint, Predictor
 from joint_qe.records import Estimate
 from joint_qe.store.folders import read_manifest, read_weights, write_manifest
-from joint_qe.store.manifest import Manifest
+from joint_qe.store.manifest import Manifest, ScoringDefaults
 from joint_qe.text.batching import Row
 
 _FOLDS = 10
@@ -73,6 +73,7 @@ class EnsemblePredictor:
         self._members, self._weights = members, weights
         self.columns = [f"{n}.{column}" for n, member in enumerate(members, 1) for column in member.columns]
         self.footprint = Footprint(*map(sum, zip(*(member.footprint for member in members), strict=True)))
+        self.defaults = ScoringDefaults()  # each member keeps its own precision
         self.settings: dict[str, object] = {}
         for name in dict.fromkeys(name for member in members for name in member.settings):
             values = dict.fromkeys(str(value) for m in members if (value := m.settings.get(name)) is not None)
