@@ -8,12 +8,34 @@ from joint_qe.records import Estimate, Example
 TRANSLATED, UNTRANSLATED, APPROVED = "translated", "untranslated", "approved"
 
 
+@dataclass(frozen=True)
+class PluralForm:
+    """Says that a unit is one form of a plural, whose other forms are units of their own.
+
+    Attributes:
+        name: A CLDR category such as `few`, an exact number such as `=0`, or the form's position in a PO or Qt file.
+        general_source: The source's form for most numbers: its `other`, or its `msgid_plural`.
+        numbers: The whole numbers under 1,000 that choose this form, if the file has a rule of its own. Otherwise
+            CLDR's rule for the target language gives them.
+        names: Those of all the translation's forms. A file that must have every form gives them with the first.
+    """
+
+    name: str
+    general_source: str
+    numbers: tuple[int, ...] | None = None
+    names: tuple[str, ...] | None = None
+    is_ordinal: bool = False
+
+
 @dataclass(frozen=True, kw_only=True)
 class Constraints:
     """What a file says that a translation must keep to. A format fills in what it knows, and the rules read it."""
 
     comment: str = ""
     """The notes of the programmer and the translators, without ours."""
+    syntax: str = ""
+    """That of its placeholders: names from `text/placeholders/table.py`, with spaces between. Else the source shows."""
+    plural: PluralForm | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

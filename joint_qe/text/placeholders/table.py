@@ -1,0 +1,68 @@
+"""The table of placeholder syntaxes, by the names that a file's reader gives in `Constraints.syntax`."""
+
+from joint_qe.text.placeholders import (
+    angular,
+    any_braces,
+    any_printf,
+    apple,
+    c_printf,
+    caret,
+    colon,
+    dollar,
+    dotnet,
+    double_braces,
+    fluent,
+    flutter,
+    i18next,
+    icu,
+    java_message,
+    java_printf,
+    percent_name,
+    python_braces,
+    python_printf,
+    qt,
+    rails,
+    strftime,
+)
+from joint_qe.text.placeholders.parts import Grammar
+
+GUESSES: list[Grammar] = [
+    i18next.GRAMMAR,
+    rails.GRAMMAR,
+    fluent.GRAMMAR,
+    java_message.EVIDENT,
+    any_braces.GRAMMAR,
+    percent_name.GRAMMAR,
+    strftime.GRAMMAR,
+    qt.GRAMMAR,
+    any_printf.GRAMMAR,
+    dollar.GRAMMAR,
+    colon.GRAMMAR,
+    caret.GRAMMAR,
+]
+"""Tried in turn on a source whose file names no syntax. Each reads what those before it have left."""
+
+PLATFORMS: dict[str, list[Grammar]] = {
+    "android": [icu.EVIDENT, java_printf.GRAMMAR, any_braces.GRAMMAR, caret.GRAMMAR],
+    "apple": [apple.GRAMMAR, dollar.GRAMMAR],
+    "dotnet": [dotnet.GRAMMAR, any_braces.GRAMMAR],
+    "i18next": [i18next.GRAMMAR, double_braces.GRAMMAR],
+    "java": [icu.EVIDENT, java_message.GRAMMAR, java_printf.GRAMMAR, dollar.GRAMMAR],
+    "laravel": [colon.STATED],
+    "python": [python_printf.GRAMMAR, dollar.GRAMMAR, python_braces.GRAMMAR],
+    "symfony": [icu.EVIDENT, double_braces.GRAMMAR, percent_name.GRAMMAR, any_braces.GRAMMAR],
+    "text": [],
+}
+"""A platform formats only some of its strings, or has several ways to. The source shows which apply."""
+
+WITH_PIPES = frozenset({"laravel", "symfony"})
+
+GRAMMARS: dict[str, Grammar] = {
+    grammar.name: grammar
+    for grammar in (
+        *GUESSES,
+        *(grammar for grammars in PLATFORMS.values() for grammar in grammars),
+        *(angular.GRAMMAR, c_printf.GRAMMAR, flutter.GRAMMAR, icu.GRAMMAR),
+    )
+}
+"""A grammar that is named applies whatever the source holds."""
