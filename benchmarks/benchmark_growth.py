@@ -21,10 +21,13 @@ from openpyxl import Workbook
 from openpyxl.styles import Font
 
 from joint_qe import Estimate, Gap, JointQeError, Word
+from joint_qe.decisions.policy import Policy
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import FORMATS, format_of, read_examples, write_estimates
+from joint_qe.jobs.destination import Destination
 from joint_qe.model.paragraphs import scored_in_full
 from joint_qe.outputs.marks import pieces
+from joint_qe.outputs.output import Writing
 from joint_qe.rules.checker import Checker
 from joint_qe.text.alignment import align
 from joint_qe.text.batching import Row
@@ -70,18 +73,13 @@ def stand_in(rows: Sequence[Row]) -> list[Estimate]:
 
 def check(path: Path, glossary: Path | None = None) -> None:
     """What `joint-qe score` does around the model: read, split, apply the rules, mark the words and write back."""
-    reading = Reading(markup=True, is_silent=True)
-    checker, estimates = Checker(str(glossary) if glossary else None, "en-de"), []
-    for example in read_examples(path, reading):
-        row = Row.of(example.segment)
-        estimate = checker(example.segment, scored_in_full(row, stand_in([row])[0], stand_in))
-        estimates.append(estimate)
-        list(pieces(estimate, "mt"))
-    kind = format_of(path, "jsonl")
-    if annotate := FORMATS[kind].annotate:
-        annotate(str(path), reading, estimates)
-    else:
-        write_estimates(io.StringIO(), estimates, kind)
+    document = document_of(path, Reading(markup=True, is_silent=True))
+    checker, verdicts = Checker(str(glossary) if glossary else None, "en-de"), []
+    for unit in document.units():
+        row = Row.of(unit.segment)
+        verdicts.append(Policy(80).verdict(unit, scored_in_full(row, stand_in([row])[0], stand_in), checker))
+        list(pieces(verdicts[-1].estimate, "mt"))
+    Destination(document, "out", document.format).write([io.TextIOWrapper(io.BytesIO())], verdicts, Writing())
 
 
 def refuse(path: Path) -> None:

@@ -16,8 +16,9 @@ import numpy as np
 
 from joint_qe import Scorer, cli
 from joint_qe.decisions.calibration import Calibration
+from joint_qe.decisions.policy import Policy
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
 from joint_qe.options import CalibrationOptions
 from joint_qe.records import Example
 from joint_qe.training.datasets.mlqe_pe import read_mlqe_pe
@@ -43,7 +44,7 @@ def calibration(examples: Sequence[Example], model: Path) -> None:
     for seed in range(SPLITS):
         known, new = np.array_split(np.random.default_rng(seed).permutation(len(examples)), 2)
         fitted = Calibration.fit([estimates[row] for row in known], labels[known].tolist(), options, scorer.signature)
-        decided = [fitted.apply(each) for each in estimates]
+        decided = [Policy(calibration=fitted).decided(each) for each in estimates]
         low, high = np.array([each.interval for each in decided]).T
         accepted = np.array([each.decision == "accept" for each in decided])
         holds = (labels[accepted] < 70).sum() <= options.risk * accepted.sum()
@@ -89,7 +90,7 @@ def labelling(root: Path, lang: str, folder: Path) -> None:
     run("label", "-s", src, "-t", mt, "-p", pe, "--pretokenized", "-o", folder / "labelled.jsonl")
     same: Counter[str] = Counter()
     source_tags = []
-    ours = read_examples(folder / "labelled.jsonl", Reading(labelled=True))
+    ours = document_of(folder / "labelled.jsonl", Reading(labelled=True)).units()
     for made, given in zip(ours, read_mlqe_pe(root, lang, "valid"), strict=True):
         same["HTER"] += abs(made.labels.of("hter") - given.labels.of("hter")) < 1e-5
         same.update(head for head in ("mt", "gap") if list(made.labels.of(head)) == list(given.labels.of(head)))

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from joint_qe import Estimate, Scorer, Segment
+from joint_qe import Scorer, Segment, Unit
 from joint_qe.rules.checker import Checker
 from joint_qe.training.datasets.synthetic.corpus import Line, read_multiparallel
 
@@ -37,7 +37,7 @@ def false_findings(lines: Sequence[Line], languages: Sequence[str]) -> None:
         checker, found = Checker(lang=f"en-{language}"), Counter[str]()
         for line in lines:
             src, mt = line.texts["en"], line.texts[language]
-            findings = checker(Segment(src, mt), Estimate(src=src, mt=mt, score=0)).findings or ()
+            findings = checker.findings(Unit(Segment(src, mt)))
             found.update({finding.rule for finding in findings})
         print(f"en-{language}:", ", ".join(f"{rule} {count / len(lines):.1%}" for rule, count in found.most_common()))
 

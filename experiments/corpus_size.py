@@ -23,10 +23,10 @@ import torch
 
 import train_engine
 from joint_qe import Scorer, Segment
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
 from joint_qe.documents.rows import parse_row, row_of
-from joint_qe.documents.tables.jsonl import json_line
+from joint_qe.documents.tables.json_text import json_line
 from joint_qe.documents.tables.predictions import read_predictions
 from joint_qe.errors import JointQeError
 from joint_qe.evaluation.metrics import evaluate, score_metrics
@@ -60,7 +60,7 @@ def translate(engine: Path, folder: Path) -> list[Segment]:
         checkpoint, scratch = engine / "checkpoint_best.pt", folder / "generating"
         stock("fairseq-generate", engine / "data-bin", "--path", checkpoint, "--results-path", scratch)
         (scratch / printed.name).rename(printed)
-    generated = (each.segment for each in read_examples(printed, Reading(format="fairseq")))
+    generated = (each.segment for each in document_of(printed, Reading(format="fairseq")).units())
     return [
         Segment(row["src"], each.mt, tokens=each.tokens, logprobs=each.logprobs)
         for row, each in zip(train_engine.read_held_out(engine), generated, strict=True)

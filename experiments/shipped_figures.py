@@ -19,7 +19,6 @@ from scipy.stats import pearsonr, spearmanr
 
 from joint_qe import ErrorSpan, Estimate
 from joint_qe.cli import main as joint_qe
-from joint_qe.documents.tables.predictions import read_estimates
 from joint_qe.evaluation.spans import span_metrics
 
 Scored = list[tuple[dict, Estimate]]
@@ -53,7 +52,7 @@ def make(output: Path, *command: str | Path) -> Path:
 def scored(model: str | Path, output: Path, rows: list[dict], *flags: str) -> Scored:
     given = write_rows(output.with_suffix(".in.jsonl"), rows, ("src", "mt", "tokens", "logprobs"))
     make(output, "score", "-i", given, "--model", model, "--resume", *flags, "-q")
-    return list(zip(rows, read_estimates(str(output)), strict=True))
+    return list(zip(rows, map(Estimate.from_dict, read_rows(output)), strict=True))
 
 
 def by_key(rows: Iterable, key: str) -> dict[str, list]:

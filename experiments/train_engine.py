@@ -19,7 +19,7 @@ from pathlib import Path
 
 import sentencepiece as spm
 
-from joint_qe.documents.tables.jsonl import json_line
+from joint_qe.documents.tables.json_text import json_line
 from joint_qe.errors import JointQeError
 from joint_qe.files.inputs import read_lines
 from joint_qe.files.outputs import writing_file, writing_folder

@@ -13,7 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from joint_qe import Estimate, Scorer, Segment
+from joint_qe import Estimate, Scorer, Segment, Unit
+from joint_qe.decisions.policy import Policy
 from joint_qe.rules.checker import Checker
 from joint_qe.text.markup import Plain
 from shipped_figures import read_rows, table
@@ -23,7 +24,7 @@ LENGTHS = {"One word": range(1, 2), "Two words": range(2, 3), "Three or more": r
 
 def by_rules(segments: Sequence[Segment]) -> list[Estimate]:
     checker = Checker()
-    return [checker(row, Estimate(src=row.src, mt=row.mt, score=0)) for row in segments]
+    return [Policy().decided(checker(Unit(row), Estimate(src=row.src, mt=row.mt, score=0))) for row in segments]
 
 
 def with_and_without_languages(segments: Sequence[Segment]) -> list[list[Estimate]]:

@@ -20,7 +20,6 @@ from fairseq_plugins.dataset import ByteDictionary, ExampleDataset, GroupedDatas
 from fairseq_plugins.generator import EstimateGenerator
 from fairseq_plugins.model import JointQeModelConfig
 from fairseq_plugins.optimizer import mark_parameters
-from joint_qe.documents.registry import write_estimates
 from joint_qe.documents.rows import parse_row
 from joint_qe.errors import JointQeError, located
 from joint_qe.files.outputs import writing_file
@@ -28,6 +27,7 @@ from joint_qe.model.joint import JointModel
 from joint_qe.model.saving import pack_files, restore_packed
 from joint_qe.model.training import checkpoint_activations, select_trainable
 from joint_qe.options import RuntimeOptions, option, pick
+from joint_qe.outputs.registry import write_estimates
 from joint_qe.records import Estimate, Example
 from joint_qe.store.checkpoints import STATE_KEY
 from joint_qe.training.datasets.prepared import read_split

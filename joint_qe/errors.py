@@ -1,7 +1,7 @@
 """The error that users can fix."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 _LONGEST = 2000
@@ -23,6 +23,11 @@ def located(where: object) -> Iterator[None]:
         yield
     except JointQeError as error:
         raise JointQeError(f"{where}: {error}") from None
+
+
+def as_flags(names: Iterable[str]) -> str:
+    """Options by the names that the command line gives them, for a message."""
+    return " and ".join(f"--{name.replace('_', '-')}" for name in names)
 
 
 def inert(text: str, keep: str = "") -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from opusfilter import CLEAN_HIGH, FilterABC
 
-from joint_qe.decisions.filtering import Rule
+from joint_qe.decisions.filtering import Criteria
 from joint_qe.errors import JointQeError
 from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW
 from joint_qe.scorer import Scorer
@@ -42,7 +42,7 @@ class JointQeFilter(FilterABC):
         rows = map(_pair, pairs)
         stream = self._scorer.stream(rows, batch_size=self._batch_size, read_ahead=WINDOW, on_error="skip", rules=False)
         for estimate in stream:
-            yield _REJECTED if estimate.error or Rule().fault(estimate) else estimate.score
+            yield _REJECTED if estimate.error or Criteria().fault(estimate) else estimate.score
 
     def accept(self, score: float) -> bool:
         return score >= self.threshold

@@ -147,7 +147,7 @@ class Finding:
         return self.severity == "error"
 
     def describe(self) -> str:
-        return f"{self.rule}: {self.message}"
+        return f"{self.rule}{'' if self.is_error else f' {self.severity}'}: {self.message}"
 
 
 @dataclass(frozen=True)
@@ -184,39 +184,9 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class TableHeader:
-    """
-    Attributes:
-        title: The lines above the header, with their line ends.
-        is_spaced: Whether a space follows the first delimiter, as in a typed file. Such spaces are then no text.
-        closing: The empty rows after the last row. The reader adds them when it gets there.
-    """
-
-    line: str
-    names: Sequence[str]
-    delimiter: str
-    is_quoted: bool
-    line_end: str = "\n"
-    title: str = ""
-    is_spaced: bool = False
-    closing: list[str] = field(default_factory=list, compare=False)
-
-
-@dataclass(frozen=True)
 class Example:
-    """A row of a table keeps its own lines in `raw`, and the table's `header`, so that it can be passed on whole.
-
-    `before` has the empty rows above it.
-    A row of a scored file has its `estimate`. A bad row that is passed over has an `error`, and no text.
-    """
-
     segment: Segment
     labels: Labels = field(default_factory=Labels)
-    raw: str = field(default="", compare=False)
-    header: TableHeader | None = field(default=None, compare=False)
-    estimate: "Estimate | None" = field(default=None, compare=False)
-    error: str | None = None
-    before: str = field(default="", compare=False)
 
 
 def labelled_rows(examples: Sequence[Example], fewest: int = 1) -> dict[str, list[int]]:
@@ -257,6 +227,8 @@ class Estimate:
 
     A calibration adds `calibrated` and `interval`, on its labels' scale, and `decision`: `accept` or `review`.
     A model with `quality`, from 0 to 100, gives a `decision` of its own, which carries no guarantee.
+    `reason` says what decided it, and begins with `score`, `error`, `flag`, `rule` or `approval`.
+    A unit of a localisation file has its `file`, `line`, `key`, `context` and `state`.
     `errors` is None for a model that marks no spans, and `findings` is None unless the rules ran.
     A row that the CLI wrote has its scorer's `signature`. A row that was skipped has an `error`, and NaN for a score.
     `extra` holds the output of any head that has no field here. In JSONL, its keys stand beside the others.
@@ -281,6 +253,11 @@ class Estimate:
     mt_words: list[Word] = field(default_factory=list)
     src_words: list[Word] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
+    file: str | None = None
+    line: int | None = None
+    key: str | None = None
+    context: str | None = None
+    state: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
     signature: str | None = field(default=None, compare=False)
     error: str | None = None
@@ -288,6 +265,11 @@ class Estimate:
     @classmethod
     def failed(cls, segment: Segment, error: str) -> "Estimate":
         return cls(id=segment.id, system=segment.system, src="", mt="", score=math.nan, error=error)
+
+    @property
+    def broken_rules(self) -> list[str]:
+        """The ids of the rules that found an error. A warning does not count."""
+        return list(dict.fromkeys(finding.rule for finding in self.findings or () if finding.is_error))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSONL row. What the model did not estimate is left out."""

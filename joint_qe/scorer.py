@@ -13,6 +13,7 @@ from typing import Any, Literal, cast
 from tqdm import tqdm
 
 from joint_qe.decisions.calibration import Calibration
+from joint_qe.decisions.policy import Policy
 from joint_qe.errors import JointQeError
 from joint_qe.kinds import load_predictor
 from joint_qe.model.paragraphs import scored_in_full
@@ -23,6 +24,7 @@ from joint_qe.records import Estimate, Segment
 from joint_qe.rules.checker import Checker
 from joint_qe.store.shipped import default_model, find_model
 from joint_qe.text.batching import Row
+from joint_qe.units import Unit
 from joint_qe.version import __version__
 
 OnError = Literal["raise", "skip"]
@@ -171,6 +173,11 @@ class Scorer:
         return cast(str | None, self._predictor.settings.get("lang"))
 
     @property
+    def policy(self) -> Policy:
+        """How its estimates get their decisions: by the model's threshold, or by its calibration."""
+        return Policy(self._predictor.defaults.accept_from, self._calibration)
+
+    @property
     def signature(self) -> str:
         """What the scores depend on. Report it with them."""
         parts = {"joint-qe": __version__, **self._predictor.settings}
@@ -204,15 +211,10 @@ class Scorer:
     def check(self, pairs: Pairs, *, glossary: str | PathLike[str] | None = None) -> list[Estimate]:
         """Like `score`, for the rows of one job: markup is not read as text, and the rules also compare the rows."""
         segments = [replace(segment_of(pair, place), markup=True) for place, pair in enumerate(rows_of(pairs))]
-        checker = self.checker(glossary, compares_rows=True)
+        checker = Checker(str(glossary) if glossary else None, self.lang, compares_rows=True)
         checker.load_terms({segment.lang for segment in segments})
-        return list(map(checker, segments, self.score(segments, rules=False)))
-
-    def checker(
-        self, glossary: str | PathLike[str] | None = None, lang: str | None = None, *, compares_rows: bool = False
-    ) -> Checker:
-        """The rules of one job, as a function from a `Segment` and its estimate to the estimate with its findings."""
-        return Checker(str(glossary) if glossary else None, lang or self.lang, self._calibration, compares_rows)
+        policy, scored = replace(self.policy, rules=True), zip(segments, self.score(segments, rules=False), strict=True)
+        return [policy.verdict(Unit(segment), estimate, checker).estimate for segment, estimate in scored]
 
     def stream(
         self,
@@ -238,8 +240,8 @@ class Scorer:
         items = enumerate(pairs)
         windows = ([first, *islice(items, min(ahead() if callable(ahead) else ahead, most))] for first in items)
         estimate = partial(self._skipping if on_error == "skip" else self._raising, batch_size, on_progress or int)
-        estimates = chain.from_iterable(self._checked(window, estimate(window), rules) for window in windows)
-        yield from self._calibration.apply_to_job(estimates) if self._calibration else estimates
+        estimates = chain.from_iterable(self._decided(window, estimate(window), rules) for window in windows)
+        yield from self._calibration.watching(estimates) if self._calibration else estimates
 
     def __reduce__(self) -> Any:
         """A worker process loads the model itself, since weights that are packed for one processor cannot be sent."""
@@ -247,11 +249,13 @@ class Scorer:
             return Scorer, (self._predictor, self._calibration, self._split_long)
         return _reloaded, (self._recipe, self._calibration)
 
-    def _checked(self, items: Items, estimates: list[Estimate], rules: bool | None) -> Iterator[Estimate]:
-        checker = self.checker()
+    def _decided(self, items: Items, estimates: list[Estimate], rules: bool | None) -> Iterator[Estimate]:
+        policy, checker = replace(self.policy, rules=rules), Checker(lang=self.lang)
         for (position, pair), estimate in zip(items, estimates, strict=True):
-            is_wanted = bool(self._calibration or estimate.decision) if rules is None else rules
-            yield checker(segment_of(pair, position), estimate) if is_wanted and not estimate.error else estimate
+            if estimate.error:
+                yield estimate
+            else:
+                yield policy.verdict(Unit(segment_of(pair, position)), estimate, checker).estimate
 
     def _raising(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
         rows = [Row.of(segment_of(pair, position)) for position, pair in items]
@@ -259,19 +263,29 @@ class Scorer:
             return self._estimate_window(rows, batch_size, advance)
 
     def _skipping(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
+        left = len(items)
+
+        def advance_once(rows: int) -> None:
+            """Rows that are scored again after a fault do not count twice."""
+            nonlocal left
+            if rows := min(rows, left):
+                left -= rows
+                advance(rows)
+
+        estimates = self._halving(batch_size, advance_once, items)
+        advance_once(left)
+        return estimates
+
+    def _halving(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
         """A bad row is found by halving. Most faults show before the model runs, so little is computed twice."""
         try:
-            estimates = self._raising(batch_size, int, items)
+            return self._raising(batch_size, advance, items)
         except JointQeError as error:
             if len(items) > 1:
                 halves = items[: len(items) // 2], items[len(items) // 2 :]
-                return [estimate for half in halves for estimate in self._skipping(batch_size, advance, half)]
+                return [estimate for half in halves for estimate in self._halving(batch_size, advance, half)]
             ((position, pair),) = items
-            estimates = [
-                Estimate.failed(pair if isinstance(pair, Segment) else Segment("", "", id=position), str(error))
-            ]
-        advance(len(items))
-        return estimates
+            return [Estimate.failed(pair if isinstance(pair, Segment) else Segment("", "", id=position), str(error))]
 
     def _estimate_window(self, window: list[Row], batch_size: int, advance: Callable[[int], object]) -> list[Estimate]:
         """Repeated rows are computed once. Rows of one source stay together, and so share its encoding."""

@@ -80,6 +80,13 @@ def shipped(tiny_release, monkeypatch):
     return tiny_release / "base-v1"
 
 
+@pytest.fixture
+def lenient(shipped, monkeypatch):
+    """The tiny model's scores and errors mean nothing, so with this only rules and flags send a row to review."""
+    monkeypatch.setattr("joint_qe.decisions.policy._by_errors", lambda _: None)
+    monkeypatch.setattr("joint_qe.decisions.policy._by_score", lambda *_: ("accept", "score: reaches the threshold"))
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

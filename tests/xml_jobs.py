@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.own_wording import marked_note
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import FORMATS, format_of, read_examples
 from joint_qe.records import Estimate, Finding
+from joint_qe.units import Verdict
+
+from verdicts import copy_of
 
 CASES = Path(__file__).parent / "cases"
 MESSAGE = '<b> & "ß→中" ]]> --'
@@ -22,28 +25,29 @@ def saved(name, content):
 
 
 def rows(path, **reading):
-    return [example.segment for example in read_examples(path, Reading(**reading))]
+    return [example.segment for example in document_of(path, Reading(**reading)).units()]
 
 
 def texts(path, **reading):
     return [(row.id, row.src, row.mt) for row in rows(path, **reading)]
 
 
-def _copy(how, path, doubts, reading):
-    verdicts = {
+def annotated(path, doubts=says_bad, reopens=False, **reading):
+    results = {
         True: {"score": 10, "quality": 10, "decision": "review", "findings": [Finding("number", MESSAGE, 0, 0)]},
         False: {"score": 90, "quality": 90, "decision": "accept"},
     }
-    estimates = [Estimate(src=row.src, mt=row.mt, **verdicts[bool(doubts(row.mt))]) for row in rows(path, **reading)]
-    return getattr(FORMATS[format_of(path, "")], how)(str(path), Reading(is_silent=True, **reading), estimates)
-
-
-def annotated(path, doubts=says_bad, **reading):
-    return _copy("annotate", path, doubts, reading)
+    document = document_of(path, Reading(**reading))
+    verdicts = [
+        Verdict(unit, Estimate(src=unit.segment.src, mt=unit.segment.mt, **results[bool(doubts(unit.segment.mt))]))
+        for unit in document.units()
+    ]
+    return copy_of(document, verdicts, reopens)
 
 
 def filtered(path, doubts=says_bad, **reading):
-    return _copy("thin_out", path, doubts, reading)
+    document = document_of(path, Reading(**reading))
+    return document.without({unit.key for unit in document.units() if doubts(unit.segment.mt)})
 
 
 def everything(_):

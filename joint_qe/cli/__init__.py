@@ -7,8 +7,10 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Sequence
 from importlib import import_module
+from typing import Any
 
 from joint_qe.cli.flags import StoreOnce
 from joint_qe.errors import JointQeError, inert
@@ -16,8 +18,13 @@ from joint_qe.version import __version__
 
 __all__ = ["main"]
 
-_COMMANDS = """score report compare filter rerank calibrate evaluate serve features models adapt fine-tune label
-    prepare train export refit forest ensemble ablate cache check-gpu"""
+_COMMANDS = {
+    "check translations": "score report serve",
+    "choose engines and rows": "compare rerank filter",
+    "fit a model to your work": "calibrate label fine-tune adapt",
+    "train and do research": "prepare train evaluate export features refit forest ensemble ablate",
+    "this machine": "models cache check-gpu",
+}
 
 
 class _InertFormatter(logging.Formatter):
@@ -25,29 +32,46 @@ class _InertFormatter(logging.Formatter):
         return inert(super().format(record), keep="\n")
 
 
+class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
+    def add_usage(self, usage: str | None, actions: Iterable[argparse.Action], *rest: Any) -> None:
+        """It names only what a command needs, since the groups below list every flag."""
+        needed = [action for action in actions if action.required or not action.option_strings]
+        super().add_usage(usage, [argparse.Action(["options"], "options", 0), *needed], [], *rest[1:])
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="joint-qe",
+        usage="joint-qe [-h] [--version] COMMAND ...",
         description="How good is a machine translation, and which words are wrong? No reference needed.",
-        epilog="Each command's --help has examples.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"joint-qe {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name in _COMMANDS.split():
-        command = import_module(f"{__name__}.{name.replace('-', '_')}")
-        summary, _, examples = (command.__doc__ or "").partition("\n\n")
-        subparser = commands.add_parser(
-            name,
-            help=summary,
-            description=summary,
-            epilog=examples,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,  # or a new flag could break a user's script
-        )
-        subparser.register("action", None, StoreOnce)
-        command.add_arguments(subparser)
-        subparser.set_defaults(run=command.run)
+    commands = parser.add_subparsers(
+        prog="joint-qe", dest="command", required=True, metavar="COMMAND", help=argparse.SUPPRESS
+    )
+    for title, names in _COMMANDS.items():
+        lines = (_add_command(commands, name) for name in names.split())
+        parser.description = "\n".join([str(parser.description), "", f"{title}:", *lines])
+    parser.epilog = "Begin with: joint-qe score -i job.xlf -o checked.xlf\nEach command's --help has examples."
     return parser
+
+
+def _add_command(commands: argparse._SubParsersAction, name: str) -> str:
+    """Gives its lines for the list of commands."""
+    command = import_module(f"{__name__}.{name.replace('-', '_')}")
+    summary, _, examples = (command.__doc__ or "").partition("\n\n")
+    parser = commands.add_parser(
+        name,
+        description=summary,
+        epilog=examples,
+        formatter_class=_HelpFormatter,
+        allow_abbrev=False,  # or a new flag could break a user's script
+    )
+    parser.register("action", None, StoreOnce)
+    command.add_arguments(parser)
+    parser.set_defaults(run=command.run)
+    return textwrap.fill(summary, 100, initial_indent=f"  {name:<12}", subsequent_indent=" " * 14)
 
 
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:

@@ -16,7 +16,7 @@ from pathlib import Path
 from joint_qe.cli.train import logging_training
 from joint_qe.errors import JointQeError
 from joint_qe.files.outputs import writing_file
-from joint_qe.jobs.processes import process_count
+from joint_qe.jobs.processes import Processes
 from joint_qe.research.ablation.plan import plan_runs
 from joint_qe.training.datasets.prepared import list_splits
 
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if process_count() > 1:
+    if Processes.of_launcher().count > 1:
         raise JointQeError("ablate starts a process for each GPU itself; run it without a launcher")
     runs = plan_runs(args.data, args.configs, args.grid, args.set, args.seeds)
     for folder, split in ((folder, split) for folder in args.data for split in ("valid", args.split)):

@@ -14,14 +14,16 @@ import sys
 from itertools import islice
 from pathlib import Path
 
-from joint_qe.cli.inputs import add_input_arguments, open_input
-from joint_qe.cli.scoring import add_model_argument, add_option, add_running_arguments, chosen_model, view_settings
+from joint_qe.cli.flags import add_option
+from joint_qe.cli.input_flags import add_input_arguments, document_from
+from joint_qe.cli.scorer_flags import add_model_argument, add_running_arguments, chosen_model, view_settings
 from joint_qe.errors import JointQeError
+from joint_qe.jobs.survey import Survey
 from joint_qe.options import ADDED_VIEW_OPTIONS, RuntimeOptions, ViewOptions, pick
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_arguments(parser, resumable=False)
+    add_input_arguments(parser)
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="the model folder to write")
     parser.add_argument("--rows", type=int, default=2000, metavar="N", help="the most to read (default: %(default)s)")
     group = parser.add_argument_group("model")
@@ -39,9 +41,9 @@ def run(args: argparse.Namespace) -> None:
         )
     if min(args.rows, args.batch_size) < 1:
         raise JointQeError("--rows and --batch-size must be at least 1")
-    source = open_input(args, [])
-    segments = [example.segment for example in islice(source.examples, args.rows)]
-    if lang := args.lang or (source.first and source.first.lang):
+    survey = Survey(document_from(args))
+    segments = [unit.segment for unit in islice(survey.units(), args.rows)]
+    if lang := args.lang or (survey.first and survey.first.lang):
         settings["lang"] = lang
 
     from joint_qe.model.predictor import find_device

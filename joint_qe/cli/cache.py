@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from joint_qe.cli.scoring import add_option
+from joint_qe.cli.flags import add_option
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.cache import TraceCache, cache_fault
 from joint_qe.options import RuntimeOptions

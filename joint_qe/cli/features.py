@@ -8,32 +8,26 @@ examples:
 
 import argparse
 
-from joint_qe.cli.inputs import add_input_arguments, open_input
-from joint_qe.cli.running import run_scorer
-from joint_qe.cli.scoring import UNTRAINED, add_feature_arguments, add_scorer_arguments, build_scorer
-from joint_qe.documents.tables.delimited import write_table
-from joint_qe.files.outputs import writing_file
-from joint_qe.jobs.journal import journal_beside
-from joint_qe.jobs.processes import join_processes
+from joint_qe.cli.input_flags import add_input_arguments
+from joint_qe.cli.job_flags import add_output_arguments, job_from, print_summary
+from joint_qe.cli.scorer_flags import add_feature_arguments, add_scorer_arguments, choice_from
+from joint_qe.documents.tables.cells import write_table
+from joint_qe.jobs.scorer_choice import UNTRAINED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
+    add_feature_arguments(add_output_arguments(parser), "all")
     add_scorer_arguments(parser)
     parser.set_defaults(model=UNTRAINED)  # it gives no score, so there is no default model to choose
-    group = parser.add_argument_group("output")
-    add_feature_arguments(group, "all")
-    group.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
 
 
 def run(args: argparse.Namespace) -> None:
-    source = open_input(args, [args.output])
-    join_processes(args)
-    with journal_beside(args.output, args.resume) as journal, writing_file(args.output) as stream:
-        scorer = build_scorer(args, source.first, args.features or "all")
-        estimates = run_scorer(args, scorer, source, journal)
-        keys = ["id", "system"] if source.systems > 1 else ["id"]
-        write_table(stream, [[*keys, *scorer.feature_names]], "tsv")
-        for estimate in estimates:
-            values = [estimate.features.get(name, "") for name in scorer.feature_names]
+    job = job_from(args, scorer=choice_from(args, "all"))
+    with job.running([args.output], args.resume) as ((stream,), verdicts):
+        keys, names = ["id", "system"] if job.document.systems > 1 else ["id"], job.scorer.feature_names
+        write_table(stream, [[*keys, *names]], "tsv")
+        for estimate in (verdict.estimate for verdict in verdicts):
+            values = [estimate.features.get(name, "") for name in names]
             write_table(stream, [[*(str(getattr(estimate, key)) for key in keys), *values]], "tsv")
+    print_summary(job, args.quiet)

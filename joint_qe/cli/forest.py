@@ -10,33 +10,12 @@ examples:
 """
 
 import argparse
-import sys
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from joint_qe.cli.scoring import add_feature_arguments, add_option, add_options, add_running_arguments
-from joint_qe.errors import JointQeError
-from joint_qe.files.inputs import DEFAULT_ENCODING, read_parallel
-from joint_qe.heads import QUALITY_LABELS
-from joint_qe.options import (
-    FOREST_FEATURES,
-    FOREST_PASSES,
-    TEXT_FEATURES,
-    ForestOptions,
-    RuntimeOptions,
-    ViewOptions,
-    pick,
-)
-from joint_qe.records import Example
-from joint_qe.training.datasets.prepared import list_splits, read_split
-
-if TYPE_CHECKING:
-    from joint_qe.research.classical.training import Resources
-
-_FEWEST_ROWS = 10
-_EMBEDDED = {"bleu2vec.words", "bleu2vec.phrases"}
-_USERS = {"corpus": {"quest", *_EMBEDDED}, "vectors": _EMBEDDED, "dictionary": _EMBEDDED}
+from joint_qe.cli.flags import add_option, add_options, given
+from joint_qe.cli.scorer_flags import add_feature_arguments, add_running_arguments
+from joint_qe.files.inputs import DEFAULT_ENCODING
+from joint_qe.options import FOREST_FEATURES, FOREST_PASSES, ForestOptions, RuntimeOptions, ViewOptions, pick
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,93 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.batch_size < 1:
-        raise JointQeError(f"the batch size must be at least 1, not {args.batch_size}")
-    options, runtime = pick(ForestOptions, args), pick(RuntimeOptions, args)
-    label, train = _labelled(read_split(args.data, "train"), options.label, args.data)
-    held_out = {split: read_split(args.data, split) for split in list_splits(args.data) if split != "train"}
-    families, view_options = _features(args, train)
+    from joint_qe.research.classical.growing import TextFiles, grow_forest
 
-    import numpy as np
-
-    from joint_qe.evaluation.correlation import pearson
-    from joint_qe.model.evidence import EvidenceGatherer
-    from joint_qe.model.joint import UntrainedModel
-    from joint_qe.model.predictor import NeuralPredictor, find_device
-    from joint_qe.research.classical.forest import save_forest
-    from joint_qe.research.classical.training import FeatureMaker
-    from joint_qe.research.classical.trees import search_forest
-    from joint_qe.store.folders import writing_model
-
-    with writing_model(args.output) as folder:
-        resources, model = _resources(args), UntrainedModel(EvidenceGatherer.from_pretrained(view_options))
-        if not families and not model.gatherer.columns:
-            raise JointQeError("there is no feature to train on; give --nmt, --reverse-nmt, --logged or --corpus")
-        weights = model.state_dict()
-        views = NeuralPredictor(model, runtime, find_device(args.device))
-        others = [example for rows in held_out.values() for example in rows]
-        maker = FeatureMaker(views, families, train, others, resources, options.forest_seed, not args.quiet)
-        table, labels = maker.training_table(args.batch_size), np.array([example.labels.of(label) for example in train])
-        if not args.quiet:
-            print("searching for the forest's settings", file=sys.stderr)
-        forest = search_forest(
-            table, labels, [example.segment.src for example in train], options.trees, options.forest_seed
-        )
-        save_forest(folder, views, weights, maker.text, forest, label)
-
-    width = max(map(len, maker.columns)) + 2
-    for importance, column in sorted(zip(forest.feature_importances_, maker.columns, strict=True), reverse=True):
-        print(f"{column.ljust(width)}{importance:.3f}")
-    if valid := [example for example in held_out.get("valid", ()) if example.labels.of(label) is not None]:
-        gold = np.array([example.labels.of(label) for example in valid])
-        correlation = pearson(forest.predict(maker.table(valid, args.batch_size)), gold)
-        print(f"\nPearson with {label} on valid: {correlation:.4f}")
-
-
-def _labelled(rows: list[Example], label: str | None, data: Path) -> tuple[str, list[Example]]:
-    heads = [label] if label else QUALITY_LABELS
-    for head in heads:
-        kept = [example for example in rows if example.labels.of(head) is not None]
-        if len({example.segment.src for example in kept}) >= _FEWEST_ROWS:
-            return head, kept
-    raise JointQeError(
-        f"{data}/train.jsonl has under {_FEWEST_ROWS} sources with {' or '.join(heads)}; label more rows"
-    )
-
-
-def _features(args: argparse.Namespace, train: list[Example]) -> tuple[list[str], ViewOptions]:
-    """The text features' families, and the views' options with the rest of --features."""
-    items = [item.strip() for item in (args.features or FOREST_FEATURES).split(",")]
-    if not (args.features or args.corpus or any(example.labels.pe for example in train)):
-        items.remove("quest")
-    families = [family for item in items for family in TEXT_FEATURES.get(item, ())]
-    for flag, users in _USERS.items():
-        if getattr(args, flag) and not users & set(families):
-            raise JointQeError(f"no feature uses --{flag}; add bleu2vec.words to --features, or drop it")
-    langs = {example.segment.lang for example in train}
-    options = replace(
-        pick(ViewOptions, args),
-        lang=args.lang or (langs.pop() if len(langs) == 1 else None),
-        features=",".join(item for item in items if item not in TEXT_FEATURES) or "none",
-        passes=FOREST_PASSES if args.passes is None else args.passes,
-    )
-    if args.features and options.features != "none" and not (options.nmt or options.reverse_nmt or options.logged):
-        raise JointQeError(
-            f"--features {options.features} needs a view; give --nmt, --reverse-nmt or --logged, "
-            f"or choose from {', '.join(TEXT_FEATURES)}"
-        )
-    return families, options
-
-
-def _resources(args: argparse.Namespace) -> "Resources":
-    from joint_qe.research.classical.corpus import words_of
-    from joint_qe.research.classical.dictionary import read_dictionary
-    from joint_qe.research.classical.embeddings import read_vectors
-    from joint_qe.research.classical.training import Resources
-
-    encoding = args.encoding
-    return Resources(
-        args.corpus and [(words_of(src), words_of(tgt)) for src, tgt in read_parallel(args.corpus, encoding)],
-        args.vectors and (read_vectors(args.vectors[0], encoding), read_vectors(args.vectors[1], encoding)),
-        args.dictionary and read_dictionary(args.dictionary, encoding),
-    )
+    views = given(args, vars(pick(ViewOptions, args)))
+    files = TextFiles(args.corpus, args.vectors, args.dictionary, args.encoding)
+    running = pick(RuntimeOptions, args), args.device, args.batch_size, not args.quiet
+    importances, label, valid = grow_forest(args.data, args.output, pick(ForestOptions, args), views, files, *running)
+    for importance, column in sorted(((value, column) for column, value in importances.items()), reverse=True):
+        print(f"{column.ljust(max(map(len, importances)) + 2)}{importance:.3f}")
+    if valid is not None:
+        print(f"\nPearson with {label} on valid: {valid:.4f}")

@@ -9,7 +9,7 @@ examples:
 import argparse
 from pathlib import Path
 
-from joint_qe.cli.scoring import add_running_arguments
+from joint_qe.cli.scorer_flags import add_running_arguments
 from joint_qe.errors import JointQeError
 from joint_qe.options import RuntimeOptions, pick
 from joint_qe.records import output_of

@@ -14,8 +14,9 @@ import socket
 import sys
 from multiprocessing.pool import ThreadPool
 
-from joint_qe.cli.rules import add_rule_arguments
-from joint_qe.cli.scoring import add_options, add_scorer_arguments, build_scorer
+from joint_qe.cli.flags import add_options
+from joint_qe.cli.job_flags import add_rule_arguments
+from joint_qe.cli.scorer_flags import add_scorer_arguments, choice_from
 from joint_qe.errors import JointQeError
 from joint_qe.options import ServerOptions, pick
 
@@ -28,7 +29,7 @@ _SWITCH_SECONDS = 0.0002
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser.add_argument_group("server"), ServerOptions)
     add_scorer_arguments(parser, calibrated=True)
-    add_rule_arguments(parser, glossary=False)
+    add_rule_arguments(parser, for_files=False)
     parser.set_defaults(batch_size=_BATCH_SIZE)
 
 
@@ -48,7 +49,8 @@ def run(args: argparse.Namespace) -> None:
     # A thread that computes keeps its OpenMP threads until it ends, and idle ones beside the scoring thread's double
     # the latency. This pool's thread is a daemon, so Ctrl-C need not wait for a download.
     with ThreadPool(1) as loader:
-        scorer = loader.apply(build_scorer, (args, None))
+        scorer = loader.apply(choice_from(args).load)
+    scorer = scorer.with_calibration(args.calibration) if args.calibration else scorer
     scorer.score([], batch_size=args.batch_size)  # refuses a wrong size now, and not in each request
     is_ipv6 = ":" in options.host
     try:

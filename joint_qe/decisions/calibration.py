@@ -86,21 +86,19 @@ class Calibration:
             quantiles=[(float(score), float((scores <= score).mean())) for score in np.quantile(scores, _QUANTILES)],
         )
 
-    def apply(self, estimate: Estimate) -> Estimate:
-        """A row with a flag or a finding is never accepted: its score does not speak for all of it."""
+    def calibrated(self, estimate: Estimate) -> Estimate:
+        """The estimate with its value on the label's scale, and an interval."""
         value = float(np.interp(estimate.score, self.scores, self.values))
         lowest, highest = self.bounds or (-math.inf, math.inf)
-        is_accepted = self.threshold is not None and estimate.score >= self.threshold
-        is_accepted = is_accepted and not (estimate.flags or estimate.findings)
         interval = max(value - self.radius, lowest), min(value + self.radius, highest)
-        return replace(estimate, calibrated=value, interval=interval, decision="accept" if is_accepted else "review")
+        return replace(estimate, calibrated=value, interval=interval)
 
-    def apply_to_job(self, estimates: Iterable[Estimate]) -> Iterator[Estimate]:
+    def watching(self, estimates: Iterable[Estimate]) -> Iterator[Estimate]:
         """At the end it warns if the job's scores are spread unlike the labelled rows' (Kolmogorov-Smirnov, 0.1%)."""
         edges, counts = [score for score, _ in self.quantiles], [0] * (len(self.quantiles) + 1)
         for estimate in estimates:
             counts[bisect_left(edges, estimate.score)] += not estimate.error
-            yield estimate if estimate.error else self.apply(estimate)
+            yield estimate
         if not (edges and (rows := sum(counts))):
             return
         shares = zip(np.cumsum(counts) / rows, self.quantiles, strict=False)

@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from joint_qe.errors import JointQeError
 from joint_qe.records import Estimate
 
 FAULTS = ("empty", "loop", "copy")
@@ -18,7 +19,7 @@ Entry = tuple[Estimate, Sequence[str]]
 
 
 @dataclass(frozen=True)
-class Rule:
+class Criteria:
     """Give one of the first three. An empty row is never kept, and a copy only on request or if it is accepted."""
 
     min_score: float | None = None
@@ -28,26 +29,32 @@ class Rule:
     drop_duplicates: bool = False
     drop_findings: bool = False
 
+    def __post_init__(self) -> None:
+        if self.best_share is not None and not 0 < self.best_share <= 1:
+            raise JointQeError(f"--best-share is {self.best_share:g}; give a share from 0 to 1, such as 0.7")
+        if self.min_score is not None and math.isnan(self.min_score):
+            raise JointQeError("--min-score is nan; give a number")
+
     def fault(self, estimate: Estimate) -> str | None:
         is_cleared = self.accepted and estimate.findings is not None  # the rules tell a name from untranslated text
         keeps_copy = self.keep_copies or is_cleared
         faults = (flag for flag in (*FAULTS, "duplicate") if flag != "copy" or not keeps_copy)
-        rules = [finding.rule for finding in estimate.findings or ()] if self.drop_findings or self.accepted else []
+        rules = estimate.broken_rules if self.drop_findings or self.accepted else []
         return next(iter([*(flag for flag in faults if flag in estimate.flags), *rules]), None)
 
 
-def judge(entries: Iterable[Entry], rule: Rule) -> Iterator[tuple[Estimate, Sequence[str], str | None]]:
+def judge(entries: Iterable[Entry], criteria: Criteria) -> Iterator[tuple[Estimate, Sequence[str], str | None]]:
     """Each entry, in order, with the reason to reject it or None."""
-    entries = _flagging_duplicates(entries) if rule.drop_duplicates else entries
-    if rule.best_share is not None:
-        yield from _best_share(entries, rule, rule.best_share)
+    entries = _flagging_duplicates(entries) if criteria.drop_duplicates else entries
+    if criteria.best_share is not None:
+        yield from _best_share(entries, criteria, criteria.best_share)
         return
     for estimate, lines in entries:
-        if rule.accepted:
+        if criteria.accepted:
             reason = None if estimate.decision == "accept" else next(iter(estimate.flags), "review")
         else:
-            reason = "low_score" if rule.min_score is not None and estimate.score < rule.min_score else None
-        yield estimate, lines, rule.fault(estimate) or reason
+            reason = "low_score" if criteria.min_score is not None and estimate.score < criteria.min_score else None
+        yield estimate, lines, criteria.fault(estimate) or reason
 
 
 def _flagging_duplicates(entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -61,7 +68,7 @@ def _flagging_duplicates(entries: Iterable[Entry]) -> Iterator[Entry]:
 
 
 def _best_share(
-    entries: Iterable[Entry], rule: Rule, share: float
+    entries: Iterable[Entry], criteria: Criteria, share: float
 ) -> Iterator[tuple[Estimate, Sequence[str], str | None]]:
     """The rows wait on disk until the last score is in. Among equal scores, the first rows are kept."""
     import numpy as np
@@ -69,7 +76,7 @@ def _best_share(
     scores = array("d")
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         for estimate, lines in entries:
-            scores.append(-math.inf if rule.fault(estimate) else estimate.score)
+            scores.append(-math.inf if criteria.fault(estimate) else estimate.score)
             row = replace(estimate, mt_words=[], src_words=[], gaps=[]).to_dict()
             waiting.write(json.dumps([row, lines]) + "\n")
         is_kept = np.zeros(len(scores), bool)
@@ -78,4 +85,4 @@ def _best_share(
         for line, keep in zip(waiting, is_kept, strict=True):
             row, lines = json.loads(line)
             estimate = Estimate.from_dict(row)
-            yield estimate, lines, rule.fault(estimate) or (None if keep else "low_score")
+            yield estimate, lines, criteria.fault(estimate) or (None if keep else "low_score")

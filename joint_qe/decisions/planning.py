@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from joint_qe.decisions.calibration import Calibration, is_bad
+from joint_qe.decisions.policy import Policy
 from joint_qe.decisions.threshold import labels_needed, lowest_safe_score
 from joint_qe.options import CalibrationOptions
 from joint_qe.records import Estimate
@@ -31,7 +32,7 @@ def audit(calibration: Calibration, estimates: Sequence[Estimate], labels: Seque
     """`low` and `high` are the exact 95% interval of the share of accepted rows that are bad."""
     from scipy.stats import binomtest
 
-    decided, gold = [calibration.apply(estimate) for estimate in estimates], np.array(labels)
+    decided, gold = [Policy(calibration=calibration).decided(estimate) for estimate in estimates], np.array(labels)
     bad = is_bad(gold[[estimate.decision == "accept" for estimate in decided]], calibration.options)
     low, high = binomtest(int(bad.sum()), len(bad)).proportion_ci() if len(bad) else (None, None)
     lowest, highest = np.array([estimate.interval for estimate in decided]).T

@@ -1,6 +1,6 @@
 """Which of a source's translations to prefer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -42,7 +42,7 @@ def best_of(candidates: Sequence[Estimate]) -> Estimate:
     A rule can be wrong, so a candidate with a finding loses only where another one is accepted.
     """
     if any(estimate.decision == "accept" for estimate in candidates):
-        candidates = [estimate for estimate in candidates if not estimate.findings]
+        candidates = [estimate for estimate in candidates if not estimate.broken_rules]
 
     def rank(estimate: Estimate) -> tuple[list[bool], float]:
         return [fault not in estimate.flags for fault in FAULTS], estimate.score
@@ -50,3 +50,12 @@ def best_of(candidates: Sequence[Estimate]) -> Estimate:
     soundness, score = max(map(rank, candidates))
     best, *others = (row for row in candidates if rank(row) >= (soundness, score - _TIE))
     return replace(best, extra=best.extra | {"tied": 1 + len(others)}) if others else best
+
+
+def wins_counted(estimates: Iterable[Estimate], wins: Counter[str]) -> Iterator[Estimate]:
+    for estimate in estimates:
+        if "tied" in estimate.extra:
+            wins["tied, where the first was taken"] += 1
+        elif estimate.system:
+            wins[f"from {estimate.system!r}"] += 1
+        yield estimate

@@ -6,7 +6,10 @@ Most of our remarks end in fixed words, so a grammar knows them. Any other gets 
 import hashlib
 import re
 
+from joint_qe.heads import SEVERITIES
+
 _FLAG = "empty|copy|loop|truncated|unknown_tokens"
+_LOW_SCORE = r"under the threshold of -?[\d.]+(?:e[+-]\d+)?|the calibration accepts no score"
 _NUMBER = r"\d(?:[\d.,:'’٫٬ ]*\d)?"
 _TOKEN = r"(?:<[^<>]*>|\{\{?[^{}]*\}\}?|\S+)"
 _TERM = r"(?:(?! should be | must stay )[^:()])+"
@@ -26,7 +29,7 @@ _FINDINGS = {
     "inconsistent": r"#\S+ translates this source in another way",
 }
 _FINDING = re.compile("|".join(f"{rule}: {message}" for rule, message in _FINDINGS.items()))
-_ERROR_OR_FLAG = re.compile(rf"(?:minor|major|critical)(?: omission)?: (?:(?!%\)).)*\(\d+%\)|{_FLAG}")
+_ERROR_OR_FLAG = re.compile(rf"(?:minor|major|critical)(?: omission)?: (?:(?!%\)).)*\(\d+%\)|{_FLAG}|{_LOW_SCORE}")
 _NOTE = re.compile(
     r"(?:segment [^:]+: |msgstr\[\d+\]: )?(?:review, )?score -?\d+(?:\.\d+)?"
     r"(?:: (?P<remarks>.+?))?(?: \(at [\d:.]+: [^()]*\))?"
@@ -36,6 +39,7 @@ _LONGEST = 20_000
 
 _DECISION = re.compile("accept|review")
 _SCORE = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]\d+)?")
+_RULE_ID = re.compile("[a-z]+(?:[-_][a-z]+)*")
 _REASON = re.compile("|".join([_FLAG, "review", "low_score", "duplicate", *_FINDINGS]))
 
 
@@ -86,6 +90,12 @@ def is_our_value(name: str, text: str) -> bool:
     return not text or bool(pattern and pattern.fullmatch(text))
 
 
+def is_rule_error(remark: str) -> bool:
+    """A warning's remark begins with two words, and a model's error with its severity."""
+    opening, colon, _ = remark.partition(": ")
+    return bool(colon and _RULE_ID.fullmatch(opening)) and opening not in SEVERITIES
+
+
 def is_overruled(decision: str, findings: str) -> bool:
-    """We never accept what a rule has found, so a person did."""
-    return decision == "accept" and any(item.partition(": ")[0] in _FINDINGS for item in findings.split("; "))
+    """We never accept an error that a rule has found, so a person did."""
+    return decision == "accept" and any(map(is_rule_error, findings.split("; ")))

@@ -1,17 +1,17 @@
-"""What a file format provides, and what it is told about the job."""
+"""What a document is told about how to read its file."""
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from joint_qe.errors import JointQeError
 from joint_qe.files.inputs import DEFAULT_ENCODING, shown
 from joint_qe.heads import HEADS
-from joint_qe.options import WmtOptions
-from joint_qe.records import Estimate
+from joint_qe.language_pairs import split_pair
+from joint_qe.options import check_choice
 
 logger = logging.getLogger(__name__)
 
@@ -56,9 +56,8 @@ class Reading:
         markup: Whether the text has tags and placeholders. By default, only that of a job's files has.
         sources: The file of sources, for a format that has one language in a file.
         source_encoding: That of the file of sources, where it differs from `encoding`.
-        reopens: Whether a copy of the file may undo a sign-off, or mark an entry fuzzy, to queue it for review.
         skips_errors: A bad row gives `{"error": message}` in place of raising.
-        is_silent: For a file whose warnings have been given.
+        is_silent: Whether warnings are only gathered, and not logged.
     """
 
     encoding: str = DEFAULT_ENCODING
@@ -72,13 +71,18 @@ class Reading:
     markup: bool | None = None
     sources: str | None = None
     source_encoding: str | None = None
-    reopens: bool = False
     skips_errors: bool = False
     is_silent: bool = False
     warnings: set[str] = field(default_factory=set, compare=False)
 
+    def __post_init__(self) -> None:
+        for name in self.columns:
+            check_choice("a column's field", name, columns())
+        if self.lang is not None:
+            split_pair(self.lang)
+
     def warn(self, path: str | Path, message: str) -> None:
-        """Once, though a file is read twice."""
+        """Once, though a stream is read twice."""
         if (whole := f"{shown(path)}: {message}") not in self.warnings and not self.is_silent:
             logger.warning("%s", whole)
         self.warnings.add(whole)
@@ -112,49 +116,3 @@ class Reading:
 
 def spelling(header: str) -> str:
     return re.sub(r"[\s_-]+", "_", header.strip().casefold())
-
-
-@dataclass(frozen=True)
-class Writing:
-    """
-    Attributes:
-        path: The output's name, or None for standard output.
-        source: The file that the rows came from, for a format that writes findings back into a copy of it.
-        systems: How many estimates in a row belong to one source line.
-        footprint: The model's bytes on disk, its parameters and the size of its ensemble.
-    """
-
-    path: str | None = None
-    source: str | None = None
-    systems: int = 1
-    lang: str | None = None
-    footprint: Sequence[int] = ()
-    wmt: WmtOptions = field(default_factory=WmtOptions)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Format:
-    """A format may be only read, or only written.
-
-    Attributes:
-        suffixes: The file name endings that choose it, in lower case, such as `.tsv`.
-        write: Gets the estimates in input order, as they come. The caller makes the output atomic.
-        annotate: In place of `write`, gives a copy of the input file with the estimates in it.
-        thin_out: Gives a copy of the input file without the rows whose decision is `review`.
-        holds_notes: If not, `annotate` adds nothing, and the findings go in a table beside the copy.
-        is_job: Whether it comes from a localisation tool, so that it has markup and its rows are compared.
-        needs_words: Whether `write` uses words and gaps. If not, a long run's journal leaves them out.
-        keeps_lines: Whether `read` gives each row's own text as `raw`, and any `header`. `filter` needs that.
-        place: What `read` counts, for errors.
-    """
-
-    suffixes: tuple[str, ...] = ()
-    read: Callable[[str | Path, Reading], Rows] | None = None
-    write: Callable[[TextIO, Iterable[Estimate], Writing], None] | None = None
-    annotate: Callable[[str, Reading, Iterable[Estimate]], bytes] | None = None
-    thin_out: Callable[[str, Reading, Iterable[Estimate]], bytes] | None = None
-    holds_notes: bool = True
-    is_job: bool = False
-    needs_words: bool = True
-    keeps_lines: bool = False
-    place: str = "line"

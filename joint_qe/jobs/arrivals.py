@@ -5,24 +5,24 @@ import threading
 from collections.abc import Iterator
 
 from joint_qe.options import WINDOW
-from joint_qe.records import Example
+from joint_qe.units import Unit
 
 
-class Arrivals(Iterator[Example]):
-    def __init__(self, examples: Iterator[Example]) -> None:
-        self._queue: queue.Queue[Example | BaseException] = queue.Queue(2 * WINDOW)
+class Arrivals(Iterator[Unit]):
+    def __init__(self, units: Iterator[Unit]) -> None:
+        self._queue: queue.Queue[Unit | BaseException] = queue.Queue(2 * WINDOW)
         self._has_ended = False
-        threading.Thread(target=self._read, args=[examples], daemon=True).start()
+        threading.Thread(target=self._read, args=[units], daemon=True).start()
 
-    def _read(self, examples: Iterator[Example]) -> None:
+    def _read(self, units: Iterator[Unit]) -> None:
         try:
-            for example in examples:
-                self._queue.put(example)
+            for unit in units:
+                self._queue.put(unit)
             self._queue.put(StopIteration())
         except Exception as error:
             self._queue.put(error)
 
-    def __next__(self) -> Example:
+    def __next__(self) -> Unit:
         item = StopIteration() if self._has_ended else self._queue.get()
         if isinstance(item, BaseException):
             self._has_ended = True

@@ -10,7 +10,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from joint_qe.decisions.default import default_decision
 from joint_qe.errors import JointQeError
 from joint_qe.features.word_level import word_logprobs
 from joint_qe.heads import TagHead, classifying_heads, score_heads, span_heads, tag_heads
@@ -77,7 +76,6 @@ def decode(model: UntrainedModel, rows: Sequence[Row], batch: Batch, output: Out
         floor = _floor(own_scores) if heads else UNTRAINED_FLOOR
         if "quality" in own_scores:
             outputs["quality"] = _floored(own_scores["quality"], row, 0.0)
-            outputs["decision"] = default_decision(outputs["quality"], outputs.get("errors", ()), flags)
         estimates.append(
             Estimate(
                 id=row.segment.id,
@@ -100,7 +98,7 @@ def rescored(estimate: Estimate, row: Row, scores: Mapping[str, float]) -> Estim
     outputs = estimate.extra | {head.output: clamped.get(name) for name, head in heads.items()}
     values = with_extra(Estimate, outputs)
     values["extra"] = {name: value for name, value in values["extra"].items() if value is not None}
-    return replace(estimate, score=_floored(_quality(clamped), row, _floor(clamped)), decision=None, **values)
+    return replace(estimate, score=_floored(_quality(clamped), row, _floor(clamped)), **values)
 
 
 def error_probability(logits: Tensor) -> Tensor:

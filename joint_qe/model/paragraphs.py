@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from joint_qe.decisions.default import default_decision
 from joint_qe.records import ErrorSpan, Estimate, Segment, Span, Word
 from joint_qe.text.batching import Row, Side
 from joint_qe.text.sentences import aligned_groups
@@ -27,7 +26,7 @@ def scored_in_full(row: Row, cut_short: Estimate, score: Callable[[Sequence[Row]
     # A name or a heading that is rightly copied must not flag the whole paragraph.
     flags = {flag for estimate in estimates for flag in estimate.flags} - {"empty", "copy"}
     flags |= set(cut_short.flags) - {"truncated"}
-    whole = replace(
+    return replace(
         cut_short,
         **means,  # type: ignore[arg-type]
         flags=sorted(flags),
@@ -36,9 +35,6 @@ def scored_in_full(row: Row, cut_short: Estimate, score: Callable[[Sequence[Row]
         gaps=[*(gap for estimate in estimates for gap in estimate.gaps[:-1]), estimates[-1].gaps[-1]],
         errors=None if cut_short.errors is None else [error for group in groups for error in _errors(row, *group)],
     )
-    if whole.quality is None:
-        return whole
-    return replace(whole, decision=default_decision(whole.quality, whole.errors or (), whole.flags))
 
 
 def _group_row(row: Row, words: dict[str, range]) -> Row:

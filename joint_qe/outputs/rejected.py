@@ -3,21 +3,22 @@
 from typing import TextIO
 
 from joint_qe.documents.added_names import REJECTED
-from joint_qe.documents.registry import format_of
-from joint_qe.documents.tables.delimited import start_table, write_table
-from joint_qe.documents.tables.jsonl import json_line
-from joint_qe.documents.tables.own_columns import OwnColumns
+from joint_qe.documents.document import Document
+from joint_qe.documents.tables.cells import start_table, write_table
+from joint_qe.documents.tables.delimited import Table
+from joint_qe.documents.tables.json_text import json_line
 from joint_qe.documents.tables.own_keys import with_rejection
-from joint_qe.records import Estimate, TableHeader
+from joint_qe.outputs.registry import output_of_name
+from joint_qe.records import Estimate
 
 _PLAIN = ("id", "reason", "score", "src", "mt")
 
 
 class Rejected:
-    def __init__(self, stream: TextIO, path: str, header: TableHeader | None, keeps_columns: bool) -> None:
-        self._stream, self._kind, self._keeps_columns = stream, format_of(path, "tsv"), keeps_columns
+    def __init__(self, stream: TextIO, path: str, document: Document, keeps_columns: bool) -> None:
+        self._stream, self._kind, self._keeps_columns = stream, output_of_name(path) or "tsv", keeps_columns
         start_table(stream, path, self._kind)
-        self._table = OwnColumns(stream, header, REJECTED) if keeps_columns and header else None
+        self._table = document.own_columns(stream, REJECTED) if keeps_columns and isinstance(document, Table) else None
         if not keeps_columns and self._kind != "jsonl":
             write_table(stream, [_PLAIN], self._kind)
 

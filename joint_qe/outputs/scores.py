@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TextIO
 
-from joint_qe.documents.reading import Format, Writing
+from joint_qe.outputs.output import Output, Writing
 from joint_qe.records import Estimate
 
 
@@ -12,4 +12,4 @@ def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> N
         stream.write(("" if estimate.error else f"{estimate.score:.6f}") + ("\t" if count % writing.systems else "\n"))
 
 
-FORMAT = Format(suffixes=(".text",), write=_write, needs_words=False)
+OUTPUT = Output(_write, (".text",), needs_words=False)

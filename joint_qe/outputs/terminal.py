@@ -6,21 +6,22 @@ from typing import TextIO
 
 from joint_qe.errors import inert
 from joint_qe.outputs.marks import SPAN_LEGEND, TAGGED_LEGEND, UNTRAINED_LEGEND, Piece, is_tagged, pieces
-from joint_qe.records import Estimate
+from joint_qe.units import Verdict
 
 _YELLOW, _RED = "33", "1;31"
 
 
-def showing_words(stream: TextIO, estimates: Iterable[Estimate], with_systems: bool) -> Iterator[Estimate]:
-    """Print each estimate, and pass it on. Brackets carry the marks, so they survive without colour."""
+def showing_words(stream: TextIO, verdicts: Iterable[Verdict], with_systems: bool) -> Iterator[Verdict]:
+    """Print each verdict, and pass it on. Brackets carry the marks, so they survive without colour."""
     in_colour = stream.isatty() and not os.environ.get("NO_COLOR")
-    for count, estimate in enumerate(estimates):
+    for count, verdict in enumerate(verdicts):
+        estimate = verdict.estimate
         if not count:
             legend = f"{TAGGED_LEGEND} [+] is an omission." if is_tagged(estimate) else UNTRAINED_LEGEND
             stream.write(f"{legend if estimate.errors is None else SPAN_LEGEND}\n")
         if estimate.error:
             stream.write(f"\n{inert(f'#{estimate.id}')}  skipped\n")
-            yield estimate
+            yield verdict
             continue
         calibrated = estimate.calibrated is not None and f"calibrated {estimate.calibrated:.3g}"
         parts = [
@@ -29,13 +30,14 @@ def showing_words(stream: TextIO, estimates: Iterable[Estimate], with_systems: b
             f"{estimate.score:.2f}",
             calibrated,
             estimate.decision,
+            estimate.decision == "review" and estimate.reason and f"({estimate.reason})",
         ]
         stream.write("\n" + inert("  ".join(part for part in [*parts, *estimate.flags] if part)) + "\n")
         for side in ("src", "mt"):
             stream.write(f"  {side:<4}{''.join(_shown(piece, in_colour) for piece in pieces(estimate, side))}\n")
         remarks = [*(estimate.findings or ()), *(estimate.errors or ())]
         stream.writelines(f"      {inert(remark.describe())}\n" for remark in remarks)
-        yield estimate
+        yield verdict
 
 
 def _shown(piece: Piece, in_colour: bool) -> str:

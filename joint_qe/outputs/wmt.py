@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TextIO
 
-from joint_qe.documents.reading import Format, Writing
-from joint_qe.documents.tables.delimited import one_cell
+from joint_qe.documents.document import Document
+from joint_qe.documents.tables.cells import one_cell
 from joint_qe.errors import JointQeError
 from joint_qe.options import WmtOptions
-from joint_qe.records import Estimate, Example
+from joint_qe.outputs.output import Output, Writing
+from joint_qe.records import Estimate, Segment
+from joint_qe.units import Unit
 
 _HEADER_LINES = {2020: 0, 2021: 2, 2022: 3, 2023: 3}
 _END = "<EOS>"
@@ -19,14 +21,23 @@ def tags_words(options: WmtOptions) -> bool:
     return options.wmt_level in _TYPES
 
 
-def without_end_token(example: Example) -> Example:
+class WithoutEndTokens(Document):
     """Since 2022, the organisers end each translation with a token that stands for its last gap. It is not text."""
-    segment = example.segment
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document.path, document.reading)
+        self._document, self.paths, self.systems = document, document.paths, document.systems
+
+    def units(self) -> Iterator[Unit]:
+        return (replace(unit, segment=_without_end_token(unit.segment)) for unit in self._document.units())
+
+
+def _without_end_token(segment: Segment) -> Segment:
     if segment.mt.split()[-1:] != [_END]:
-        return example
+        return segment
     mt = segment.mt[: segment.mt.rindex(_END)].rstrip()
     spans = segment.mt_spans and [(start, end) for start, end in segment.mt_spans if end <= len(mt)]
-    return replace(example, segment=replace(segment, mt=mt, mt_spans=spans))
+    return replace(segment, mt=mt, mt_spans=spans)
 
 
 def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
@@ -71,4 +82,4 @@ def _span_cells(estimate: Estimate, options: WmtOptions) -> list[str]:
     return [one_cell(estimate.mt), *(" ".join(map(str, column)) for column in columns)]
 
 
-FORMAT = Format(write=_write, needs_words=False)
+OUTPUT = Output(_write, needs_words=False)

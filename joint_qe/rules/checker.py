@@ -1,18 +1,21 @@
 """Runs every rule on the rows of one job."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from joint_qe.decisions.calibration import Calibration
 from joint_qe.documents.glossaries.opening import read_glossary
 from joint_qe.errors import JointQeError
-from joint_qe.records import Estimate, Finding, Segment
+from joint_qe.options import check_choice
+from joint_qe.records import Estimate, Finding
 from joint_qe.rules.glossary import Glossary
 from joint_qe.rules.registry import RULES
 from joint_qe.rules.rule import Subject
 from joint_qe.rules.untranslated import is_rightly_copied
 from joint_qe.units import Unit
+
+_IGNORED_IN_COMMENT = re.compile(r"\bqe-ignore: *([\w-]+(?: *, *[\w-]+)*)")
 
 
 class Checker:
@@ -20,16 +23,19 @@ class Checker:
     Args:
         lang: The language pair of units that name none.
         compares_rows: It then remembers each source's first translation, so one job needs one checker.
+        ignored: The ids of the rules that are turned off.
     """
 
     def __init__(
         self,
         glossary: str | None = None,
         lang: str | None = None,
-        calibration: Calibration | None = None,
         compares_rows: bool = False,
+        ignored: Collection[str] = (),
     ) -> None:
-        self._lang, self._calibration = lang, calibration
+        for name in ignored:
+            check_choice("a rule to ignore", name, [rule.id for rule in RULES])
+        self._lang, self._rules = lang, [rule for rule in RULES if rule.id not in ignored]
         self._memory: dict[Any, Any] | None = {} if compares_rows else None
         self._terms = read_glossary(glossary) if glossary else None
         self._glossaries: dict[str | None, Glossary] = {}
@@ -51,22 +57,23 @@ class Checker:
 
     def findings(self, unit: Unit) -> list[Finding]:
         subject, findings = self._subject(unit), []
-        for rule in RULES:
+        lists = _IGNORED_IN_COMMENT.findall(unit.constraints.comment)
+        ignored = {name.strip() for names in lists for name in names.split(",")}
+        for rule in self._rules:
+            if rule.id in ignored:
+                continue
             findings += (own := rule(subject))
             if own and rule.stands_alone:
                 break
             subject.has_error |= any(finding.is_error for finding in own)
         return findings
 
-    def __call__(self, segment: Segment, estimate: Estimate) -> Estimate:
-        """The estimate with its findings. Its score stays as it is."""
-        unit = Unit(segment)
-        if "copy" in estimate.flags and is_rightly_copied(self._subject(unit)):
-            estimate = replace(estimate, flags=[flag for flag in estimate.flags if flag != "copy"])
-            estimate = self._calibration.apply(estimate) if self._calibration else estimate
-        findings = self.findings(unit)
-        has_error = any(finding.is_error for finding in findings)
-        return replace(estimate, findings=findings, decision="review" if has_error else estimate.decision)
+    def __call__(self, unit: Unit, estimate: Estimate) -> Estimate:
+        """The estimate with its findings. A copy that is meant to be one loses its flag."""
+        flags = estimate.flags
+        if "copy" in flags and is_rightly_copied(self._subject(unit)):
+            flags = [flag for flag in flags if flag != "copy"]
+        return replace(estimate, flags=flags, findings=self.findings(unit))
 
     def _subject(self, unit: Unit) -> Subject:
         lang = unit.segment.lang or self._lang

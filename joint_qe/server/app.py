@@ -65,7 +65,7 @@ def build_app(
     app.exception_handler(RequestValidationError)(_invalid)
     described_key = [Depends(HTTPBearer(auto_error=False))] * bool(api_key)
     app.include_router(_work_routes(service), prefix="/v1", responses=_REFUSALS, dependencies=described_key)
-    app.include_router(_other_routes(service, load, has_key=bool(api_key)))
+    app.include_router(_other_routes(service, load, _page(has_key=bool(api_key), has_rules=rules is not False)))
     _, bodies = models_json_schema([(ScoreRequest, "validation"), (RerankRequest, "validation")], ref_template=_SCHEMA)
     app.openapi()["components"]["schemas"] |= bodies["$defs"]
     return app
@@ -102,23 +102,26 @@ def _work_routes(service: Service) -> APIRouter:
         source: UploadFile | None = None,
         glossary: UploadFile | None = None,
         lang: Annotated[str | None, Form()] = None,
+        markup: Annotated[bool | None, Form()] = None,
+        rules: Annotated[bool | None, Form()] = None,
     ) -> Response:
         """Return a file with the findings in it. Subtitles and plain text need their `source` too.
 
+        `lang`, `markup` and `rules` are the flags of `joint-qe score`, and have its defaults.
         A client that prefers `application/x-ndjson` gets lines of progress, and last the file and its report.
         """
         work = request.state.work
-        job = await service.begin(work, {"file": file, "source": source, "glossary": glossary}, lang)
+        begun = await service.begin(work, {"file": file, "source": source, "glossary": glossary}, lang, markup, rules)
         if preferred(",".join(request.headers.getlist("accept")), [_FILE, _PROGRESS]) == _PROGRESS:
-            return StreamingResponse(service.progress(work, job), media_type=_PROGRESS)
-        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(job.upload.checked_name)}"}
-        return Response((await service.finish(work, job))[0], headers=headers, media_type=_FILE)
+            return StreamingResponse(service.progress(work, begun), media_type=_PROGRESS)
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(begun.upload.checked_name)}"}
+        return Response((await service.finish(work, begun))[0], headers=headers, media_type=_FILE)
 
     return router
 
 
-def _other_routes(service: Service, load: Load, has_key: bool) -> APIRouter:
-    router, (html, policy) = APIRouter(), _page(has_key)
+def _other_routes(service: Service, load: Load, own_page: tuple[str, str]) -> APIRouter:
+    router, (html, policy) = APIRouter(), own_page
 
     @router.get("/", include_in_schema=False)
     async def page() -> Response:
@@ -145,7 +148,7 @@ def _other_routes(service: Service, load: Load, has_key: bool) -> APIRouter:
     return router
 
 
-def _page(has_key: bool) -> tuple[str, str]:
+def _page(has_key: bool, has_rules: bool) -> tuple[str, str]:
     """The page and its policy, which the report in its frame inherits."""
     scripts = [
         files(f"joint_qe.{name}").joinpath(file).read_text("utf-8")
@@ -154,4 +157,5 @@ def _page(has_key: bool) -> tuple[str, str]:
     hashes = " ".join(f"'sha256-{base64.b64encode(hashlib.sha256(s.encode()).digest()).decode()}'" for s in scripts)
     html = files(__package__).joinpath("page.html").read_text("utf-8").replace("<!-- script -->", scripts[0])
     policy = "default-src 'none'; connect-src 'self'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
+    html = html.replace(" data-rules", " data-rules" * has_rules)
     return html.replace(" data-without-key", " hidden" * (not has_key)), f"{policy}; script-src {hashes}"

@@ -1,4 +1,4 @@
-"""One thread scores the rows of all requests, a few of each in turn, so that a large job delays no small one."""
+"""One thread scores the rows of all requests, a few of each in turn, so that a large request delays no small one."""
 
 import asyncio
 import logging
@@ -17,8 +17,8 @@ _ROUND_CHARACTERS = 1000
 logger = logging.getLogger(__name__)
 
 
-class Job:
-    """One request's rows. `result` has their estimates in order; one that could not be scored has an `error`."""
+class Order:
+    """One request's rows. `result` has their estimates in their order; one that could not be scored has an `error`."""
 
     def __init__(self, segments: Sequence[Segment]) -> None:
         self.segments, self.result = segments, Future[list[Estimate]]()
@@ -30,7 +30,7 @@ class Job:
         return await asyncio.wrap_future(self.result)
 
 
-Round = list[tuple[Job, int]]
+Round = list[tuple[Order, int]]
 
 
 class Batcher:
@@ -42,7 +42,7 @@ class Batcher:
     def __init__(self, scorer: Scorer, batch_size: int) -> None:
         self._scorer, self._batch_size = scorer, batch_size
         self._most_characters = _ROUND_CHARACTERS * batch_size
-        self._jobs: deque[Job] = deque()
+        self._orders: deque[Order] = deque()
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="scoring", daemon=True)
         self._is_closed = False
@@ -54,60 +54,60 @@ class Batcher:
 
     def waiting_rows(self) -> int:
         with self._changed:
-            return sum(len(job.waiting) for job in self._jobs if not job.result.done())
+            return sum(len(order.waiting) for order in self._orders if not order.result.done())
 
-    def submit(self, segments: Sequence[Segment]) -> Job:
-        job = Job(segments)
+    def submit(self, segments: Sequence[Segment]) -> Order:
+        order = Order(segments)
         if not segments:
-            job.result.set_result([])
-            return job
+            order.result.set_result([])
+            return order
         with self._changed:
-            self._jobs.append(job)
+            self._orders.append(order)
             self._changed.notify()
-        return job
+        return order
 
     def close(self) -> None:
-        """The jobs that are waiting are finished first."""
+        """The orders that are waiting are finished first."""
         with self._changed:
             self._is_closed = True
             self._changed.notify()
         self._thread.join()
 
     def _work(self) -> None:
-        while self._has_jobs():
+        while self._has_orders():
             self._score(self._next_round(longest=math.inf))
 
-    def _has_jobs(self) -> bool:
+    def _has_orders(self) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: self._jobs or self._is_closed)
-            return bool(self._jobs)
+            self._changed.wait_for(lambda: self._orders or self._is_closed)
+            return bool(self._orders)
 
     def _next_round(self, longest: float) -> Round:
         rows: Round = []
         characters, passed_over = 0, []
         with self._changed:
-            while self._jobs and len(rows) < 4 * self._batch_size and characters < self._most_characters:
-                job = self._jobs.popleft()
-                if job.result.done():  # it has failed, or its client has gone
+            while self._orders and len(rows) < 4 * self._batch_size and characters < self._most_characters:
+                order = self._orders.popleft()
+                if order.result.done():  # it has failed, or its client has gone
                     continue
-                length = job.lengths[job.waiting[0]]
+                length = order.lengths[order.waiting[0]]
                 if length > longest or (rows and length > self._most_characters):
-                    passed_over.append(job)
+                    passed_over.append(order)
                     continue
-                rows.append((job, job.waiting.popleft()))
+                rows.append((order, order.waiting.popleft()))
                 characters += length
-                self._jobs.extend([job] if job.waiting else [])
-            self._jobs.extendleft(reversed(passed_over))
+                self._orders.extend([order] if order.waiting else [])
+            self._orders.extendleft(reversed(passed_over))
         return rows
 
     def _score(self, rows: Round) -> None:
-        segments, jobs = [job.segments[place] for job, place in rows], {job for job, _ in rows}
-        longest = max((job.lengths[place] for job, place in rows), default=0)
+        segments, orders = [order.segments[place] for order, place in rows], {order for order, _ in rows}
+        longest = max((order.lengths[place] for order, place in rows), default=0)
 
         def pause() -> None:
             if longest > self._most_characters:
                 self._score(self._next_round(longest / 2))
-            if all(job.result.done() for job in jobs):
+            if all(order.result.done() for order in orders):
                 raise CancelledError
 
         try:
@@ -117,12 +117,12 @@ class Batcher:
             return
         except Exception as error:  # its message may quote a user's text
             logger.error("scoring failed with a %s", type(error).__name__)
-            for job in jobs:
-                if not job.result.done() and job.result.set_running_or_notify_cancel():
-                    job.result.set_exception(RuntimeError("scoring failed"))
+            for order in orders:
+                if not order.result.done() and order.result.set_running_or_notify_cancel():
+                    order.result.set_exception(RuntimeError("scoring failed"))
             return
-        for (job, place), estimate in zip(rows, estimates, strict=True):
-            job.done[place] = estimate
-        for job in jobs:
-            if len(job.done) == len(job.segments) and job.result.set_running_or_notify_cancel():
-                job.result.set_result([job.done[place] for place in range(len(job.segments))])
+        for (order, place), estimate in zip(rows, estimates, strict=True):
+            order.done[place] = estimate
+        for order in orders:
+            if len(order.done) == len(order.segments) and order.result.set_running_or_notify_cancel():
+                order.result.set_result([order.done[place] for place in range(len(order.segments))])

@@ -32,6 +32,8 @@ async function check(file, source) {
   const { signal } = (running = new AbortController());
   const body = new FormData();
   const fields = { file, source, glossary: byId("glossary").files[0], lang: byId("lang").value.trim() };
+  // What is dropped here is a client's file, even if it is a table.
+  Object.assign(fields, { markup: true, rules: "rules" in document.body.dataset });
   for (const [name, value] of Object.entries(fields)) if (value) body.append(name, value);
   const headers = { Accept: "application/x-ndjson", Authorization: `Bearer ${byId("key").value.trim()}` };
   byId("download").hidden = byId("report").hidden = true;

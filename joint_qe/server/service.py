@@ -4,7 +4,7 @@ import asyncio
 import base64
 import json
 import tempfile
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,32 +14,34 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
 from joint_qe.decisions.reranking import best_of
+from joint_qe.documents.in_memory import InMemory
 from joint_qe.errors import JointQeError, located
-from joint_qe.language_pairs import split_pair
+from joint_qe.jobs.job import Job
 from joint_qe.options import ServerOptions
 from joint_qe.outputs.report.page import render
-from joint_qe.records import Estimate, Segment
+from joint_qe.records import Estimate, Example, Segment
 from joint_qe.scorer import Scorer
-from joint_qe.server.batching import Batcher, Job
+from joint_qe.server.batching import Batcher, Order
 from joint_qe.server.intake import busy
 from joint_qe.server.metrics import Metrics
 from joint_qe.server.schemas import Candidates, InputRow, Model, RerankRequest, ScoreRequest, parse_json, validated
 from joint_qe.server.uploads import Upload, save, without_folders
 from joint_qe.server.work import Work
+from joint_qe.units import Unit, Verdict
 
 _SMALL = 32
 """A request of no more rows than this is never refused for the sake of large ones."""
 
-Check = Callable[[Segment, Estimate], Estimate]
-
 
 @dataclass(frozen=True)
-class FileJob:
+class FileCheck:
+    """`verdicts` draws on the order's estimates, and so waits until those are done."""
+
     folder: str
     upload: Upload
-    checker: Check
     notes: list[str]
-    job: Job
+    order: Order
+    verdicts: Iterator[Verdict]
 
 
 class Service:
@@ -53,9 +55,9 @@ class Service:
         request = await work.run(self._parsed, ScoreRequest, body)
         places = range(len(request.rows))
         segments = await work.each(partial(_segment, markup=request.markup), places, request.rows)
-        estimates = await self._estimates(self._submit(work, segments), [f"rows[{place}]" for place in places])
-        check = self._checker(self._rules if request.rules is None else request.rules, bool(request.rules))
-        estimates = await work.each(check, segments, estimates)
+        scored = await self._estimates(self._submit(work, segments), [f"rows[{place}]" for place in places])
+        rules = self._rules if request.rules is None else request.rules
+        estimates = await self._judged(work, segments, scored, rules, compares_rows=bool(request.rules))
         return await self._answer(work, Estimate.to_dict, estimates)
 
     async def rerank(self, work: Work, body: bytes) -> bytes:
@@ -65,40 +67,50 @@ class Service:
         segments = [segment for group in groups for segment in group]
         places = [f"rows[{place}]" for place, group in enumerate(groups) for _ in group]
         scored = await self._estimates(self._submit(work, segments), places)
-        estimates = iter(await work.each(self._checker(self._rules, compares_rows=False), segments, scored))
+        estimates = iter(await self._judged(work, segments, scored, self._rules, compares_rows=False))
         return await self._answer(work, _choice, [[next(estimates) for _ in group] for group in groups])
 
-    async def begin(self, work: Work, files: Mapping[str, UploadFile | None], lang: str | None) -> FileJob:
+    async def begin(
+        self,
+        work: Work,
+        files: Mapping[str, UploadFile | None],
+        lang: str | None,
+        markup: bool | None,
+        rules: bool | None,
+    ) -> FileCheck:
         folder, paths = work.cleanup.enter_context(tempfile.TemporaryDirectory()), {}
         with without_folders(folder):
-            if lang:
-                split_pair(lang)
             for field, file in files.items():
                 if file is not None:
                     content, limit = await file.read(), self._options.max_body_mb * 1e6
                     paths[field] = await work.run(save, Path(folder, field), file.filename, content, limit)
-            upload = await work.run(Upload, paths["file"], paths.get("source"), lang, self._options.max_rows)
-            segments = [row.segment for row in upload.examples]
-            checker, notes = await work.run(self._file_checker, segments, paths.get("glossary"), lang)
-        return FileJob(folder, upload, checker, notes, self._submit(work, segments))
+            most_rows = self._options.max_rows
+            upload = await work.run(Upload, paths["file"], paths.get("source"), lang or None, markup, most_rows)
+            if rules is None and "glossary" not in paths:  # to send a glossary is to ask for the rules
+                rules = self._rules
+            job = Job(upload.document, self._scorer, glossary=paths.get("glossary"), rules=rules)
 
-    async def finish(self, work: Work, file: FileJob) -> tuple[bytes, list[Estimate]]:
-        def checked(segment: Segment, estimate: Estimate) -> Estimate:
-            return file.checker(segment, replace(estimate, signature=self.signature))
+            def estimated() -> Iterator[tuple[Unit, Estimate]]:
+                yield from zip(upload.units, order.result.result(), strict=True)
 
+            verdicts = await work.run(job.judged, estimated(), {unit.segment.lang for unit in upload.units})
+        order = self._submit(work, [unit.segment for unit in upload.units])
+        notes = [*upload.document.notes, *job.notes, *["the rules are off on this server"] * (rules is False)]
+        return FileCheck(folder, upload, notes, order, verdicts)
+
+    async def finish(self, work: Work, file: FileCheck) -> tuple[bytes, list[Estimate]]:
         with without_folders(file.folder):
-            name, segments = file.upload.name, file.job.segments
-            estimates = await self._estimates(file.job, [f"{name}, #{row.id}" for row in segments])
-            estimates = await work.each(checked, segments, estimates)
-            return await work.run(file.upload.checked, estimates), estimates
+            await self._estimates(file.order, [*map(file.upload.document.where, file.upload.units)])
+            verdicts = await work.each(_itself, file.verdicts)
+            return await work.run(file.upload.checked, verdicts), [verdict.estimate for verdict in verdicts]
 
-    async def progress(self, work: Work, file: FileJob) -> AsyncIterator[bytes]:
+    async def progress(self, work: Work, file: FileCheck) -> AsyncIterator[bytes]:
         """Lines of JSON: the progress, and last the result or an error."""
         finishing = asyncio.ensure_future(self.finish(work, file))
         work.cleanup.callback(finishing.cancel)
         try:
             while not finishing.done():
-                yield _line({"done": len(file.job.done), "total": len(file.job.segments)})
+                yield _line({"done": len(file.order.done), "total": len(file.order.segments)})
                 await asyncio.wait([finishing], timeout=0.3)
             yield await work.run(_result, file, *finishing.result())
         except JointQeError as error:
@@ -115,38 +127,34 @@ class Service:
         rows = await work.each(lambda item: json.dumps(as_row(item)).encode(), items)
         return b'{"signature": %b, "rows": [%b]}' % (json.dumps(self.signature).encode(), b", ".join(rows))
 
-    def _checker(self, rules: bool | None, compares_rows: bool) -> Check:
-        checker = self._scorer.checker(compares_rows=compares_rows)
-
-        def check(segment: Segment, estimate: Estimate) -> Estimate:
-            is_wanted = estimate.decision is not None if rules is None else rules
-            return checker(segment, estimate) if is_wanted else estimate
-
-        return check
-
-    def _file_checker(
-        self, segments: Sequence[Segment], glossary: str | None, lang: str | None
-    ) -> tuple[Check, list[str]]:
-        """The rules, and the glossary's summary. To send a glossary is to ask for the rules."""
-        if self._rules is False and not glossary:
-            return lambda _, estimate: estimate, ["the rules are off on this server"]
-        checker = self._scorer.checker(glossary, lang, compares_rows=True)
-        return checker, checker.load_terms({segment.lang for segment in segments})
+    async def _judged(
+        self,
+        work: Work,
+        segments: Sequence[Segment],
+        scored: Sequence[Estimate],
+        rules: bool | None,
+        compares_rows: bool,
+    ) -> list[Estimate]:
+        """The answer has the signature once, and not in each row."""
+        document = InMemory([*map(Example, segments)], "the request")
+        job = Job(document, self._scorer, rules=rules, compare_rows=compares_rows)
+        verdicts = job.judged(zip(document.units(), scored, strict=True), langs=())
+        return await work.each(lambda verdict: replace(verdict.estimate, signature=None), verdicts)
 
     def _check_size(self, rows: int) -> None:
         if rows > self._options.max_rows:
             raise HTTPException(413, f"the request is over the limit of {self._options.max_rows:,} rows; split it")
 
-    def _submit(self, work: Work, segments: Sequence[Segment]) -> Job:
+    def _submit(self, work: Work, segments: Sequence[Segment]) -> Order:
         self._check_size(rows := len(segments))
         if rows > _SMALL and self.batcher.waiting_rows() + rows > 2 * self._options.max_rows:
             raise busy()
-        job = self.batcher.submit(segments)
-        work.cleanup.callback(job.result.cancel)
-        return job
+        order = self.batcher.submit(segments)
+        work.cleanup.callback(order.result.cancel)
+        return order
 
-    async def _estimates(self, job: Job, places: Sequence[str]) -> list[Estimate]:
-        estimates = await job.finished()
+    async def _estimates(self, order: Order, places: Sequence[str]) -> list[Estimate]:
+        estimates = await order.finished()
         for place, estimate in zip(places, estimates, strict=True):
             if estimate.error:
                 raise JointQeError(f"{place}: {estimate.error}")
@@ -170,10 +178,13 @@ def _choice(candidates: Sequence[Estimate]) -> dict[str, Any]:
     return {"best": best.id, "tied": best.extra.get("tied", 1), "candidates": [each.to_dict() for each in candidates]}
 
 
-def _result(file: FileJob, content: bytes, estimates: Sequence[Estimate]) -> bytes:
+def _result(file: FileCheck, content: bytes, estimates: Sequence[Estimate]) -> bytes:
     result = {"name": file.upload.checked_name, "file": base64.b64encode(content).decode()}
-    notes = [*file.upload.notes, *file.notes]
-    return _line(result | {"report": render(estimates, None, file.upload.name), "notes": notes})
+    return _line(result | {"report": render(estimates, None, file.upload.document.name), "notes": file.notes})
+
+
+def _itself(verdict: Verdict) -> Verdict:
+    return verdict
 
 
 def _line(content: object) -> bytes:

@@ -10,15 +10,14 @@ from pathlib import Path
 
 from starlette.exceptions import HTTPException
 
-from joint_qe.documents.reading import Reading, Writing
-from joint_qe.documents.registry import FORMATS, format_of, input_formats, read_examples, write_estimates
-from joint_qe.documents.tables.delimited import start_table
-from joint_qe.documents.tables.own_columns import write_own_rows
-from joint_qe.documents.tables.own_keys import with_results
-from joint_qe.documents.tables.parallel import read_systems
+from joint_qe.documents.opening import document_of, paired
+from joint_qe.documents.reading import Reading
+from joint_qe.documents.registry import format_of
 from joint_qe.errors import JointQeError
 from joint_qe.files.compression import DAMAGE, compression_of, unpacked_name
-from joint_qe.records import Estimate, Example
+from joint_qe.jobs.destination import Destination
+from joint_qe.outputs.output import Writing
+from joint_qe.units import Verdict
 
 UNPACKED_TIMES = 20
 """How much larger than the limit of a body an archive's content may be."""
@@ -53,47 +52,22 @@ def without_folders(root: str) -> Iterator[None]:
 class Upload:
     """A file of rows, or with `source` a file of translations. At most `most_rows` and one more are read."""
 
-    def __init__(self, path: str, source: str | None, lang: str | None, most_rows: int) -> None:
-        self._path, self._kind = path, format_of(path, "text", input_formats())
-        self._reading = Reading(needs_lang=False, lang=lang, markup=True, sources=source, is_silent=True)
-        if self._kind == "text" and source:
-            rows: Iterator[Example] = (row for (row,) in read_systems({"src": source}, [path], self._reading))
-        elif self._kind == "text":
+    def __init__(self, path: str, source: str | None, lang: str | None, markup: bool | None, most_rows: int) -> None:
+        reading = Reading(needs_lang=False, lang=lang, markup=markup, is_silent=True)
+        if not (source or format_of(path)):
             raise JointQeError(f"{path}: give XLIFF, TMX, PO, xlsx, CSV, TSV or JSONL, or plain text with its source")
-        else:
-            rows = read_examples(path, self._reading)
-        self.examples = list(islice(rows, most_rows + 1))
-        if not self.examples:
+        is_paired = source is not None and format_of(path) in (None, "srt", "vtt")
+        self.document = paired(str(source), [path], reading) if is_paired else document_of(path, reading)
+        self.units = list(islice(self.document.units(), most_rows + 1))
+        if not self.units:
             raise JointQeError(f"{path} has no translated rows; check the file")
+        # Plain text and SRT have no place for a note.
+        own, is_copy = Path(path), self.document.holds_notes
+        self.checked_name = f"{own.stem}.checked{own.suffix if is_copy else '.csv'}"
+        kind, keeps_columns = self.document.format if is_copy else "csv", is_copy and not self.document.is_job
+        self._destination = Destination(self.document, self.checked_name, kind, keeps_columns)
 
-    @property
-    def name(self) -> str:
-        return Path(self._path).name
-
-    @property
-    def checked_name(self) -> str:
-        path = Path(self._path)
-        return f"{path.stem}.checked{'.csv' if self._gets_a_table else path.suffix}"
-
-    @property
-    def _gets_a_table(self) -> bool:
-        """Plain text and SRT have no place for a note."""
-        return self._kind == "text" or not FORMATS[self._kind].holds_notes
-
-    @property
-    def notes(self) -> list[str]:
-        return [warning.removeprefix(f"{self._path}: ") for warning in sorted(self._reading.warnings)]
-
-    def checked(self, estimates: Sequence[Estimate]) -> bytes:
-        stream = io.StringIO()
-        if self._gets_a_table:
-            write_estimates(stream, estimates, "csv", Writing(self.name))
-        elif annotate := FORMATS[self._kind].annotate:
-            return annotate(self._path, self._reading, estimates)
-        elif self.examples[0].header:
-            start_table(stream, self.name, self._kind)
-            write_own_rows(stream, zip(estimates, self.examples, strict=True))
-        else:
-            rows = with_results([example.raw for example in self.examples], estimates)
-            stream.write("[\n" + ",\n".join(rows) + "\n]\n" if self._kind == "json" else "\n".join(rows) + "\n")
-        return stream.getvalue().encode()
+    def checked(self, verdicts: Sequence[Verdict]) -> bytes:
+        stream = io.TextIOWrapper(content := io.BytesIO(), "utf-8", newline="", write_through=True)
+        self._destination.write([stream], verdicts, Writing(self.checked_name))
+        return content.getvalue()

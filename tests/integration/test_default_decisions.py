@@ -18,9 +18,8 @@ TWO_WAYS = [("Cancel", "Abbrechen"), ("Cancel", "Stornieren")]
 
 
 @pytest.fixture
-def run(cli, files, shipped, monkeypatch):
+def run(cli, files, lenient):
     """Runs a command that must succeed. The model accepts every row, so only the rules send one to review."""
-    monkeypatch.setattr("joint_qe.model.decoder.default_decision", lambda *_: "accept")
     shutil.copytree(CASES, files, dirs_exist_ok=True)
 
     def succeed(*words):

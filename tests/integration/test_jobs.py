@@ -15,8 +15,8 @@ from python_calamine import CalamineWorkbook
 from translate.storage import pypo, tmx, xliff
 
 from joint_qe import JointQeError, Scorer
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
 
 import tiny
 from tiny import read_jsonl
@@ -105,9 +105,8 @@ OURS = [
 
 
 @pytest.fixture
-def check(cli, files, shipped, monkeypatch):
+def check(cli, files, lenient):
     """Runs a command on a file. Only the rules send a row to review."""
-    monkeypatch.setattr("joint_qe.model.decoder.default_decision", lambda *_: "accept")
     Path("source.srt").write_text(SOURCE_SRT)
 
     def run(name, *flags, command="score"):
@@ -121,7 +120,7 @@ def check(cli, files, shipped, monkeypatch):
 
 def rows_of(name, content, **reading):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    segments = (example.segment for example in read_examples(name, Reading(**reading)))
+    segments = (example.segment for example in document_of(name, Reading(**reading)).units())
     return [(segment.id, segment.src, segment.mt) for segment in segments]
 
 
@@ -133,7 +132,7 @@ def test_xliff_gives_each_segment_and_counts_what_it_leaves_alone(files, caplog)
         ("5", "a", ""),
     ]
     assert "left alone: 2 locked, 1 not to be translated" in caplog.text
-    assert next(read_examples("a.xlf", Reading())).segment.lang == "en_US-de"
+    assert next(document_of("a.xlf", Reading()).units()).segment.lang == "en_US-de"
     assert [row[0] for row in rows_of("b.xlf.gz", gzip.compress(XLIFF_2.encode()))] == ["1/1", "1/2"]
 
 

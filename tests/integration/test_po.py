@@ -15,7 +15,7 @@ from joint_qe import JointQeError
 from joint_qe.documents.bilingual import po
 from joint_qe.documents.reading import Reading
 
-from verdicts import CASES, annotated, estimates_of, segments_of
+from verdicts import CASES, annotated, segments_of
 
 OUR_LINE = re.compile(rb"^# joint-qe: .*\n", re.MULTILINE)
 
@@ -55,8 +55,7 @@ def test_an_entry_that_is_sent_to_review_stays_in_the_build(name):
     assert compiled(copy) == compiled((CASES / name).read_bytes())
 
 
-def test_only_reopen_takes_a_doubtful_entry_out_of_the_build(cli, files, shipped, monkeypatch):
-    monkeypatch.setattr("joint_qe.model.decoder.default_decision", lambda *_: "accept")
+def test_only_reopen_takes_a_doubtful_entry_out_of_the_build(cli, files, lenient):
     trial = "Your trial ends in 14 days."
     for flags, expected in ([], "Ihre Testphase endet in 41 Tagen."), (["--reopen"], trial):
         assert cli("score", "-i", CASES / "round2.po", "-o", "out.po", *flags)[0] == 0
@@ -228,8 +227,11 @@ def test_filter_leaves_the_neighbours_of_a_rejected_entry_whole(saved):
     path = saved(
         f'{header()}msgid "a" msgstr "b" msgid "c" msgstr "bad"\n{obsolete}#, fuzzy\nmsgid "e"\nmsgstr "bad"\n'
     )
-    estimates = estimates_of(path, lambda segment: segment.mt == "bad" and "wrong")
-    assert po.FORMAT.thin_out(path, Reading(), estimates).decode() == f'{header()}msgid "a" msgstr "b" {obsolete}'
+    document = po.Catalogue(path, Reading())
+    assert (
+        document.without({unit.key for unit in document.units() if unit.segment.mt == "bad"}).decode()
+        == f'{header()}msgid "a" msgstr "b" {obsolete}'
+    )
 
 
 STRINGS = st.lists(

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from joint_qe import Estimate, JointQeError
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
-from joint_qe.documents.tables.parallel import read_systems
+from joint_qe.documents.tables.parallel import ParallelText
 from joint_qe.files.inputs import read_bytes, read_lines
 from joint_qe.files.outputs import check_outputs, writing_file
 from joint_qe.jobs.journal import journal_beside
@@ -30,14 +30,14 @@ def _in_a_folder(tmp_path, monkeypatch):
 
 
 def pairs(source, translation, **reading):
-    rows = read_systems({"src": source}, [translation], Reading(**reading))
-    return [(example.segment.src, example.segment.mt) for (example,) in rows]
+    rows = ParallelText({"src": source}, [translation], Reading(**reading)).units()
+    return [(example.segment.src, example.segment.mt) for example in rows]
 
 
 @COMPRESSIONS
 def test_compressed_rows_are_read_through_every_stream(suffix, library):
     Path(name := f"own.jsonl.{suffix}").write_bytes(library.compress(OWN) * 2)
-    assert [row.raw for row in read_examples(name, Reading())] == OWN.decode().splitlines() * 2
+    assert [row.place for row in document_of(name, Reading()).units()] == OWN.decode().splitlines() * 2
     assert read_bytes(name) == OWN * 2
 
 

@@ -1,4 +1,4 @@
-"""A new head, format, fusion or tracer needs only its own code and one line in a table."""
+"""A new head, format, output, rule, fusion or tracer needs only its own code and one line in a table."""
 
 import json
 import math
@@ -8,9 +8,9 @@ import pytest
 import torch
 import transformers as tf
 
-from joint_qe import Estimate, Scorer
-from joint_qe.documents.reading import Format
-from joint_qe.documents.registry import FORMATS
+from joint_qe import Estimate, Finding, Scorer
+from joint_qe.documents.document import RowDocument
+from joint_qe.documents.registry import DOCUMENTS
 from joint_qe.files.inputs import read_lines
 from joint_qe.heads import HEADS, ScoreHead, TagHead
 from joint_qe.model.fusion import FUSIONS, Fusion
@@ -20,6 +20,10 @@ from joint_qe.nmt.backends import registry
 from joint_qe.nmt.trace import Trace
 from joint_qe.nmt.tracer import Tracer
 from joint_qe.options import LossOptions
+from joint_qe.outputs.output import Output as OutputFormat
+from joint_qe.outputs.registry import OUTPUTS
+from joint_qe.rules.registry import RULES
+from joint_qe.rules.rule import Rule
 
 import tiny
 
@@ -94,15 +98,30 @@ def test_a_saved_model_is_untouched_by_new_heads(saved_model):
     assert (estimate.extra, estimate.score) == ({}, estimate.da)
 
 
+def test_a_new_rule_decides_and_is_explained(cli, files, saved_model, monkeypatch):
+    def check(subject):
+        if "Hund" in subject.mt:
+            yield Finding.at("dog", "mt", subject.mt, (0, 4), "is a dog")
+
+    monkeypatch.setattr("joint_qe.rules.checker.RULES", [*RULES, Rule("dog", "A dog is named.", "error", check)])
+    (files / "in.csv").write_text("src,mt\nThe dog,Hund\n")
+    _, output, _ = cli("score", "-i", "in.csv", "--model", saved_model, "--rules", "--format", "jsonl")
+    assert [json.loads(output)[key] for key in ("decision", "reason")] == ["review", "rule: dog"]
+
+
 def test_a_new_format_is_read_and_written_by_its_files_name(cli, files, saved_model, monkeypatch):
-    def read(path, reading):
-        for number, line in enumerate(read_lines(path, reading.encoding), 1):
-            yield number, dict(zip(("src", "mt"), line.split(" ||| "), strict=False))
+    class Bars(RowDocument):
+        format, suffixes = "bars", (".bars",)
+
+        def rows(self):
+            for number, line in enumerate(read_lines(self.path, self.reading.encoding), 1):
+                yield number, dict(zip(("src", "mt"), line.split(" ||| "), strict=False))
 
     def write(stream, estimates, writing):
-        stream.writelines(f"{writing.source} ||| {estimate.mt} ||| {estimate.score}\n" for estimate in estimates)
+        stream.writelines(f"{writing.title} ||| {estimate.mt} ||| {estimate.score}\n" for estimate in estimates)
 
-    monkeypatch.setitem(FORMATS, "bars", Format(suffixes=(".bars",), read=read, write=write))
+    monkeypatch.setitem(DOCUMENTS, "bars", Bars)
+    monkeypatch.setitem(OUTPUTS, "bars", OutputFormat(write, (".bars",)))
     (files / "in.bars").write_text("".join(f"{src} ||| {mt}\n" for src, mt in tiny.PAIRS))
     assert cli("score", "-i", "in.bars", "--model", saved_model, "-o", "out.BARS")[0] == 0
     estimates = Scorer.load(saved_model).score(tiny.PAIRS)

@@ -68,8 +68,7 @@ def test_a_dropped_cue_is_a_finding_and_the_srt_comes_back_as_it_was(cli, files,
     assert Path("out.srt").read_bytes() == (CASES / "dropped-cue.de.srt").read_bytes()
 
 
-def test_a_dropped_and_an_added_cue_get_notes_in_webvtt(cli, files, shipped, monkeypatch):
-    monkeypatch.setattr("joint_qe.model.decoder.default_decision", lambda _, __, flags: "review" if flags else "accept")
+def test_a_dropped_and_an_added_cue_get_notes_in_webvtt(cli, files, lenient):
     Path("en.vtt").write_text(vtt((1, 2, "The dog."), (4, 5, "The cat."), (7, 8, "Water.")))
     Path("de.vtt").write_text(vtt((1, 2, "Die Hund."), (7, 8, "Wasser."), (10, 11, "Brot.")))
     assert cli("score", "-s", "en.vtt", "-t", "de.vtt", "-o", "out.vtt")[0] == 0

@@ -13,11 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from starlette.exceptions import HTTPException
 
-from joint_qe import Estimate, JointQeError
+from joint_qe import Estimate, JointQeError, Verdict
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
-from joint_qe.documents.tables.delimited import header_of_empty
-from joint_qe.documents.tables.own_columns import write_own_rows
 from joint_qe.files.outputs import writing_file
 from joint_qe.outputs.rejected import Rejected
 from joint_qe.records import Finding
@@ -43,7 +41,8 @@ def kept(name, content, score=50, **reading):
     """What `score --keep-columns` writes, without its BOM."""
     Path(name).write_bytes(content)
     with writing_file("out") as stream:
-        write_own_rows(stream, ((estimate(row, score), row) for row in read_examples(name, Reading(**reading))))
+        document = document_of(name, Reading(**reading))
+        document.write_copy(stream, (Verdict(row, estimate(row, score)) for row in document.units()))
     return Path("out").read_bytes()
 
 
@@ -51,8 +50,8 @@ def answer(path, content=None, source=None, **results):
     """What /v1/check answers."""
     if content is not None:
         Path(path).write_bytes(content.encode())
-    upload = Upload(str(path), source and str(source), None, 100)
-    return upload.checked([estimate(row, **results) for row in upload.examples]).decode("utf-8-sig")
+    upload = Upload(str(path), source and str(source), None, None, 100)
+    return upload.checked([Verdict(row, estimate(row, **results)) for row in upload.units]).decode("utf-8-sig")
 
 
 def test_the_users_own_qe_columns_and_title_stay(cli, shipped):
@@ -127,8 +126,9 @@ def test_a_finding_stays_text_in_a_spreadsheet():
 )
 def test_a_rejected_row_keeps_the_users_own(name, content, expected):
     Path(name).write_text(content)
-    (row,) = read_examples(name, Reading())
-    Rejected(stream := io.StringIO(), name, row.header, keeps_columns=True).write(estimate(row), "low", row.raw, "b")
+    (row,) = (document := document_of(name, Reading())).units()
+    rejected = Rejected(stream := io.StringIO(), name, document, keeps_columns=True)
+    rejected.write(estimate(row), "low", *document.lines_of(row), "b")
     assert stream.getvalue() == expected
 
 
@@ -149,7 +149,7 @@ def test_a_users_own_score_stays_and_an_earlier_runs_results_go():
 
 def test_subtitles_without_notes_are_answered_with_a_table():
     source, path = CASES / "dropped-cue.en.srt", CASES / "dropped-cue.de.srt"
-    assert Upload(str(path), str(source), None, 100).checked_name == "dropped-cue.de.checked.csv"
+    assert Upload(str(path), str(source), None, None, 100).checked_name == "dropped-cue.de.checked.csv"
     assert {row["decision"] for row in csv.DictReader(io.StringIO(answer(path, source=source)))} == {"review"}
 
 
@@ -235,9 +235,7 @@ def test_findings_of_any_wording_are_replaced():
 
 
 def test_a_table_with_no_rows_keeps_its_header():
-    Path("f.csv").write_text("Job 7\nsource,target\n\n")
-    write_own_rows(stream := io.StringIO(), [], lambda: header_of_empty("csv", "f.csv", Reading()))
-    assert stream.getvalue() == "Job 7\nsource,target,qe_score,qe_decision,qe_findings\n\n"
+    assert kept("f.csv", b"Job 7\nsource,target\n\n") == b"Job 7\nsource,target,qe_score,qe_decision,qe_findings\n\n"
 
 
 @pytest.mark.parametrize("header", ["Source,German,French", "English,Target", "Source,de-DE"])
@@ -250,4 +248,4 @@ def test_a_table_whose_headers_are_languages_is_refused_with_the_fix(header):
 def test_rival_keys_name_the_file_once(name, around, place):
     Path(name).write_text(around.format('{"source": "a", "translation": "b", "target": "c"}'))
     with pytest.raises(JointQeError, match=f"^{name}, {place} 1: both 'target' and 'translation' could be mt"):
-        list(read_examples(name, Reading()))
+        list(document_of(name, Reading()).units())

@@ -20,12 +20,13 @@ from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 from python_calamine import CalamineWorkbook
 
-from joint_qe import Estimate, JointQeError
-from joint_qe.documents.bilingual import xlsx
+from joint_qe import Estimate, JointQeError, Verdict
 from joint_qe.documents.bilingual.xlsx_package import Package
 from joint_qe.documents.bilingual.xlsx_sheet import SheetReader
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
+
+from verdicts import copy_of
 
 CASES = Path(__file__).parents[1] / "cases"
 OURS = ["qe_score", "qe_decision", "qe_findings", "qe_translation"]
@@ -61,12 +62,16 @@ def rewritten(path, change, name="changed.xlsx"):
 
 
 def pairs(path, **reading):
-    return [(row.segment.src, row.segment.mt) for row in read_examples(path, Reading(**reading))]
+    return [(row.segment.src, row.segment.mt) for row in document_of(path, Reading(**reading)).units()]
 
 
 def checked(path, score=50, name="out.xlsx", **reading):
-    estimates = [Estimate(src=src, mt=mt, score=score, decision="review") for src, mt in pairs(path, **reading)]
-    Path(name).write_bytes(xlsx.FORMAT.annotate(str(path), Reading(**reading), estimates))
+    document = document_of(path, Reading(**reading))
+    verdicts = [
+        Verdict(unit, Estimate(src=unit.segment.src, mt=unit.segment.mt, score=score, decision="review"))
+        for unit in document.units()
+    ]
+    Path(name).write_bytes(copy_of(document, verdicts))
     return name
 
 

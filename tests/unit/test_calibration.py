@@ -4,6 +4,7 @@ from scipy import stats
 
 from joint_qe import Estimate, JointQeError
 from joint_qe.decisions.calibration import Calibration
+from joint_qe.decisions.policy import Policy
 from joint_qe.evaluation.significance import bootstrap_interval, compare_systems, williams_p
 from joint_qe.options import CalibrationOptions
 
@@ -38,21 +39,23 @@ def test_the_threshold_by_hand(label, good, bad):
     # At a risk of 0.1, P(at most 3 of 63) is 0.113 and P(at most 2 of 62) is 0.046.
     fitted = fit(range(100, 0, -1), [good] * 60 + [bad] * 40, label=label)
     assert (fitted.accepted, fitted.threshold) == (62, 39)
-    best, worst = map(fitted.apply, estimates([100, 1]))
+    best, worst = map(Policy(calibration=fitted).decided, estimates([100, 1]))
     assert (best.calibrated, best.decision) == (pytest.approx(good), "accept")
     assert (worst.calibrated, worst.decision) == (pytest.approx(bad), "review")
-    assert fitted.apply(estimates([100], ["truncated"])[0]).decision == "review"
+    assert Policy(calibration=fitted).decided(estimates([100], ["truncated"])[0]).decision == "review"
 
 
 def test_a_constant_or_useless_score_accepts_nothing():
     assert fit([1.0] * 100, [90] * 60 + [10] * 40).threshold is None
-    assert fit(range(100), [90, 10] * 50).apply(estimates([1000])[0]).decision == "review"
+    assert Policy(calibration=fit(range(100), [90, 10] * 50)).decided(estimates([1000])[0]).decision == "review"
 
 
 def test_an_interval_stays_inside_the_labels_range():
     fitted = fit(range(100), [0, 1] * 50, label="hter")
-    assert fitted.apply(estimates([50])[0]).interval == pytest.approx((0, 1), abs=0.2)
-    assert all(0 <= end <= 1 for each in estimates(range(100)) for end in fitted.apply(each).interval)
+    assert Policy(calibration=fitted).decided(estimates([50])[0]).interval == pytest.approx((0, 1), abs=0.2)
+    assert all(
+        0 <= end <= 1 for each in estimates(range(100)) for end in Policy(calibration=fitted).decided(each).interval
+    )
 
 
 @pytest.mark.parametrize(

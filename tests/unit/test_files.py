@@ -7,21 +7,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint_qe import JointQeError
+from joint_qe.documents.opening import document_of, read_labelled
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
 from joint_qe.documents.rows import parse_row, row_of
-from joint_qe.documents.tables.delimited import write_table
-from joint_qe.documents.tables.jsonl import json_line
-from joint_qe.documents.tables.parallel import read_labelled
+from joint_qe.documents.tables.cells import write_table
+from joint_qe.documents.tables.json_text import json_line
 from joint_qe.files.inputs import read_lines
 from joint_qe.files.outputs import writing_file, writing_folder
+from joint_qe.records import Example
 
 CELLS = st.text(st.characters(codec="utf-8", exclude_characters="\x00\r"), min_size=1).filter(str.strip)
 
 
 def table(tmp_path, name, content, **reading):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(read_examples(tmp_path / name, Reading(**reading)))
+    return [Example(unit.segment, unit.labels) for unit in document_of(tmp_path / name, Reading(**reading)).units()]
 
 
 def texts(examples):

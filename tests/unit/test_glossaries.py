@@ -8,8 +8,8 @@ import pytest
 
 from joint_qe import JointQeError
 from joint_qe.documents.glossaries.opening import read_glossary
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
 from joint_qe.rules.glossary import Glossary
 from joint_qe.text.markup import Plain
 
@@ -31,7 +31,7 @@ def messages(terms, src, mt):
 
 
 def only_segment(name):
-    (example,) = read_examples(CASES / name, Reading())
+    (example,) = document_of(CASES / name, Reading()).units()
     return example.segment
 
 

@@ -6,14 +6,16 @@ from hypothesis import strategies as st
 
 from check_job import JOB, job_rows
 from joint_qe import Estimate, JointQeError, Segment
+from joint_qe.decisions.policy import Policy
 from joint_qe.rules.checker import Checker
 from joint_qe.text.batching import Side
 from joint_qe.text.sentences import aligned_groups
+from joint_qe.units import Unit
 
 
 def check(src, mt, checker=None, flags=(), **more):
     estimate = Estimate(src=src, mt=mt, score=90, decision="accept", flags=list(flags))
-    return (checker or Checker())(Segment(src, mt, **more), estimate)
+    return Policy().verdict(Unit(Segment(src, mt, **more)), estimate, checker or Checker()).estimate
 
 
 def found(*args, **more):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint_qe import ErrorSpan, Estimate, JointQeError
-from joint_qe.decisions.default import ACCEPT_FROM, default_decision
+from joint_qe.decisions.policy import Policy
 from joint_qe.documents.rows import parse_row
 from joint_qe.evaluation.spans import span_metrics
 from joint_qe.model.error_spans import error_spans
@@ -54,14 +54,15 @@ def test_a_run_of_words_is_one_span_with_the_median_severity():
 @pytest.mark.parametrize(
     ("quality", "severity", "flags", "expected"),
     [
-        (ACCEPT_FROM, "minor", ["copy"], "accept"),
-        (ACCEPT_FROM - 0.1, "minor", [], "review"),
+        (80, "minor", ["copy"], "accept"),
+        (80 - 0.1, "minor", [], "review"),
         (99, "major", [], "review"),
         (99, "minor", ["truncated"], "review"),
     ],
 )
 def test_the_default_decision(quality, severity, flags, expected):
-    assert default_decision(quality, [ErrorSpan(0, 1, severity, confidence=0.9)], flags) == expected
+    estimate = Estimate(src="a", mt="b", score=quality, errors=[ErrorSpan(0, 1, severity, confidence=0.9)], flags=flags)
+    assert Policy(80).decided(estimate).decision == expected
 
 
 @pytest.mark.parametrize(("floor", "mean"), [(-10, "2.01"), (0, "2.70")])

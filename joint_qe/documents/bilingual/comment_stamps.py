@@ -4,7 +4,7 @@ import re
 import uuid
 from datetime import UTC, datetime
 
-from joint_qe.documents.bilingual.units import AUTHOR
+from joint_qe.documents.notes import AUTHOR
 
 
 def comment_id(*parts: object) -> str:

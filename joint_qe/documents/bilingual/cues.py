@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from joint_qe.documents.bilingual.units import AUTHOR
+from joint_qe.documents.notes import AUTHOR
 from joint_qe.errors import JointQeError
 
 NOTE_IN_VTT = re.compile(rf"NOTE {AUTHOR}: (?:review|score)\b")

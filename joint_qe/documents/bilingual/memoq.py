@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from joint_qe.documents.bilingual.comment_stamps import comment_date, comment_id
-from joint_qe.documents.bilingual.units import AUTHOR
 from joint_qe.documents.bilingual.xliff_notes import is_untouched
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile, tagged, text_bytes
+from joint_qe.documents.notes import AUTHOR
 
 NAMESPACE = "MQXliff"
 
@@ -13,6 +13,11 @@ NAMESPACE = "MQXliff"
 def prefix_of(node: Node) -> str | None:
     """Every row that memoQ wrote has a status."""
     return node.prefix_of("status", NAMESPACE)
+
+
+def is_approved(node: Node) -> bool:
+    prefix = prefix_of(node)
+    return prefix is not None and node.attributes[f"{prefix}status"] in ("Proofread", "Reviewer1Confirmed")
 
 
 def reopened(file: XmlFile, node: Node, prefix: str) -> Iterator[Edit]:

@@ -1,16 +1,17 @@
 """gettext catalogues. A copy gains only comments, so it compiles as the original does, unless it is to be reopened."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain, groupby
 from pathlib import Path
 
+from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage
 from joint_qe.documents.bilingual.po_header import Header
 from joint_qe.documents.bilingual.po_syntax import Entry, Token, entries, tokens
 from joint_qe.documents.bilingual.text_file import Splice, TextFile
-from joint_qe.documents.bilingual.units import AUTHOR, Unit, gets_note, is_doubtful, note, rows_of, with_estimates
+from joint_qe.documents.notes import AUTHOR, gets_note, is_doubtful, note
 from joint_qe.documents.own_wording import is_our_note, marked_note
-from joint_qe.documents.reading import Format, Reading, Rows
 from joint_qe.errors import JointQeError, inert
 from joint_qe.files.inputs import DEFAULT_ENCODING, read_bytes, shown
 from joint_qe.records import PLURAL_FORM, Estimate
@@ -19,48 +20,66 @@ _OURS = f"# {AUTHOR}: "
 _FLAGS = ("#,", "#!")
 
 
-class _Catalogue:
-    def __init__(self, path: str | Path, reading: Reading) -> None:
-        self.file = _decoded(path, read_bytes(path), reading.encoding)
-        if not self.file.text.lstrip("\ufeff").strip():
-            raise JointQeError(f"{shown(path)}, line 1: the file is empty; export it again")
-        if "\r" in self.file.text and "\n" not in self.file.text:
-            raise JointQeError(
-                f"{shown(path)}, line 1: it has CR line ends, which gettext does not know; save it with LF or CRLF"
-            )
-        try:
-            self._entries = list(entries(self.file.text, "utf-8" if "utf" in self.file.codec else self.file.codec))
-        except JointQeError as error:
-            raise JointQeError(f"{shown(path)}, {error}") from None
-        header = Header.among(self._entries)
-        self._lang, self._plural_forms = header.lang(reading.lang), header.plural_forms
+class Catalogue(BilingualDocument[Entry]):
+    format, suffixes = "po", (".po",)
 
-    def units(self) -> Iterator[Unit[Entry]]:
-        for entry in self._entries:
+    @cached_property
+    def _file(self) -> TextFile:
+        name, file = shown(self.path), _decoded(self.path, read_bytes(self.path), self.reading.encoding)
+        if not file.text.lstrip("\ufeff").strip():
+            raise JointQeError(f"{name}, line 1: the file is empty; export it again")
+        if "\r" in file.text and "\n" not in file.text:
+            raise JointQeError(
+                f"{name}, line 1: it has CR line ends, which gettext does not know; save it with LF or CRLF"
+            )
+        return file
+
+    def parse(self) -> Iterator[Passage[Entry]]:
+        file = self._file
+        try:
+            parsed = list(entries(file.text, "utf-8" if "utf" in file.codec else file.codec))
+        except JointQeError as error:
+            raise JointQeError(f"{shown(self.path)}, {error}") from None
+        header = Header.among(parsed)
+        lang = header.lang(self.reading.lang)
+        for entry in parsed:
             if entry.is_header:
                 continue
             if entry.plural is None:
                 texts = entry.source, entry.translations[0]
-                yield Unit(entry, entry.keyword.line, str(entry.number), *texts, self._lang, entry.context)
+                yield Passage(
+                    entry, entry.keyword.line, str(entry.number), *texts, lang, entry.context, key=_key(entry)
+                )
             else:
-                yield from self._forms(entry, entry.plural)
+                yield from _forms(entry, entry.plural, lang, header.plural_forms)
 
-    def _forms(self, entry: Entry, plural: str) -> Iterator[Unit[Entry]]:
-        """A form's source may be the plural, so its context holds the rest of its key."""
-        missing = [""] * ((self._plural_forms or 0) - len(entry.translations))
-        for form, text in enumerate(entry.translations + missing):
-            src = entry.source if form == 0 and self._begins_with_singular(entry.source, text) else plural
-            context = f"{entry.context or ''} {PLURAL_FORM} {form} of {entry.source}"
-            yield Unit(entry, entry.keyword.line, f"{entry.number}[{form}]", src, text, self._lang, context)
+    def annotated(self, estimated: Estimated[Entry], reopens: bool) -> bytes:
+        file, by_entry = self._file, groupby(estimated, key=lambda pair: pair[0].place)
+        new = (_splices(file, entry, [estimate for _, estimate in forms], reopens) for entry, forms in by_entry)
+        return file.spliced(chain(_earlier_notes(file.text), chain.from_iterable(new)))
 
-    def _begins_with_singular(self, singular: str, text: str) -> bool:
-        """A first form also serves 21 in Russian, and every number in Japanese, so it may need the plural's `%d`."""
-        return self._plural_forms != 1 and all(mark in singular for mark in "%{" if mark in text)
+    def without(self, keys: Collection[str]) -> bytes:
+        rejected = (entry for entry, _ in groupby(each.place for each in self.passages if each.key in keys))
+        return self._file.spliced(Splice([*entry.comments, entry.keyword][0].start, entry.end) for entry in rejected)
 
-    def scored(self, estimates: Iterable[Estimate]) -> Iterator[tuple[Entry, list[Estimate | None]]]:
-        """Each entry, with an estimate or None for each of its forms."""
-        for entry, pairs in groupby(with_estimates(self.units(), estimates), key=lambda pair: pair[0].place):
-            yield entry, [estimate for _, estimate in pairs]
+
+def _key(entry: Entry) -> str:
+    return entry.source if entry.context is None else f"{entry.context}|{entry.source}"
+
+
+def _forms(entry: Entry, plural: str, lang: str | None, forms: int | None) -> Iterator[Passage[Entry]]:
+    """A form's source may be the plural, so its context holds the rest of its key."""
+    missing = [""] * ((forms or 0) - len(entry.translations))
+    for form, text in enumerate(entry.translations + missing):
+        src = entry.source if form == 0 and _begins_with_singular(entry.source, text, forms) else plural
+        context = f"{entry.context or ''} {PLURAL_FORM} {form} of {entry.source}"
+        name, key = f"{entry.number}[{form}]", f"{_key(entry)}[{form}]"
+        yield Passage(entry, entry.keyword.line, name, src, text, lang, context, key=key)
+
+
+def _begins_with_singular(singular: str, text: str, forms: int | None) -> bool:
+    """A first form also serves 21 in Russian, and every number in Japanese, so it may need the plural's `%d`."""
+    return forms != 1 and all(mark in singular for mark in "%{" if mark in text)
 
 
 def _decoded(path: str | Path, content: bytes, given: str) -> TextFile:
@@ -133,23 +152,3 @@ def _earlier_notes(text: str) -> Iterator[Splice]:
     for token in tokens(text):
         if token.text.startswith(_OURS) and is_our_note(token.text.removeprefix(_OURS)):
             yield Splice(token.start, token.end)
-
-
-def _read(path: str | Path, reading: Reading) -> Rows:
-    return rows_of(path, _Catalogue(path, reading).units(), reading)
-
-
-def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    catalogue = _Catalogue(path, reading)
-    file = catalogue.file
-    new = (_splices(file, entry, own, reading.reopens) for entry, own in catalogue.scored(estimates))
-    return file.spliced(chain(_earlier_notes(file.text), *new))
-
-
-def _thin_out(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    catalogue = _Catalogue(path, reading)
-    rejected = (entry for entry, own in catalogue.scored(estimates) if any(map(is_doubtful, own)))
-    return catalogue.file.spliced(Splice([*entry.comments, entry.keyword][0].start, entry.end) for entry in rejected)
-
-
-FORMAT = Format(suffixes=(".po",), read=_read, annotate=_annotate, thin_out=_thin_out, is_job=True)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from joint_qe.documents.bilingual.passages import pair_of
 from joint_qe.documents.bilingual.po_syntax import Entry
-from joint_qe.documents.bilingual.units import pair_of
 from joint_qe.language_pairs import language_of_header, split_pair
 
 _SCRIPTS = {

@@ -3,16 +3,18 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
 from joint_qe.documents.bilingual.cue_groups import Group, groups_of
 from joint_qe.documents.bilingual.cues import NOTE_IN_SRT, Cue, cues_of, has_vtt_header
+from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage
 from joint_qe.documents.bilingual.text_file import Splice, TextFile
-from joint_qe.documents.bilingual.units import AUTHOR, Unit, gets_note, note, rows_of, with_estimates
+from joint_qe.documents.notes import AUTHOR, gets_note, note
 from joint_qe.documents.own_wording import is_our_note, marked_note
-from joint_qe.documents.reading import Format, Reading, Rows
+from joint_qe.documents.reading import Reading
 from joint_qe.errors import JointQeError, inert
 from joint_qe.files.inputs import read_bytes, read_lines, shown
 from joint_qe.records import Estimate
@@ -50,8 +52,8 @@ def _shows_text(cue: Cue) -> bool:
     return bool(cue.shown.strip())
 
 
-def _units(path: str | Path, lines: Sequence[str], reading: Reading) -> list[Unit[Place]]:
-    """In the order of their ids, which is that of their estimates."""
+def _passages(path: str | Path, lines: Sequence[str], reading: Reading) -> list[Passage[Place]]:
+    """In the order of their times."""
     sources, targets = _source_cues(path, reading), _cues(path, lines)
     groups = groups_of(list(filter(_shows_text, sources)), list(filter(_shows_text, targets)))
     dropped, added = sum(not group.targets for group in groups), sum(not group.sources for group in groups)
@@ -62,13 +64,13 @@ def _units(path: str | Path, lines: Sequence[str], reading: Reading) -> list[Uni
     return sorted((_unit(group, targets, len(lines)) for group in groups), key=lambda unit: unit.id)
 
 
-def _unit(group: Group, targets: Sequence[Cue], last_line: int) -> Unit[Place]:
+def _unit(group: Group, targets: Sequence[Cue], last_line: int) -> Passage[Place]:
     first = (group.targets or group.sources)[0]
     place = first if group.targets else _place_of_dropped(first, targets)
     minutes, seconds = divmod(first.start, 60)
     time = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     src, mt = (" ".join(cue.text for cue in side) for side in (group.sources, group.targets))
-    return Unit(place, place.timing + 1 if place else last_line, time, src, mt)
+    return Passage(place, place.timing + 1 if place else last_line, time, src, mt)
 
 
 def _place_of_dropped(source: Cue, targets: Sequence[Cue]) -> Place:
@@ -79,39 +81,69 @@ def _place_of_dropped(source: Cue, targets: Sequence[Cue]) -> Place:
     return targets[after] if after < len(targets) else None
 
 
-def _read_srt(path: str | Path, reading: Reading) -> Rows:
-    return rows_of(path, _units(path, list(read_lines(path, reading.encoding)), reading), reading)
+class Subtitles(BilingualDocument[Place]):
+    """The file of translations. `reading.sources` names the other one."""
+
+    def __init__(self, path: str | Path, reading: Reading) -> None:
+        super().__init__(path, reading)
+        self.paths += [reading.sources] if reading.sources else []
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        lines = list(read_lines(self.path, self.reading.encoding))
+        self._content = read_bytes(self.path) if Path(self.path).is_file() else None
+        return lines
+
+    @cached_property
+    def _file(self) -> TextFile:
+        if not self._lines or self._content is None:
+            raise JointQeError("a copy of subtitles needs a file that can be read again; save the input to one")
+        return TextFile(self.path, self._content, self.reading.encoding)
+
+    def parse(self) -> list[Passage[Place]]:
+        return _passages(self.path, self._lines, self.reading)
 
 
-def _read_vtt(path: str | Path, reading: Reading) -> Rows:
-    lines = list(read_lines(path, reading.encoding))
-    if not has_vtt_header(lines):
-        raise JointQeError(f"{shown(path)}, line 1: WebVTT begins with WEBVTT; add that line, or name the file .srt")
-    return rows_of(path, _units(path, lines, reading), reading)
+class Srt(Subtitles):
+    format, suffixes, holds_notes = "srt", (".srt",), False
+
+    def annotated(self, estimated: Estimated[Place], reopens: bool) -> bytes:
+        """Adds nothing, since whatever is in a cue can reach a viewer."""
+        return self._file.spliced(Splice(*earlier.span()) for earlier in NOTE_IN_SRT.finditer(self._file.text))
 
 
-def _annotate_srt(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    """Adds nothing, since whatever is in a cue can reach a viewer."""
-    for _ in with_estimates(_units(path, list(read_lines(path, reading.encoding)), reading), estimates):
-        pass  # the rows are scored as their estimates are drawn
-    file = TextFile(path, read_bytes(path), reading.encoding)
-    return file.spliced(Splice(*earlier.span()) for earlier in NOTE_IN_SRT.finditer(file.text))
+class WebVtt(Subtitles):
+    format, suffixes = "vtt", (".vtt",)
+
+    def parse(self) -> list[Passage[Place]]:
+        if not has_vtt_header(self._lines):
+            raise JointQeError(
+                f"{shown(self.path)}, line 1: WebVTT begins with WEBVTT; add that line, or name the file .srt"
+            )
+        return super().parse()
+
+    def annotated(self, estimated: Estimated[Place], reopens: bool) -> bytes:
+        lines, starts = _lines_and_starts(self._file.text)
+        notes: dict[int, list[str]] = defaultdict(list)
+        for passage, estimate in estimated:
+            if estimate and gets_note(estimate):
+                above = starts[passage.place.block if passage.place else len(lines)]
+                notes[above].append(_note_block(self._file, passage, estimate))
+        removals = list(_earlier_notes(self._file.text))
+        additions = (_added(self._file, removals, above, "".join(blocks)) for above, blocks in notes.items())
+        return self._file.spliced([*removals, *additions])
 
 
-def _annotate_vtt(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    original = TextFile(path, read_bytes(path), reading.encoding)
-    file = TextFile(path, original.spliced(_earlier_notes(original.text)), reading.encoding)
-    lines, starts = _lines_and_starts(file.text)
-    notes: dict[int, list[str]] = defaultdict(list)
-    for unit, estimate in with_estimates(_units(path, lines, reading), estimates):
-        if estimate and gets_note(estimate):
-            notes[unit.place.block if unit.place else len(lines)].append(_note_block(file, unit, estimate))
-    splices = []
-    for number, blocks in notes.items():
-        # Without an empty line above it, a note would be a part of the cue before.
-        missing_ends = (file.text[starts[number] - 1] != "\n") + bool(lines[number - 1])
-        splices.append(Splice(starts[number], starts[number], file.line_end * missing_ends + "".join(blocks)))
-    return file.spliced(splices)
+def _added(file: TextFile, removals: Sequence[Splice], above: int, blocks: str) -> Splice:
+    """Without an empty line above it, a note would be a part of the cue before."""
+    kept = above
+    while (found := bisect_left(removals, kept, key=lambda each: each.end)) < len(removals):
+        if removals[found].end != kept or removals[found].text:
+            break
+        kept = removals[found].start
+    ending = file.text[max(kept - 4, 0) : kept].replace("\r\n", "\n")
+    missing_ends = 0 if ending.endswith("\n\n") else 1 if ending.endswith("\n") else 2
+    return Splice(above, above, file.line_end * missing_ends + blocks)
 
 
 def _lines_and_starts(text: str) -> tuple[list[str], list[int]]:
@@ -131,11 +163,7 @@ def _earlier_notes(text: str) -> Iterator[Splice]:
             yield Splice(starts[number], starts[number + 1 + (below == "" and not lines[number - 1].strip())])
 
 
-def _note_block(file: TextFile, unit: Unit[Place], estimate: Estimate) -> str:
+def _note_block(file: TextFile, unit: Passage[Place], estimate: Estimate) -> str:
     """A dropped cue is not there to be seen, so its note gives its time and its source."""
     text = note(estimate) + ("" if unit.mt else f" (at {unit.id}: {unit.src})")
     return _OURS + marked_note(file.as_written(inert(text).replace("-->", "--&gt;"))) + file.line_end * 2
-
-
-SRT = Format(suffixes=(".srt",), read=_read_srt, annotate=_annotate_srt, holds_notes=False, is_job=True)
-VTT = Format(suffixes=(".vtt",), read=_read_vtt, annotate=_annotate_vtt, is_job=True)

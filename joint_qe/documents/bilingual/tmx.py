@@ -1,25 +1,17 @@
 """TMX translation memories. Each translation of a unit's source is a row."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from itertools import count, groupby
-from pathlib import Path
 from typing import NamedTuple
 
 from joint_qe.documents.bilingual.inline import inline_text
 from joint_qe.documents.bilingual.locales import OTHER_LANGUAGES, chosen_locales
-from joint_qe.documents.bilingual.units import (
-    AUTHOR,
-    Unit,
-    is_doubtful,
-    pair_of,
-    remarks,
-    rows_of,
-    score_text,
-    with_estimates,
-)
+from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage, pair_of
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile, element, text_bytes
+from joint_qe.documents.held import Held
+from joint_qe.documents.notes import AUTHOR, remarks, score_text
 from joint_qe.documents.own_wording import is_our_value, marked_remarks
-from joint_qe.documents.reading import Format, Reading, Rows
 from joint_qe.errors import JointQeError
 from joint_qe.language_pairs import closest_language, split_pair
 from joint_qe.records import Estimate
@@ -63,9 +55,9 @@ def _nearest(wanted: str, variants: list[Node]) -> list[Node]:
     return [variant for variant in variants if _language(variant) == nearest]
 
 
-def _chosen(file: XmlFile, lang: str) -> list[set[str]]:
+def _chosen(file: XmlFile, nodes: Iterable[Node], lang: str) -> list[set[str]]:
     """Each side's tags. The whole file decides, or a unit that lacks pt-PT would offer its pt-BR."""
-    stated = {_language(variant) for node, _ in _elements(file) for variant in node.children("tuv")}
+    stated = {_language(variant) for node in nodes for variant in node.children("tuv")}
     chosen = [chosen_locales(side, stated) for side in split_pair(lang)]
     if stated and not all(chosen):
         raise JointQeError(
@@ -75,10 +67,11 @@ def _chosen(file: XmlFile, lang: str) -> list[set[str]]:
     return chosen
 
 
-def _units(file: XmlFile, lang: str | None) -> Iterator[Unit[_Place]]:
+def _passages(file: XmlFile, lang: str | None) -> Iterator[Passage[_Place]]:
     """`lang` chooses a direction."""
-    chosen, numbers = _chosen(file, lang) if lang else [], count(1)
-    for node, stated in _elements(file):
+    elements, numbers = Held(lambda: _elements(file)), count(1)
+    chosen = _chosen(file, (node for node, _ in elements), lang) if lang else []
+    for node, stated in elements:
         name, variants = node.attributes.get("tuid", str(next(numbers))), node.children("tuv")
         origin = next(iter(_nearest(stated, variants) if stated else variants), None)
         if lang:
@@ -91,11 +84,12 @@ def _units(file: XmlFile, lang: str | None) -> Iterator[Unit[_Place]]:
         if source and targets:
             for target in targets:
                 mt, pair = inline_text(target.child("seg"), "x"), pair_of(_language(source), _language(target))
-                yield Unit(_Place(node, source, target, origin), target.line, name, src, mt, pair)
+                key = f"{node.attributes.get('tuid') or src}/{_language(target)}"
+                yield Passage(_Place(node, source, target, origin), target.line, name, src, mt, pair, key=key)
         elif source and len(variants) == 1:
-            yield Unit(_Place(node, source), node.line, name, src, "", lang)
+            yield Passage(_Place(node, source), node.line, name, src, "", lang)
         else:
-            yield Unit(_Place(node), node.line, name, "", "", skipped=OTHER_LANGUAGES if variants else None)
+            yield Passage(_Place(node), node.line, name, "", "", skipped=OTHER_LANGUAGES if variants else None)
 
 
 def _earlier_properties_removed(file: XmlFile, node: Node) -> Iterator[Edit]:
@@ -113,41 +107,32 @@ def _properties(file: XmlFile, node: Node, estimate: Estimate) -> Edit:
     return file.before(following[0], *added) if following else file.appended(node, *added)
 
 
-def _read(path: str | Path, reading: Reading) -> Rows:
-    return rows_of(path, _units(XmlFile.read(path, reading.encoding), reading.lang), reading)
+class Tmx(BilingualDocument[_Place]):
+    format, suffixes = "tmx", (".tmx",)
 
+    @cached_property
+    def _file(self) -> XmlFile:
+        return XmlFile.read(self.path, self.reading.encoding)
 
-def _by_element(
-    file: XmlFile, reading: Reading, estimates: Iterable[Estimate]
-) -> Iterator[tuple[Node, list[tuple[_Place, Estimate | None]]]]:
-    pairs = with_estimates(_units(file, reading.lang), estimates)
-    for node, group in groupby(pairs, key=lambda pair: pair[0].place.element):
-        if own := [(unit.place, estimate) for unit, estimate in group if not unit.skipped]:
-            yield node, own
+    def parse(self) -> Iterator[Passage[_Place]]:
+        return _passages(self._file, self.reading.lang)
 
+    def annotated(self, estimated: Estimated[_Place], reopens: bool) -> bytes:
+        """A translation's `tuv` gets the properties, or the `tu` if it has no translation."""
+        edits: list[Edit] = []
+        chosen = ((passage.place, estimate) for passage, estimate in estimated if not passage.skipped)
+        for node, pairs in groupby(chosen, key=lambda pair: pair[0].element):
+            edits += _earlier_properties_removed(self._file, node)
+            for place, estimate in pairs:
+                edits += _earlier_properties_removed(self._file, place.target) if place.target else ()
+                edits += [_properties(self._file, place.target or node, estimate)] if estimate else ()
+        return self._file.edited(edits)
 
-def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    """A translation's `tuv` gets the properties, or the `tu` if it has no translation."""
-    file = XmlFile.read(path, reading.encoding)
-    edits: list[Edit] = []
-    for node, pairs in _by_element(file, reading, estimates):
-        edits += _earlier_properties_removed(file, node)
-        for place, estimate in pairs:
-            edits += _earlier_properties_removed(file, place.target) if place.target else ()
-            edits += [_properties(file, place.target or node, estimate)] if estimate else ()
-    return file.edited(edits)
-
-
-def _thin_out(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    """A unit keeps its origin, which TMX requires, and goes whole once it would have no translation left."""
-    file = XmlFile.read(path, reading.encoding)
-    edits: list[Edit] = []
-    for node, pairs in _by_element(file, reading, estimates):
-        places = [place for place, estimate in pairs if is_doubtful(estimate)]
-        rejected = {(place.source if place.target is place.origin else place.target) or node for place in places}
-        if rejected:
-            edits += map(file.removal, rejected if len(node.children("tuv")) > len(rejected) + 1 else [node])
-    return file.edited(edits)
-
-
-FORMAT = Format(suffixes=(".tmx",), read=_read, annotate=_annotate, thin_out=_thin_out, is_job=True)
+    def without(self, keys: Collection[str]) -> bytes:
+        """A unit keeps its origin, which TMX requires, and goes whole once it would have no translation left."""
+        edits: list[Edit] = []
+        places = (passage.place for passage in self.passages if passage.key in keys)
+        for node, own in groupby(places, key=lambda place: place.element):
+            rejected = {(place.source if place.target is place.origin else place.target) or node for place in own}
+            edits += map(self._file.removal, rejected if len(node.children("tuv")) > len(rejected) + 1 else [node])
+        return self._file.edited(edits)

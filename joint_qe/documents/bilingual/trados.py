@@ -6,10 +6,10 @@ A comment is a `cmt-def` in the `doc-info` before the first `file`, and a `mrk` 
 from collections.abc import Iterator
 
 from joint_qe.documents.bilingual.comment_stamps import comment_date, comment_id
-from joint_qe.documents.bilingual.units import AUTHOR, gets_note, is_doubtful, note
 from joint_qe.documents.bilingual.xliff_notes import is_untouched
 from joint_qe.documents.bilingual.xliff_segments import Place, Scored, marked_segments, status_id
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile, tagged, text_bytes
+from joint_qe.documents.notes import AUTHOR, gets_note, is_doubtful, note
 from joint_qe.documents.own_wording import marked_note
 
 NAMESPACE = "http://sdl.com/FileTypes/SdlXliff/1.0"
@@ -19,6 +19,11 @@ _CONFIRMED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
 def definitions_of(node: Node) -> Node | None:
     """Every unit that Trados has cut into segments has them."""
     return node.extension("seg-defs", NAMESPACE)
+
+
+def is_approved(place: Place) -> bool:
+    levels = [status.attributes.get("conf", "") for status in place.statuses]
+    return bool(levels) and all(level.startswith("Approved") for level in levels)
 
 
 def reopened(file: XmlFile, scored: Scored) -> Iterator[Edit]:

@@ -1,44 +1,64 @@
 """XLIFF 1.2 and 2.x, with the dialects of Trados, memoQ and Phrase."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
-from pathlib import Path
 
 from joint_qe.documents.bilingual import memoq, trados
 from joint_qe.documents.bilingual.locales import OTHER_LANGUAGES
-from joint_qe.documents.bilingual.units import is_doubtful, rows_of, with_estimates
-from joint_qe.documents.bilingual.xliff_notes import note_texts, notes_1, notes_2, state_1, states_2
-from joint_qe.documents.bilingual.xliff_segments import Scored, segments
+from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage
+from joint_qe.documents.bilingual.xliff_notes import SIGNED_OFF, note_texts, notes_1, notes_2, state_1, states_2
+from joint_qe.documents.bilingual.xliff_segments import Place, Scored, segments
 from joint_qe.documents.bilingual.xliff_thinning import without_units
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile
-from joint_qe.documents.reading import Format, Reading, Rows
-from joint_qe.records import Estimate
+from joint_qe.documents.notes import is_doubtful
 
 _PHRASE = "http://www.memsource.com/mxlf/2.0"
 
 
-def _read(path: str | Path, reading: Reading) -> Rows:
-    return rows_of(path, segments(XmlFile.read(path, reading.encoding), reading.lang), reading)
+class Xliff(BilingualDocument[Place]):
+    format, suffixes = "xliff", (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
+
+    @cached_property
+    def _file(self) -> XmlFile:
+        return XmlFile.read(self.path, self.reading.encoding)
+
+    def parse(self) -> Iterator[Passage[Place]]:
+        for passage in segments(self._file, self.reading.lang):
+            key = "/".join(filter(None, [passage.place.element.inherited("original"), passage.id]))
+            yield replace(passage, key=key, is_approved=_is_signed_off(passage.place))
+
+    def annotated(self, estimated: Estimated[Place], reopens: bool) -> bytes:
+        file, trados_comments = self._file, trados.Comments(self._file)
+        edits: list[Edit] = []
+        for node, group in groupby(estimated, key=lambda pair: pair[0].place.element):
+            own = list(group)
+            scored = [(passage, estimate) for passage, estimate in own if estimate]
+            edits += trados_comments.marks(node, scored)
+            if own[0][0].skipped != OTHER_LANGUAGES:  # those keep the notes of a run with another --lang
+                edits += (_edits_1 if node.name == "trans-unit" else _edits_2)(file, node, scored, reopens)
+        return file.edited([*edits, *trados_comments.definitions()])
+
+    def without(self, keys: Collection[str]) -> bytes:
+        """A unit goes whole, since its codes and its source may run across segments."""
+        starts, accepted = set(), 0
+        for node, group in groupby(self.passages, key=lambda passage: passage.place.element):
+            are_rejected = [passage.key in keys for passage in group if not passage.why_left_alone]
+            if any(are_rejected):
+                starts.add(node.start)
+                accepted += are_rejected.count(False)
+        if accepted:
+            self.reading.warn(self.path, f"left out with the rejected segments of their units: {accepted:,} more")
+        return self._file.edited(without_units(self._file, starts))
 
 
-def _by_element(file: XmlFile, reading: Reading, estimates: Iterable[Estimate]) -> Iterator[tuple[Node, Scored, bool]]:
-    """Each unit's element, its scored segments, and whether it is in the languages of this run."""
-    pairs = with_estimates(segments(file, reading.lang), estimates)
-    for node, group in groupby(pairs, key=lambda pair: pair[0].place.element):
-        own = list(group)
-        yield node, [(unit, estimate) for unit, estimate in own if estimate], own[0][0].skipped != OTHER_LANGUAGES
-
-
-def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    file = XmlFile.read(path, reading.encoding)
-    edits: list[Edit] = []
-    trados_comments = trados.Comments(file)
-    for node, scored, is_chosen in _by_element(file, reading, estimates):
-        edits += trados_comments.marks(node, scored)
-        if is_chosen:  # the others keep the notes of a run with another --lang
-            edits += (_edits_1 if node.name == "trans-unit" else _edits_2)(file, node, scored, reading.reopens)
-    return file.edited([*edits, *trados_comments.definitions()])
+def _is_signed_off(place: Place) -> bool:
+    """A translator's own confirmation is no sign-off."""
+    node = place.element
+    states = [holder.attributes.get("state") for holder in (place.target, *place.statuses) if holder]
+    is_standard = node.attributes.get("approved") == "yes" or any(state in SIGNED_OFF for state in states)
+    return is_standard or trados.is_approved(place) or memoq.is_approved(node)
 
 
 def _edits_1(file: XmlFile, node: Node, scored: Scored, reopens: bool) -> Iterator[Edit]:
@@ -63,25 +83,3 @@ def _edits_1(file: XmlFile, node: Node, scored: Scored, reopens: bool) -> Iterat
 def _edits_2(file: XmlFile, node: Node, scored: Scored, reopens: bool) -> Iterator[Edit]:
     yield from notes_2(file, node, note_texts(scored))
     yield from states_2(file, scored, reopens)
-
-
-def _thin_out(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    """A unit goes whole, since its codes and its source may run across segments."""
-    file, starts, accepted = XmlFile.read(path, reading.encoding), set(), 0
-    for node, scored, _ in _by_element(file, reading, estimates):
-        if rejected := sum(is_doubtful(estimate) for _, estimate in scored):
-            starts.add(node.start)
-            accepted += len(scored) - rejected
-    if accepted:
-        message = f"left out with the rejected segments of their units: {accepted:,} more"
-        replace(reading, is_silent=False).warn(path, message)
-    return file.edited(without_units(file, starts))
-
-
-FORMAT = Format(
-    suffixes=(".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"),
-    read=_read,
-    annotate=_annotate,
-    thin_out=_thin_out,
-    is_job=True,
-)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from joint_qe.documents.bilingual.units import AUTHOR, gets_note, is_doubtful, note
 from joint_qe.documents.bilingual.xliff_segments import Scored
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile, element, text_bytes
+from joint_qe.documents.notes import AUTHOR, gets_note, is_doubtful, note
 from joint_qe.documents.own_wording import is_our_note, marked_note
 
-_SIGNED_OFF = ("signed-off", "final", "reviewed")
+SIGNED_OFF = ("signed-off", "final", "reviewed")
 _OUR_STATE = f"{AUTHOR}:review"
 
 
@@ -38,7 +38,7 @@ def state_1(file: XmlFile, node: Node, scored: Scored, reopens: bool, has_own_st
     state, is_empty = target.attributes.get("state"), not any(unit.mt.strip() for unit, _ in scored)
     # An empty target that waits for a translator stays in that queue.
     is_unchecked = state == "translated" or (state in (None, "new") and not is_empty and not has_own_status)
-    if is_unchecked or (reopens and state in _SIGNED_OFF):
+    if is_unchecked or (reopens and state in SIGNED_OFF):
         yield file.with_attributes(target, {"state": "needs-review-translation"})
 
 
@@ -61,7 +61,7 @@ def states_2(file: XmlFile, scored: Scored, reopens: bool) -> Iterator[Edit]:
     for unit, estimate in scored:
         (segment,) = unit.place.statuses
         state, sub_state = segment.attributes.get("state", "initial"), segment.attributes.get("subState")
-        if is_doubtful(estimate) and reopens and state in _SIGNED_OFF:
+        if is_doubtful(estimate) and reopens and state in SIGNED_OFF:
             state = "translated"
             values: dict[str, str | None] = {"state": state}
         else:

@@ -1,13 +1,14 @@
 """The segments of XLIFF 1.2 and 2.x, and which of them the file says to leave alone."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from joint_qe.documents.bilingual.inline import inline_text
 from joint_qe.documents.bilingual.locales import OTHER_LANGUAGES, chosen_locales
-from joint_qe.documents.bilingual.units import Unit, pair_of
+from joint_qe.documents.bilingual.passages import Passage, pair_of
 from joint_qe.documents.bilingual.xliff_context import context_of
 from joint_qe.documents.bilingual.xml import Node, XmlFile
+from joint_qe.documents.held import Held
 from joint_qe.language_pairs import split_pair
 from joint_qe.records import MAX_CHARACTERS, Estimate
 from joint_qe.text.markup import Plain
@@ -34,14 +35,15 @@ class Place:
     statuses: Collection[Node]
 
 
-Scored = list[tuple[Unit[Place], Estimate]]
+Scored = list[tuple[Passage[Place], Estimate]]
 """The segments of one element that were scored."""
 
 
-def segments(file: XmlFile, asked: str | None) -> Iterator[Unit[Place]]:
-    """`asked` chooses among a file's language pairs. If it fits none, all are given, for `rows_of` to refuse."""
-    chosen = _chosen_pairs(file, asked) if asked else None
-    for node in _unit_elements(file):
+def segments(file: XmlFile, asked: str | None) -> Iterator[Passage[Place]]:
+    """`asked` chooses among a file's language pairs. If it fits none, all are given, to be refused."""
+    elements = Held(lambda: _unit_elements(file))
+    chosen = _chosen_pairs(elements, asked) if asked else None
+    for node in elements:
         languages, context = _languages(node, asked), context_of(node)
         for unit in (_segments_1 if node.name == "trans-unit" else _segments_2)(node, pair_of(*languages), context):
             yield replace(unit, skipped=OTHER_LANGUAGES) if chosen and languages not in chosen else unit
@@ -68,15 +70,15 @@ def _languages(node: Node, asked: str | None) -> Languages:
     return source or defaults[0], translation or defaults[1]
 
 
-def _chosen_pairs(file: XmlFile, asked: str) -> set[Languages]:
-    pairs = {_languages(node, asked) for node in _unit_elements(file)}
+def _chosen_pairs(elements: Iterable[Node], asked: str) -> set[Languages]:
+    pairs = {_languages(node, asked) for node in elements}
     for side, wanted in reversed(list(enumerate(split_pair(asked)))):
         chosen = chosen_locales(wanted, (pair[side] or wanted for pair in pairs))
         pairs = {pair for pair in pairs if pair[side] in chosen}
     return pairs
 
 
-def _segments_1(node: Node, lang: str | None, context: str | None) -> Iterator[Unit[Place]]:
+def _segments_1(node: Node, lang: str | None, context: str | None) -> Iterator[Passage[Place]]:
     definitions = node.extension("seg-defs")
     statuses = {seg.attributes.get("id", ""): seg for seg in definitions.children("seg")} if definitions else {}
     is_unit_locked = _is_locked(node)
@@ -88,7 +90,9 @@ def _segments_1(node: Node, lang: str | None, context: str | None) -> Iterator[U
         reason = "locked" if is_locked else _why_skipped(node)
         name = "/".join(filter(None, [node.attributes.get("id"), mid]))
         place = Place(node, mid, source, target, unlocked)
-        yield Unit(place, (target or node).line, name, inline_text(source), inline_text(target), lang, context, reason)
+        yield Passage(
+            place, (target or node).line, name, inline_text(source), inline_text(target), lang, context, reason
+        )
 
 
 def _pairs_1(node: Node) -> dict[str, tuple[Node | None, Node | None]]:
@@ -118,7 +122,7 @@ def _has_words(node: Node | None, without: set[Node]) -> bool:
     return len(text) > MAX_CHARACTERS or any(letter.isalpha() for letter in Plain.of(text).without_stand_ins)
 
 
-def _segments_2(node: Node, lang: str | None, context: str | None) -> Iterator[Unit[Place]]:
+def _segments_2(node: Node, lang: str | None, context: str | None) -> Iterator[Passage[Place]]:
     children, is_unit_locked = node.children("segment"), _is_locked(node)
     for number, segment in enumerate(children, 1):
         source, target = segment.child("source"), segment.child("target")
@@ -127,7 +131,7 @@ def _segments_2(node: Node, lang: str | None, context: str | None) -> Iterator[U
         is_locked = is_unit_locked or _is_locked(segment) or segment.attributes.get("subState", "").endswith(":locked")
         reason = "locked" if is_locked else _why_skipped(node)
         place = Place(node, own, source, target, [segment])
-        yield Unit(place, segment.line, name, inline_text(source), inline_text(target), lang, context, reason)
+        yield Passage(place, segment.line, name, inline_text(source), inline_text(target), lang, context, reason)
 
 
 def _is_locked(node: Node) -> bool:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
-from joint_qe.documents.bilingual.units import AUTHOR
 from joint_qe.documents.bilingual.xliff_segments import UNIT_NAMES
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile, element
+from joint_qe.documents.notes import AUTHOR
 
 _CONTAINERS = ("group", "body", "file")
 _REFERENCES = ("subFlows", "subFlowsStart", "subFlowsEnd")

@@ -1,44 +1,35 @@
 """Excel workbooks: the rows of each visible sheet that has a source and a translation, and a copy with results."""
 
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import groupby, tee
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
-from joint_qe.documents.bilingual.units import Unit, rows_of, with_estimates
+from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage
 from joint_qe.documents.bilingual.xlsx_checksums import stored_checksums, with_checksums
 from joint_qe.documents.bilingual.xlsx_package import Package
 from joint_qe.documents.bilingual.xlsx_results import checksum_in, checksums_of, earlier_results, with_results
 from joint_qe.documents.bilingual.xlsx_sheet import SheetReader, cell_name
 from joint_qe.documents.bilingual.xlsx_table import OtherLanguages, Table, find_table, place_of
-from joint_qe.documents.reading import Format, Reading, Rows
+from joint_qe.documents.reading import Reading
 from joint_qe.errors import JointQeError, first_line
 from joint_qe.files.compression import DAMAGE
 from joint_qe.files.inputs import LARGEST_FILE, shown
-from joint_qe.records import Estimate
-
-
-@dataclass(frozen=True)
-class _Row:
-    """`cells` has the row's other fields too, such as its labels."""
-
-    table: Table
-    cells: dict[str, str]
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[Package]:
+def _reporting_damage(path: str) -> Iterator[None]:
     try:
-        yield Package(path, LARGEST_FILE)
+        yield
     except JointQeError:
         raise
     except (LookupError, ValueError, NotImplementedError, zipfile.BadZipFile, *DAMAGE) as error:
         raise JointQeError(f"{shown(path)} is damaged ({first_line(error):.80}); save it again as .xlsx") from None
 
 
-def _units(package: Package, reading: Reading) -> Iterator[Unit[_Row]]:
+def _passages(package: Package, reading: Reading) -> Iterator[Passage[Table]]:
     path, tabs, reader = package.path, package.tabs(), SheetReader(package)
     hidden = sum(tab.is_hidden for tab in tabs)
     notes = [f"left alone: {hidden} hidden sheet{'s' * (hidden > 1)}"] if hidden else []
@@ -54,7 +45,7 @@ def _units(package: Package, reading: Reading) -> Iterator[Unit[_Row]]:
             continue
         if table is None and sheet.rows:
             notes.append(f"the sheet {sheet.tab.name!r} has no source and translation, and is passed over")
-        for unit in _table_units(path, table, reading, with_name=len(tabs) > 1) if table else ():
+        for unit in _table_passages(path, table, reading, with_name=len(tabs) > 1) if table else ():
             has_rows = True
             yield unit
     if not has_rows:
@@ -67,7 +58,7 @@ def _units(package: Package, reading: Reading) -> Iterator[Unit[_Row]]:
         reading.warn(path, note)
 
 
-def _table_units(path: str | Path, table: Table, reading: Reading, with_name: bool) -> Iterator[Unit[_Row]]:
+def _table_passages(path: str | Path, table: Table, reading: Reading, with_name: bool) -> Iterator[Passage[Table]]:
     sheet = table.sheet
     merges = {name: sheet.merges_in(column, column) for name, column in table.columns.items()}
     needed = table.columns.keys() - {"id"} if reading.labelled else {"src", "mt"}
@@ -88,35 +79,31 @@ def _table_units(path: str | Path, table: Table, reading: Reading, with_name: bo
             skipped = "with a formula that has no saved value"
         if lacking or (cells["src"] + cells["mt"]).strip():
             name = cells.get("id") or f"{sheet.tab.name}!" * with_name + str(row)
-            yield Unit(_Row(table, cells), row, name, cells["src"], cells["mt"], table.lang, skipped=skipped)
+            yield Passage(table, row, name, cells["src"], cells["mt"], table.lang, skipped=skipped, fields=cells)
 
 
-def _read(path: str | Path, reading: Reading) -> Rows:
-    with _opened(path) as package:
-        units, again = tee(_units(package, reading))
-        scored = (unit for unit in again if not unit.why_left_alone)
-        for number, row in rows_of(path, units, reading):
-            cells = next(scored).place.cells
-            yield number, cells | row | {"lang": cells.get("lang") or row["lang"]}
+class Workbook(BilingualDocument[Table]):
+    format, suffixes, position = "xlsx", (".xlsx", ".xlsm"), "row"
 
+    @cached_property
+    def _package(self) -> Package:
+        return Package(self.path, LARGEST_FILE)
 
-def _annotate(path: str, reading: Reading, estimates: Iterable[Estimate]) -> bytes:
-    scored, changed = list(estimates), {}  # first, so that a fault of the model's is not taken for damage
-    with _opened(path) as package:
-        pairs = with_estimates(_units(package, reading), scored)
-        stored, replaced, written = stored_checksums(package), set[str](), set[str]()
-        for part, own in groupby(pairs, key=lambda pair: pair[0].place.table.sheet.tab.part):
-            rows = [(unit, estimate) for unit, estimate in own if not unit.why_left_alone]
-            if rows:
-                by_row = {unit.line: estimate for unit, estimate in rows}
-                table = rows[0][0].place.table
-                earlier = earlier_results(table, by_row, stored)
-                changed[part] = with_results(package, table, by_row, earlier)
-                replaced |= {checksum_in(table, name, column) for name, column in earlier.items()}
-                written |= checksums_of(by_row.values())
-        if changed:
-            changed[package.book] = with_checksums(package, stored - replaced | written)
-        return package.with_parts(changed)
+    def parse(self) -> Iterator[Passage[Table]]:
+        with _reporting_damage(self.path):
+            yield from _passages(self._package, self.reading)
 
-
-FORMAT = Format(suffixes=(".xlsx", ".xlsm"), read=_read, annotate=_annotate, is_job=True, place="row")
+    def annotated(self, estimated: Estimated[Table], reopens: bool) -> bytes:
+        with _reporting_damage(self.path):
+            package, changed = self._package, {}
+            stored, replaced, written = stored_checksums(package), set[str](), set[str]()
+            for part, own in groupby(estimated, key=lambda pair: pair[0].place.sheet.tab.part):
+                if rows := [(passage, estimate) for passage, estimate in own if not passage.why_left_alone]:
+                    table, by_row = rows[0][0].place, {passage.line: estimate for passage, estimate in rows}
+                    earlier = earlier_results(table, by_row, stored)
+                    changed[part] = with_results(package, table, by_row, earlier)
+                    replaced |= {checksum_in(table, name, column) for name, column in earlier.items()}
+                    written |= checksums_of(by_row.values())
+            if changed:
+                changed[package.book] = with_checksums(package, stored - replaced | written)
+            return package.with_parts(changed)

@@ -5,13 +5,13 @@ from itertools import groupby
 from xml.sax.saxutils import quoteattr
 
 from joint_qe.documents.added_names import SCORED_SHEET, earlier_columns, name_of, new_headers
-from joint_qe.documents.bilingual.units import remarks
 from joint_qe.documents.bilingual.xlsx_checksums import column_checksum
 from joint_qe.documents.bilingual.xlsx_package import Package, escaped
 from joint_qe.documents.bilingual.xlsx_room import first_free_column
 from joint_qe.documents.bilingual.xlsx_sheet import LAST_COLUMN, Area, cell_name, cells_of, row_number
 from joint_qe.documents.bilingual.xlsx_table import Table, place_of
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile, element, text_bytes
+from joint_qe.documents.notes import remarks
 from joint_qe.documents.own_wording import is_our_value, is_overruled
 from joint_qe.errors import JointQeError
 from joint_qe.records import Estimate

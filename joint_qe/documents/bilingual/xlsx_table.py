@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from joint_qe.documents.bilingual.units import pair_of
+from joint_qe.documents.bilingual.passages import pair_of
 from joint_qe.documents.bilingual.xlsx_sheet import Sheet
 from joint_qe.documents.reading import Reading, spelling
 from joint_qe.errors import JointQeError

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from joint_qe.documents.rows import number
-from joint_qe.documents.tables.jsonl import json_object
+from joint_qe.documents.tables.json_text import json_object
 from joint_qe.errors import JointQeError, located
 from joint_qe.files.inputs import read_lines, shown
 from joint_qe.text.words import join_subwords

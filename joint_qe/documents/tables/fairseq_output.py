@@ -6,13 +6,21 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from joint_qe.documents.reading import Format, Reading, Rows
+from joint_qe.documents.document import RowDocument
+from joint_qe.documents.reading import Reading, Rows
 from joint_qe.documents.rows import number
 from joint_qe.errors import JointQeError, located
 from joint_qe.files.inputs import read_lines, shown
 from joint_qe.text.words import join_subwords
 
 _LINE = re.compile(r"([STHDP])-(\d+)(?:\t(.*))?", re.DOTALL)
+
+
+class FairseqOutput(RowDocument):
+    format, suffixes = "fairseq", (".fairseq",)
+
+    def rows(self) -> Rows:
+        return _read(self.path, self.reading)
 
 
 def _read(path: str | Path, reading: Reading) -> Rows:
@@ -55,6 +63,3 @@ def _logged(hypothesis: str, values: str) -> dict[str, Any]:
     tokens = hypothesis.split(" ")
     # With --post-process the subwords are gone. The sentence's features stand, and words get none.
     return {"tokens": tokens if len(tokens) + 1 == len(logprobs) else [""] * (len(logprobs) - 1), "logprobs": logprobs}
-
-
-FORMAT = Format(suffixes=(".fairseq",), read=_read)

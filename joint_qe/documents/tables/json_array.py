@@ -5,12 +5,24 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-from joint_qe.documents.reading import Format, Reading, Rows, Writing
+from joint_qe.documents.document import RowDocument
+from joint_qe.documents.reading import Reading, Rows
 from joint_qe.documents.tables.json_text import parts_of
-from joint_qe.documents.tables.jsonl import field_matcher, json_line
+from joint_qe.documents.tables.jsonl import field_matcher
+from joint_qe.documents.tables.own_keys import with_results
 from joint_qe.errors import JointQeError, located
 from joint_qe.files.inputs import read_lines, shown
-from joint_qe.records import Estimate
+from joint_qe.units import Verdict
+
+
+class JsonArray(RowDocument):
+    format, suffixes, holds_notes, position = "json", (".json",), True, "item"
+
+    def rows(self) -> Rows:
+        return _read(self.path, self.reading)
+
+    def write_copy(self, stream: TextIO, verdicts: Iterable[Verdict], reopens: bool = False) -> None:
+        stream.write("[\n" + ",\n".join(with_results(list(self._of_every_row(verdicts)))) + "\n]\n")
 
 
 def _read(path: str | Path, reading: Reading) -> Rows:
@@ -31,14 +43,4 @@ def _read(path: str | Path, reading: Reading) -> Rows:
                 values = match(row)
         except JointQeError as error:
             values = reading.bad_row(error)
-        yield number, values | {"raw": raw}
-
-
-def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
-    stream.write("[")
-    for count, estimate in enumerate(estimates):
-        stream.write("," * bool(count) + "\n" + json_line(estimate.to_dict()).rstrip("\n"))
-    stream.write("\n]\n")
-
-
-FORMAT = Format(suffixes=(".json",), read=_read, write=_write, place="item")
+        yield number, values | {"place": raw}

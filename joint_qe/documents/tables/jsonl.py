@@ -1,44 +1,39 @@
-"""JSON Lines: an object a row. It is the one output that holds everything."""
+"""JSON Lines: an object a row."""
 
-import json
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
 
-from joint_qe.documents.reading import Format, Reading, Rows, Writing
+from joint_qe.documents.document import RowDocument
+from joint_qe.documents.reading import Reading, Rows
+from joint_qe.documents.tables.json_text import json_object
+from joint_qe.documents.tables.own_keys import with_results
 from joint_qe.errors import JointQeError, located
 from joint_qe.files.inputs import read_lines, shown
-from joint_qe.records import Estimate
+from joint_qe.units import Unit, Verdict
 
 
-def json_object(line: str) -> dict[str, Any]:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        row = None
-    if not isinstance(row, dict):
-        raise JointQeError("this is not a JSON object; write one on each line, or check the file's format")
-    return row
+class JsonLines(RowDocument):
+    format, suffixes, holds_notes = "jsonl", (".jsonl",), True
 
+    def rows(self) -> Rows:
+        path, reading = self.path, self.reading
+        match = field_matcher(path, reading)
+        for number, line in enumerate(read_lines(path, reading.encoding, lenient=reading.skips_errors), 1):
+            if line.strip():
+                try:
+                    with located(f"{shown(path)}, line {number}"):
+                        row = match(json_object(line))
+                except JointQeError as error:
+                    row = reading.bad_row(error)
+                yield number, row | {"place": line}
 
-def json_line(row: dict) -> str:
-    line = json.dumps(row, ensure_ascii=False)
-    # Many readers would break a line at these.
-    return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+    def lines_of(self, unit: Unit) -> Sequence[str]:
+        return [unit.place]
 
-
-def _read(path: str | Path, reading: Reading) -> Rows:
-    match = field_matcher(path, reading)
-    for number, line in enumerate(read_lines(path, reading.encoding, lenient=reading.skips_errors), 1):
-        if line.strip():
-            try:
-                with located(f"{shown(path)}, line {number}"):
-                    row = match(json_object(line)) | {"raw": line}
-            except JointQeError as error:
-                row = reading.bad_row(error)
-            yield number, row
+    def write_copy(self, stream: TextIO, verdicts: Iterable[Verdict], reopens: bool = False) -> None:
+        stream.writelines(f"{row}\n" for row in with_results(list(self._of_every_row(verdicts))))
 
 
 def field_matcher(path: str | Path, reading: Reading) -> Callable[[dict[str, Any]], dict[str, Any]]:
@@ -62,10 +57,3 @@ def field_matcher(path: str | Path, reading: Reading) -> Callable[[dict[str, Any
         return {name: row[key] for name, key in found.items()}
 
     return fields_of
-
-
-def _write(stream: TextIO, estimates: Iterable[Estimate], writing: Writing) -> None:
-    stream.writelines(json_line(estimate.to_dict()) for estimate in estimates)
-
-
-FORMAT = Format(suffixes=(".jsonl",), read=_read, write=_write, keeps_lines=True)

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
 from joint_qe.documents.added_names import REJECTED, SCORED, earlier_columns, name_of, new_headers
-from joint_qe.documents.bilingual.units import remarks
-from joint_qe.documents.own_wording import is_our_value, is_overruled, marked_remarks
-from joint_qe.documents.tables.delimited import FileHeader, one_cell, safe_cell, written_cells
-from joint_qe.records import Estimate, Example, TableHeader
+from joint_qe.documents.own_wording import is_our_value, is_overruled
+from joint_qe.documents.tables.cells import TableHeader, one_cell, safe_cell, written_cells
+
+CellsOfRows = Callable[[], Iterable[list[str]]]
 
 
-def _earlier(header: TableHeader) -> dict[str, int]:
-    """An earlier run's columns, but for any that a person has typed in. A pipe cannot be searched for that."""
-    if not (isinstance(header, FileHeader) and earlier_columns(header.names, SCORED, REJECTED)):
+def _earlier(header: TableHeader, rows: CellsOfRows | None) -> dict[str, int]:
+    """An earlier run's columns, but for any that a person has typed in."""
+    if not (rows and earlier_columns(header.names, SCORED, REJECTED)):
         return {}
     names = {place: name for place, own in enumerate(header.names) if (name := name_of(own))}
     theirs: set[int] = set()
-    for cells in header.rows():
+    for cells in rows():
         texts = {place: cells[place].removeprefix("'") for place in names if place < len(cells)}
         theirs.update(place for place, text in texts.items() if not is_our_value(names[place], text))
         theirs.update(place for place, text in texts.items() if is_overruled(text, texts.get(place + 1, "")))
@@ -26,9 +26,9 @@ def _earlier(header: TableHeader) -> dict[str, int]:
 
 
 class OwnColumns:
-    def __init__(self, stream: TextIO, header: TableHeader, names: Sequence[str]) -> None:
+    def __init__(self, stream: TextIO, header: TableHeader, names: Sequence[str], rows: CellsOfRows | None) -> None:
         self._stream, self._header = stream, header
-        earlier = _earlier(header)
+        earlier = _earlier(header, rows)
         new = [name for name in names if name not in earlier]
         self._added = len(new)
         places = earlier | {name: place for place, name in enumerate(new, len(header.names))}
@@ -48,23 +48,3 @@ class OwnColumns:
             return one_cell(cell)
         csv.writer(line := io.StringIO(), delimiter=self._header.delimiter).writerow([cell])
         return line.getvalue().removesuffix("\r\n")
-
-
-def write_own_rows(
-    stream: TextIO, rows: Iterable[tuple[Estimate, Example]], if_empty: Callable[[], TableHeader] | None = None
-) -> None:
-    """`if_empty` gives the header of a table with no rows."""
-    table, header = None, None
-    for estimate, example in rows:
-        header = example.header
-        assert header is not None, "the rows must come from a table"
-        if table is None:
-            stream.write(header.title)
-            table = OwnColumns(stream, header, SCORED)
-        stream.write(example.before)
-        ours: list[str | float] = [estimate.score, estimate.decision or "", marked_remarks(remarks(estimate))]
-        table.write(example.raw, ["", "", "skipped"] if estimate.error else ours)
-    if header is None and if_empty:
-        stream.write((header := if_empty()).title)
-        OwnColumns(stream, header, SCORED)
-    stream.writelines(header.closing if header else ())

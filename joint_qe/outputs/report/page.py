@@ -81,11 +81,11 @@ def render(estimates: Sequence[Estimate], labels: Sequence[Labels] | None, title
 
 
 def _row(estimate: Estimate, labels: Labels, label: str | None) -> dict[str, Any]:
-    names = ("id", "system", "score", "hter", "calibrated", "interval", "decision", "flags")
+    names = ("id", "system", "score", "hter", "calibrated", "interval", "decision", "reason", "flags")
     row = {name: getattr(estimate, name) for name in names} | {"label": getattr(labels, label) if label else None}
     row |= {side: [_piece(piece) for piece in pieces(estimate, side)] for side in ("src", "mt")}
     row["rules"] = [finding.rule for finding in estimate.findings or ()] or None
-    remarks = [["major", finding.describe()] for finding in estimate.findings or ()]
+    remarks = [["major" if finding.is_error else "minor", finding.describe()] for finding in estimate.findings or ()]
     row["errors"] = remarks + [[error.severity, error.describe()] for error in estimate.errors or ()] or None
     return {name: value for name, value in row.items() if value is not None}
 

@@ -89,6 +89,7 @@ function listItem(row) {
     element("span", "score", row.score.toFixed(2)),
     ...notes.filter(Boolean).map((note) => element("bdi", "", note)),
     ...[row.decision, ...row.flags].filter(Boolean).map((state) => element("span", state === "accept" ? "badge accept" : "badge", state)),
+    ...(row.decision === "review" && row.reason ? [element("span", "reason", row.reason)] : []),
   );
   const item = element("li", "");
   item.append(about, markedText(row.src, "src"), markedText(row.mt, "mt"));

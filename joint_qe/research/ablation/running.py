@@ -7,10 +7,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from joint_qe.documents.registry import write_estimates
 from joint_qe.errors import JointQeError
 from joint_qe.files.outputs import writing_file
 from joint_qe.options import RuntimeOptions
+from joint_qe.outputs.registry import write_estimates
 from joint_qe.plugins import load_plugin
 from joint_qe.research.ablation.plan import Run
 from joint_qe.research.ablation.results import FORMAT_VERSION, RESULT, Result, outcomes, read_result

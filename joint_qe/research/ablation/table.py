@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from joint_qe.documents.tables.delimited import start_table, write_table
+from joint_qe.documents.tables.cells import start_table, write_table
 from joint_qe.evaluation.correlation import pearson
 from joint_qe.evaluation.significance import williams_from_correlations
 from joint_qe.files.outputs import writing_file

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
-from joint_qe.documents.registry import read_examples
 from joint_qe.documents.rows import row_of
-from joint_qe.documents.tables.jsonl import json_line
+from joint_qe.documents.tables.json_text import json_line
 from joint_qe.errors import JointQeError
 from joint_qe.files.outputs import writing_folder
 from joint_qe.files.versions import read_versioned
@@ -49,4 +49,4 @@ def read_split(folder: Path, split: str) -> list[Example]:
     splits = list_splits(folder)
     if split not in splits:
         raise JointQeError(f"{folder} has no {split} split; choose from {', '.join(splits)}")
-    return list(read_examples(folder / f"{split}.jsonl", Reading(labelled=True)))
+    return list(document_of(folder / f"{split}.jsonl", Reading(labelled=True)).units())

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from joint_qe.documents.opening import read_labelled
 from joint_qe.documents.reading import Reading
 from joint_qe.documents.rows import parse_row
-from joint_qe.documents.tables.parallel import read_labelled
 from joint_qe.errors import JointQeError, located
 from joint_qe.language_pairs import split_pair
 from joint_qe.records import Example

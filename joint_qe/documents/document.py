@@ -1,0 +1,117 @@
+"""What every format gives a job, and how a row of fields becomes a unit."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, TextIO
+
+from joint_qe.documents.reading import Reading, Rows
+from joint_qe.documents.rows import parse_row
+from joint_qe.errors import JointQeError, located
+from joint_qe.files.inputs import STDIN, shown
+from joint_qe.language_pairs import split_pair
+from joint_qe.records import Segment
+from joint_qe.units import TRANSLATED, UNTRANSLATED, Unit, Verdict
+
+
+class Document(ABC):
+    """A file of translations, or a file of sources with its translations. `open_document` makes one."""
+
+    format = "text"
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    is_job = False
+    """Whether it comes from a localisation tool, so that it has markup, and the rules compare its units."""
+    holds_notes: ClassVar[bool] = False
+    """Whether `write_copy` puts the verdicts in the copy. If not, they go in a table beside it."""
+    position = "line"
+    """What a unit's `line` counts."""
+    systems = 1
+    """How many units in a row translate one source."""
+    has_estimates = False
+    """Whether its units come with their estimates, and need no scorer."""
+
+    def __init__(self, path: str | Path, reading: Reading) -> None:
+        self.path, self.reading = str(path), reading
+        self.name = Path(shown(path)).name
+        self.paths = [self.path]
+
+    @abstractmethod
+    def units(self) -> Iterator[Unit]:
+        """Those that are to be checked, in the file's order."""
+
+    @property
+    def notes(self) -> list[str]:
+        """What the reader has had to say so far, such as how many locked units it left alone."""
+        return [warning.removeprefix(f"{shown(self.path)}: ") for warning in sorted(self.reading.warnings)]
+
+    @property
+    def is_pipe(self) -> bool:
+        """Whether it is read from something that can be read only once."""
+        return any(path == STDIN or (Path(path).exists() and not Path(path).is_file()) for path in self.paths)
+
+    def write_copy(self, stream: TextIO, verdicts: Iterable[Verdict], reopens: bool = False) -> None:
+        """Write the file back with the verdicts in it. `Job.write` calls this.
+
+        With `reopens`, the copy may undo a sign-off, or mark an entry fuzzy, to queue it for review.
+        """
+        raise JointQeError(f"{self.name} has no place for results; end the output's name in .csv or .jsonl")
+
+    def lines_of(self, unit: Unit) -> Sequence[str]:
+        """The unit as it was read: a line for each of the document's files. `joint-qe filter` copies these."""
+        raise NotImplementedError
+
+    def where(self, unit: Unit) -> str:
+        """Such as `job.xlf, line 14`."""
+        return f"{unit.file}, {self.position} {unit.line}"
+
+    def _unit(self, index: int, line: int, row: dict[str, Any], **known: Any) -> Unit:
+        """`row` has the unit's fields. `known` is for those of `Unit` that the format knows better."""
+        reading, file = self.reading, shown(self.path)
+        known = {"file": file, "line": line, "key": str(index), "place": row.get("place")} | known
+        try:
+            with located(f"{file}, {self.position} {line}"):
+                self._pass_over_own_columns(row)
+                row |= {"id": index} if row.get("id") in (None, "") else {}
+                row["markup"] = (self.is_job if reading.markup is None else reading.markup) or None
+                example = parse_row(row, reading.pretokenized, reading.labelled)
+        except JointQeError as error:
+            return Unit(Segment("", "", id=index), error=row.get("error") or reading.bad_row(error)["error"], **known)
+        known.setdefault("state", TRANSLATED if example.segment.mt.strip() else UNTRANSLATED)
+        return Unit(example.segment, example.labels, **known)
+
+    def _pass_over_own_columns(self, row: dict[str, Any]) -> None:
+        """A client's table may use our names for other things, such as a count of tokens."""
+        reading = self.reading
+        if "tokens" in row and "logprobs" not in row and "tokens" not in reading.columns:
+            del row["tokens"]
+        if row.get("lang") and not reading.needs_lang and "lang" not in reading.columns:
+            try:
+                split_pair(str(row["lang"]).strip())
+            except JointQeError:
+                reading.warn(self.path, "a lang that is not a pair, such as en-de, is passed over")
+                del row["lang"]
+
+
+class RowDocument(Document):
+    """A file of rows, which streams. A unit's key is its position."""
+
+    _count: int | None = None
+
+    @abstractmethod
+    def rows(self) -> Rows: ...
+
+    def units(self) -> Iterator[Unit]:
+        count = 0
+        for count, (line, row) in enumerate(self.rows(), 1):
+            yield self._unit(count - 1, line, row)
+        self._count = count
+
+    def _of_every_row(self, verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+        """A copy is made from the verdicts' own rows, so one that was left out would be lost."""
+        fault, count = JointQeError(f"a copy of {self.name} needs the verdict of every row, in order"), 0
+        for count, verdict in enumerate(verdicts, 1):
+            if verdict.unit.key != str(count - 1):
+                raise fault
+            yield verdict
+        if count != self._count:
+            raise fault
