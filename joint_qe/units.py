@@ -1,5 +1,6 @@
 """A segment as a document gives it, with where it stands and what the file asks of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +29,39 @@ class PluralForm:
 
 
 @dataclass(frozen=True, kw_only=True)
+class InlineCode:
+    """What a translation may do with an inline code of XLIFF, or with one end of a pair.
+
+    Attributes:
+        if_lost: The severity of its loss, or None if it may be dropped.
+        is_moved: Whether it has gone to, or come from, another segment of its unit.
+        may_overlap: Whether another pair may begin inside it and end outside. If None, its element decides.
+        follows: In a sequence whose order is fixed, the code before it. It is empty for the first.
+    """
+
+    if_lost: str | None = "error"
+    is_moved: bool = False
+    may_add: bool = False
+    may_repeat: bool = False
+    may_overlap: bool | None = None
+    follows: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LengthLimit:
+    """
+    Attributes:
+        encoding: If there is one, the sizes are bytes in it. Otherwise they are characters.
+        used: What the other segments of the unit take up, if the limit is on them all.
+    """
+
+    most: int | None = None
+    least: int = 0
+    encoding: str | None = None
+    used: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
 class Constraints:
     """What a file says that a translation must keep to. A format fills in what it knows, and the rules read it."""
 
@@ -36,6 +70,13 @@ class Constraints:
     syntax: str = ""
     """That of its placeholders: names from `text/placeholders/table.py`, with spaces between. Else the source shows."""
     plural: PluralForm | None = None
+    limits: tuple[LengthLimit, ...] = ()
+    codes: Mapping[str, InlineCode] = field(default_factory=dict, hash=False)
+    """By each code's id. The end of a pair is under `/` and the id."""
+    is_spacing_layout: bool = False
+    """Whether the text's line breaks and indents only lay out the file."""
+    needs_edge_line_breaks: bool = False
+    """Whether the build fails unless both texts, or neither, begin with a line break, and the same at the end."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,27 @@
 """The table of rules, in the order in which they run."""
 
-from joint_qe.rules import addresses, figures, glossary, inconsistent, language, loops, placeholders, tags, untranslated
+from joint_qe.rules import (
+    access_keys,
+    addresses,
+    brackets,
+    command_options,
+    doubled_spaces,
+    doubled_words,
+    edge_spaces,
+    end_punctuation,
+    escapes,
+    figures,
+    glossary,
+    inconsistent,
+    language,
+    length,
+    line_breaks,
+    loops,
+    placeholders,
+    quotes,
+    tags,
+    untranslated,
+)
 from joint_qe.rules.rule import Rule
 
 RULES: list[Rule] = [
@@ -12,5 +33,16 @@ RULES: list[Rule] = [
     language.RULE,
     loops.RULE,
     glossary.RULE,
+    length.RULE,
+    line_breaks.RULE,
+    edge_spaces.RULE,
+    doubled_spaces.RULE,
+    doubled_words.RULE,
+    end_punctuation.RULE,
+    brackets.RULE,
+    quotes.RULE,
+    access_keys.RULE,
+    escapes.RULE,
+    command_options.RULE,
     inconsistent.RULE,
 ]

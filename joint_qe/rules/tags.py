@@ -1,15 +1,54 @@
-"""A formatting tag is lost, added or out of order."""
+"""A formatting tag or a link is lost, added, changed or out of order."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from joint_qe.records import PLURAL_FORM, Finding
-from joint_qe.rules.markup import markup_findings
+from joint_qe.records import Finding
+from joint_qe.rules.link_targets import link_findings
 from joint_qe.rules.rule import Rule, Subject
+from joint_qe.rules.tag_matching import mismatches
+from joint_qe.rules.tag_order import order_findings
+from joint_qe.text.branches import Selectors, readings, replacements
+from joint_qe.text.placeholders.finding import find_placeholders, syntax_of
+from joint_qe.text.placeholders.parts import Placeholder
+from joint_qe.text.tags import STYLE, Tag, find_tags
+
+_MOST_READINGS = 40
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
-    findings = markup_findings(subject.src, subject.mt, may_lose=PLURAL_FORM in (subject.unit.segment.context or ""))
-    return (finding for finding in findings if finding.rule == "tag")
+    src, mt = subject.src, subject.mt
+    yield from link_findings(src, mt)
+    theirs = [tag for tag in find_tags(src) if tag.kind != STYLE]
+    ours = [tag for tag in find_tags(mt, known={tag.name for tag in theirs}) if tag.kind != STYLE]
+    if theirs or ours:
+        yield from dict.fromkeys(_in_each_reading(subject, theirs, ours))
 
 
-RULE = Rule("tag", "A formatting tag is lost, added or out of order.", "error", _check)
+def _in_each_reading(subject: Subject, theirs: Sequence[Tag], ours: Sequence[Tag]) -> Iterator[Finding]:
+    """Languages differ in their plural branches. Each agrees with the source's of its name, or with its default one."""
+    syntax = syntax_of(subject.src, subject.unit.constraints.syntax)
+    source, translation = find_placeholders(subject.src, syntax), find_placeholders(subject.mt, syntax)
+    for selectors in list(islice(readings(translation), _MOST_READINGS)) or [()]:
+        seen = _seen(ours, translation, selectors)
+        findings = _compared(subject, _seen(theirs, source, selectors), seen)
+        if findings and (not selectors or _compared(subject, _seen(theirs, source, ()), seen)):
+            yield from findings
+
+
+def _seen(tags: Sequence[Tag], placeholders: Sequence[Placeholder], selectors: Selectors) -> list[Tag]:
+    hidden = [(0, 0), *(span for span, _ in replacements(placeholders, selectors))]
+    starts = [start for start, _ in hidden]
+    return [tag for tag in tags if hidden[bisect_right(starts, tag.start) - 1][1] <= tag.start]
+
+
+def _compared(subject: Subject, theirs: Sequence[Tag], ours: Sequence[Tag]) -> list[Finding]:
+    sides = subject.src, theirs, subject.mt, ours, subject.unit.constraints.codes
+    findings = list(mismatches(*sides))
+    if not any(finding.is_error for finding in findings):  # a lost tag would put its partner out of order
+        findings += order_findings(*sides)
+    return findings
+
+
+RULE = Rule("tag", "A formatting tag or a link is lost, added, changed or out of order.", "error", _check)

@@ -1,0 +1,107 @@
+"""Tags that a translation has lost or added, or whose attributes it has changed."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+
+from joint_qe.records import Finding
+from joint_qe.text.html_elements import FOR_THE_SCRIPT, LOCAL_ATTRIBUTES, TRANSLATED_ATTRIBUTES
+from joint_qe.text.tags import CLOSING, OPENING, Tag
+from joint_qe.units import InlineCode
+
+Codes = Mapping[str, InlineCode]
+
+_STRICT = InlineCode()
+_FREE_TO_CHANGE = re.compile(r"\s+|(?<=%)\d++\$")
+_BUTTONS = ("submit", "button", "reset")
+
+
+def comparable(value: str) -> str:
+    """A translator may number an argument to move it, and a template's spaces mean nothing."""
+    return _FREE_TO_CHANGE.sub("", value)
+
+
+def allowed(tag: Tag, codes: Codes) -> InlineCode:
+    return _STRICT if tag.code is None else codes.get(tag.code, _STRICT)
+
+
+def mismatches(src: str, theirs: Sequence[Tag], mt: str, ours: Sequence[Tag], codes: Codes) -> Iterator[Finding]:
+    _, lost, added = _paired(theirs, ours, _in_full)
+    if not (lost or added):
+        return
+    kept, known = ({tag.code for tag in tags if tag.code} for tags in (ours, theirs))
+    added = [tag for tag in added if not _may_add(tag, allowed(tag, codes), is_copy=tag.code in known)]
+    changed, lost, added = _paired([tag for tag in lost if not allowed(tag, codes).is_moved], added, _in_outline)
+    for other, own in changed:
+        if fault := _attribute_fault(other, own):
+            yield Finding.at("tag", "mt", mt, own.span, fault)
+    for tag in lost:
+        severity = "error" if _other_end(tag) in kept else allowed(tag, codes).if_lost
+        if severity:
+            yield Finding.at("tag", "src", src, tag.span, "is missing from the translation", severity)
+    names = {tag.name for tag in theirs}
+    for tag in added:
+        fault = "may not be repeated" if tag.code in known else "is not in the source"
+        is_one_more_line = tag.name == "br" and "br" in names
+        yield Finding.at("tag", "mt", mt, tag.span, fault, "warning" if is_one_more_line else "error")
+
+
+def _paired(
+    theirs: Sequence[Tag], ours: Sequence[Tag], key: Callable[[Tag], Hashable]
+) -> tuple[list[tuple[Tag, Tag]], list[Tag], list[Tag]]:
+    """The pairs with equal keys, and what is left of each side."""
+    waiting: defaultdict[Hashable, deque[Tag]] = defaultdict(deque)
+    for tag in theirs:
+        waiting[key(tag)].append(tag)
+    pairs, added = [], []
+    for tag in ours:
+        if alike := waiting[key(tag)]:
+            pairs.append((alike.popleft(), tag))
+        else:
+            added.append(tag)
+    return pairs, sorted((tag for left in waiting.values() for tag in left), key=lambda tag: tag.start), added
+
+
+def _in_full(tag: Tag) -> Hashable:
+    """An inline code is known by its id, since `<pc>` may be written as `<sc/>` and `<ec/>`."""
+    if tag.code is not None:
+        return tag.kind, tag.code or tag.name
+    return tag.kind == CLOSING, tag.name, frozenset(_fixed_attributes(tag).items())
+
+
+def _in_outline(tag: Tag) -> Hashable:
+    """An end tag such as `</g>` has no id of its own, so it serves for any of its name."""
+    if tag.code is not None and (tag.kind != CLOSING or tag.may_overlap):
+        return _in_full(tag)
+    return tag.kind == CLOSING, tag.name
+
+
+def _fixed_attributes(tag: Tag) -> dict[str, str]:
+    """A translated attribute must still be there, whatever it says."""
+    is_button = tag.attributes.get("type") in _BUTTONS
+    return {
+        name: "" if name in TRANSLATED_ATTRIBUTES or (is_button and name == "value") else comparable(value)
+        for name, value in tag.attributes.items()
+        if name not in LOCAL_ATTRIBUTES
+    }
+
+
+def _attribute_fault(source: Tag, own: Tag) -> str | None:
+    expected, found = _fixed_attributes(source), _fixed_attributes(own)
+    for name, value in expected.items():
+        if found.get(name) != value:
+            return f'should have {name}="{source.attributes[name][:200]}"'
+    return next((f"has {name[:60]}, which the source's tag has not" for name in found if name not in expected), None)
+
+
+def _may_add(tag: Tag, code: InlineCode, is_copy: bool) -> bool:
+    if tag.code is None:
+        return tag.name in FOR_THE_SCRIPT
+    return code.may_repeat if is_copy else code.may_add or code.is_moved
+
+
+def _other_end(tag: Tag) -> str | None:
+    """A code that may be dropped goes whole."""
+    if not tag.code:
+        return None
+    return f"/{tag.code}" if tag.kind == OPENING else tag.code[1:] if tag.kind == CLOSING else None
