@@ -1,1 +1,0 @@
-../benchmarks/benchmark_zero_memory.py

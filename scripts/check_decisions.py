@@ -1,1 +1,0 @@
-../experiments/check_decisions.py

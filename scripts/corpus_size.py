@@ -1,1 +1,0 @@
-../experiments/corpus_size.py

@@ -1,1 +1,0 @@
-../benchmarks/expected_memory.py

@@ -1,1 +1,0 @@
-../experiments/logged_correlations.py

@@ -1,1 +1,0 @@
-../experiments/results_page.py

@@ -1,1 +1,0 @@
-../experiments/run_experiments.sh

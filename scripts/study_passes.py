@@ -1,1 +1,0 @@
-../experiments/study_passes.py

@@ -1,1 +1,0 @@
-../experiments/train_engine.py

@@ -1,1 +1,0 @@
-../experiments/try_configs.sh

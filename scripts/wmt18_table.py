@@ -1,1 +1,0 @@
-../experiments/wmt18_table.py
