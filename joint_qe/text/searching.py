@@ -21,13 +21,19 @@ class Searchable:
             return part in self._text
         return any(self._text.startswith(part, self._order[rank]) for rank in ranks)
 
-    def around_rarest(self, parts: Sequence[str], reach: int) -> Iterator[str]:
-        """Stretches of the text. If all the parts stand within `reach` of each other, one stretch has them."""
-        if len(self._text) <= _SHORT or len(ranks := min(map(self._ranks, parts), key=len)) * reach > len(self._text):
-            yield self._text
+    def count(self, part: str) -> int:
+        """About how often it occurs: overlaps may count, and so may what only begins as a very long part does."""
+        return self._text.count(part) if len(self._text) <= _SHORT else len(self._ranks(part))
+
+    def places(self, part: str) -> Iterator[int]:
+        """Where it begins, in no order."""
+        if len(self._text) > _SHORT:
+            starts = (self._order[rank] for rank in self._ranks(part))
+            yield from (start for start in starts if self._text.startswith(part, start))
             return
-        for start in (self._order[rank] for rank in ranks):
-            yield self._text[max(start - reach, 0) : start + reach]
+        start = -1
+        while (start := self._text.find(part, start + 1)) >= 0:
+            yield start
 
     def _ranks(self, part: str) -> range:
         """The stretch of `_order` where the text goes on as `part` begins."""

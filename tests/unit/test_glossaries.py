@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from joint_qe import JointQeError
+from joint_qe import JointQeError, Segment
 from joint_qe.documents.glossaries.opening import read_glossary
 from joint_qe.documents.opening import document_of
 from joint_qe.documents.reading import Reading
 from joint_qe.rules.glossary import Glossary
+from joint_qe.rules.rule import Subject
 from joint_qe.text.markup import Plain
+from joint_qe.units import Unit
 
 CASES = Path(__file__).parents[1] / "cases"
 DOOR = {"door": ["Tür"]}
@@ -26,8 +28,12 @@ def read(tmp_path):
     return read
 
 
+def findings(terms, src, mt):
+    return Glossary(terms).findings(Subject(Unit(Segment(src, mt))))
+
+
 def messages(terms, src, mt):
-    return [finding.message for finding in Glossary(terms).findings(src, Plain.of(src), Plain.of(mt))]
+    return [finding.message for finding in findings(terms, src, mt)]
 
 
 def only_segment(name):
@@ -288,7 +294,7 @@ def test_three_languages_need_the_jobs(read, content):
 
 def test_dct_style_bans_a_deprecated_term():
     terms = read_glossary(str(CASES / "dct.tbx")).between("en-de")
-    assert messages(terms, "New folder", "Neue Mappe") == ["folder should be Ordner"]
+    assert messages(terms, "New folder", "Neue Mappe") == ["Mappe is forbidden for folder, which should be Ordner"]
 
 
 V2, V3 = ("martif", "termEntry", "langSet", "tig"), ("tbx", "conceptEntry", "langSec", "termSec")
@@ -348,7 +354,7 @@ def test_tbx_may_be_utf_16(read):
     ],
 )
 def test_where_a_term_is_found(term, src, found):
-    assert [finding.text for finding in Glossary({term: ["zz"]}).findings(src, Plain.of(src), Plain.of("-"))] == found
+    assert [finding.text for finding in findings({term: ["zz"]}, src, "-")] == found
 
 
 def test_the_longest_term_wins_and_each_word_of_its_translation_may_be_inflected():

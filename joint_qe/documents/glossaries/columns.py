@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from joint_qe.documents.glossaries.terms import SOURCE, TARGET, bans
+from joint_qe.documents.glossaries.statuses import bans, forbids
+from joint_qe.documents.glossaries.terms import SOURCE, TARGET
 from joint_qe.errors import JointQeError
 from joint_qe.language_pairs import header_words, language_of_header, split_header
 
@@ -54,9 +55,11 @@ class Columns:
     Attributes:
         terms: The language of each column of terms, or `SOURCE` or `TARGET`.
         statuses, ban_flags: The columns of terms for which each one speaks. A flag has yes or no.
+        forbidden: For a column such as `Do not use`, the column of terms in whose language it may list others.
         verdicts: The statuses that hold no free text, so that each value must allow or ban.
         approvals: Those in which a no rules the row out.
         keep_flags: Whether a yes, or else a no, means that the term stays untranslated.
+        case_flags: Those in which a yes means that the term's capitals count.
         languages: For `SOURCE` or `TARGET`, the column that names its language in each row.
         rivals: Two columns of one language that differ by a qualifier of unknown meaning.
     """
@@ -64,9 +67,11 @@ class Columns:
     terms: dict[int, str]
     statuses: dict[int, list[int]] = field(default_factory=dict)
     ban_flags: dict[int, list[int]] = field(default_factory=dict)
+    forbidden: dict[int, int] = field(default_factory=dict)
     verdicts: set[int] = field(default_factory=set)
     approvals: set[int] = field(default_factory=set)
     keep_flags: dict[int, bool] = field(default_factory=dict)
+    case_flags: set[int] = field(default_factory=set)
     languages: dict[str, int] = field(default_factory=dict)
     rivals: tuple[int, int] | None = None
 
@@ -126,6 +131,13 @@ class _Header:
     def is_ban(self) -> bool:
         return any(bans(" ".join(self.words[start:])) for start in range(len(self.words)))
 
+    @property
+    def may_list_forbidden_terms(self) -> bool:
+        """As `Forbidden translations` may, and `Deprecated since` does not."""
+        kinds = _TERM | _SYNONYM | _SIDES[SOURCE] | _SIDES[TARGET]
+        rest = [word for word in self.words if word not in kinds and word not in ("words", "is")]
+        return bans(" ".join(rest), is_whole=True) and forbids(" ".join(rest))
+
 
 def columns_by_header(cells: Cells, below: Sequence[Cells] = ()) -> Columns:
     headers = [_Header.of(cell) for cell in cells]
@@ -142,10 +154,15 @@ def columns_by_header(cells: Cells, below: Sequence[Cells] = ()) -> Columns:
     columns.ban_flags = _scopes({place: header for place, header in others.items() if header.is_ban}, columns.terms)
     for place, header in others.items():
         name = "".join(header.words)
+        scope = [own for own in columns.ban_flags.get(place, ()) if header.language in (None, columns.terms[own])]
+        if scope and header.may_list_forbidden_terms:
+            columns.forbidden[place] = max((column for column in scope if column < place), default=scope[-1])
         if name in ("dnt", "donottranslate", "nontranslatable", "untranslatable", "translatable"):
             columns.keep_flags[place] = name != "translatable"
         elif name in ("approved", "allowed", "valid", "active"):
             columns.approvals.add(place)
+        elif name in ("casesensitive", "iscasesensitive", "matchcase"):
+            columns.case_flags.add(place)
         elif _LANGUAGE.intersection(header.words) and header.has_only(_LANGUAGE, *_SIDES.values()):
             columns.languages[SOURCE if _SIDES[SOURCE].intersection(header.words) else TARGET] = place
     if not columns.terms:  # `Source language` and `Target language` then hold the terms themselves

@@ -27,7 +27,7 @@ def read_glossary(path: str) -> Terms:
     content = read_bytes(path)
     is_tbx = name.endswith((".tbx", ".tbxm", ".xml")) or _XML.match(content)
     entries = tbx_entries(path, content) if is_tbx else table_entries(path, content)
-    if not any(sum(map(bool, entry.values())) > 1 for entry in entries):
+    if not any(entry.says_something for entry in entries):
         raise JointQeError(
             f"{path} has no allowed term with a translation; give TBX, or CSV with a term and its translation in a row"
         )

@@ -8,20 +8,13 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from joint_qe.documents.glossaries.columns import Columns, columns_by_cells, columns_by_header, ends_in_languages
-from joint_qe.documents.glossaries.notation import synonyms
-from joint_qe.documents.glossaries.terms import Entry, allows, bans, checked, is_no, is_yes
+from joint_qe.documents.glossaries.entries import entry_of
+from joint_qe.documents.glossaries.terms import Entry, checked
 from joint_qe.errors import JointQeError, located
-from joint_qe.language_pairs import language_of_header
 
 _DELIMITERS = "\t;,|"
 _OPENING_ROWS, _MOST_COLUMNS = 100, 2000
 _WORDS_LIKE_CODES = ("am", "an", "as", "be", "he", "hi", "is", "it", "my", "or", "so", "to")
-_UNTRANSLATED = ("dnt", "do not translate", "don't translate", "nicht übersetzen", "keep english", "same as source")
-_NO_TERM = re.compile(
-    r"[-–—?.…_/]*|[(\[<]?(?:#?n/a|n\.a\.|t\.?b\.?[dc]\.?|xxx+|to be (?:translated|defined|confirmed))[)\]>]?"
-    r"|[(\[<](?:none|empty|blank|missing|pending|todo)[)\]>]|#\w+[!?]|(?-i:TODO|ToDo)",  # `todo` is Spanish
-    re.IGNORECASE,
-)
 
 
 class _Row(NamedTuple):
@@ -53,7 +46,7 @@ def table_entries(path: str, content: bytes) -> list[Entry]:
         try:
             _check_cells(row.cells, lines[row.line - 1], table, header)
             if row.cells != header:  # joined files repeat it
-                entries.append(checked(_entry(row.cells, table.columns)))
+                entries.append(checked(entry_of(row.cells, table.columns)))
         except JointQeError as error:
             raise JointQeError(f"{path}, line {row.line}: {error}") from None
     return entries
@@ -160,63 +153,3 @@ def _check_cells(cells: Sequence[str], line: str, table: _Table, header: Sequenc
         before = line.split(table.delimiter, max(table.columns.terms) + 2)[1 : max(table.columns.terms) + 2]
         if any(cell.startswith(" ") for cell in before):
             raise JointQeError(f"{len(cells)} cells for {len(header)} columns; put text that has a comma in quotes")
-
-
-def _entry(cells: Sequence[str], columns: Columns) -> Entry:
-    def cell(place: int) -> str:
-        return cells[place] if place < len(cells) else ""
-
-    _check_verdicts(cells, columns)
-    banned = _banned_columns(cells, columns)
-    is_kept = any(cell(place) and is_yes(cell(place)) == keeps for place, keeps in columns.keep_flags.items())
-    texts = {}
-    for place in columns.terms:
-        text = cell(place)
-        if text.casefold() in _UNTRANSLATED or (is_kept and not text):
-            text = next(
-                (cell(other) for other in columns.terms if cell(other).casefold() not in ("", *_UNTRANSLATED)), ""
-            )
-        if not _NO_TERM.fullmatch(text):
-            texts[place] = text
-    entry: Entry = {}
-    for place, text in texts.items():
-        name = columns.terms[place]
-        if name in columns.languages and (stated := cell(columns.languages[name])):
-            name = language_of_header(stated) or stated
-        # The first language is most often the source, so a third one's punctuation says nothing of this term.
-        others = (texts[other] for other in texts if columns.terms[other] != columns.terms[place])
-        compared = list(others if place == next(iter(texts)) else islice(others, 1))
-        entry.setdefault(name, []).extend(() if place in banned else synonyms(text, compared))
-    return entry
-
-
-def _check_verdicts(cells: Sequence[str], columns: Columns) -> None:
-    for place, text in enumerate(cells):
-        parts = [part for part in text.split(";") if part] if place in columns.verdicts else []
-        if not (all(map(allows, parts)) or any(map(bans, parts))):
-            raise JointQeError(
-                f"the status {text!r:.40} may allow its term or ban it; write approved or forbidden, "
-                "or name the column Notes"
-            )
-        is_flag = place in columns.approvals or place in columns.keep_flags
-        is_clear = is_yes(text) or is_no(text) or (place in columns.approvals and (allows(text) or bans(text)))
-        if text and is_flag and not is_clear:
-            raise JointQeError(f"{text!r:.40} stands in a column of yes or no; write one of those")
-
-
-def _banned_columns(cells: Sequence[str], columns: Columns) -> set[int]:
-    """Under a header that we do not know, a cell counts if it holds nothing but a ban, and is no key of its term."""
-    banned: set[int] = set()
-    for place, text in enumerate(cells):
-        if place in columns.terms or not text:
-            continue
-        if place in columns.statuses and any(map(bans, text.split(";"))):
-            banned.update(columns.statuses[place])
-        elif place in columns.ban_flags and (is_yes(text) or bans(text)):
-            banned.update(columns.ban_flags[place])
-        elif place in columns.approvals and (is_no(text) or bans(text)):
-            banned.update(columns.terms)
-        elif bans(text, is_whole=True):
-            terms = {cells[column].casefold() for column in columns.terms if column < len(cells)}
-            banned.update(() if text.casefold() in terms else columns.terms)
-    return banned

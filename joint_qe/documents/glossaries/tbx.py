@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from joint_qe.documents.bilingual.xml import Node, XmlFile
-from joint_qe.documents.glossaries.terms import Entry, allows, bans, checked, is_yes, tidied
+from joint_qe.documents.glossaries.statuses import allows, bans, forbids, is_yes
+from joint_qe.documents.glossaries.terms import Entry, checked, tidied
 from joint_qe.errors import JointQeError, located
 from joint_qe.language_pairs import language_of_header
 
@@ -23,48 +24,49 @@ def tbx_entries(path: str, content: bytes) -> list[Entry]:
 
 
 def _entry(file: XmlFile, node: Node) -> Entry:
-    entry: Entry = {}
-    is_banned = _is_banned(node)
+    entry, ban = Entry(), _ban(node)
     for section in node.descendants(*_LANGUAGES):
         stated = (section.attributes.get("xml:lang") or section.attributes.get("lang") or "").strip()
         if not stated:
             raise file.error(section.line, f'<{section.name}> names no language; add one, as in xml:lang="de"')
         with located(f"{file.name}, line {section.line}"):
-            terms = [] if is_banned else [term for term in _allowed_terms(section) if term]
-        if terms or is_banned or any(term.text.strip() for term in section.descendants("term")):
-            entry.setdefault(language_of_header(stated) or stated, []).extend(terms)
+            terms = [(term, own) for term, own in _terms(section, ban) if term]
+        if terms or ban:
+            allowed, forbidden = [term for term, own in terms if not own], [term for term, own in terms if forbids(own)]
+            entry.add(language_of_header(stated) or stated, allowed, forbidden)
     with located(f"{file.name}, line {node.line}"):
         return checked(entry)
 
 
-def _allowed_terms(section: Node) -> Iterator[str]:
-    """A status holds for every term in the section that has it."""
-    if _is_banned(section):
-        return
+def _terms(section: Node, ban: str) -> Iterator[tuple[str, str]]:
+    """Each term, and the status that rules it out, if any. A status holds for every term in the section that has it."""
+    ban = ban or _ban(section)
     for node in _children(section):
         if node.name == "term":
-            yield tidied(node.text)
+            yield tidied(node.text), ban
         elif node.name in _TERM_SECTIONS:
-            yield from _allowed_terms(node)
+            yield from _terms(node, ban)
 
 
-def _is_banned(section: Node) -> bool:
+def _ban(section: Node) -> str:
     if "forbidden" in section.attributes.get("weblate-flags", ""):
-        return True
-    return any(_is_banned(node) if node.name in _GROUPS else _is_a_ban(node) for node in _children(section))
+        return "forbidden"
+    stated = (_ban(node) if node.name in _GROUPS else _stated_ban(node) for node in _children(section))
+    return next(filter(None, stated), "")
 
 
-def _is_a_ban(node: Node) -> bool:
-    category = node.attributes.get("type", node.name).lower()
-    if bans(category.removeprefix("x-"), is_whole=True):  # as in <termNote type="forbidden">true</termNote>
-        return is_yes(node.text)
+def _stated_ban(node: Node) -> str:
+    category = node.attributes.get("type", node.name).lower().removeprefix("x-")
+    if bans(category, is_whole=True):  # as in <termNote type="forbidden">true</termNote>
+        return category if is_yes(node.text) else ""
     if category in _TERM_STATUSES and node.text.strip() and not (bans(node.text) or allows(node.text)):
         raise JointQeError(
             f"the status {node.text.strip()!r:.40} is not known to allow or forbid its term; "
             "write preferredTerm-admn-sts, admittedTerm-admn-sts or deprecatedTerm-admn-sts"
         )
     is_status = category.endswith(("status", "authorization", "usage"))
-    return (is_status or node.name == "termNote" or category == "usagenote") and bans(node.text)
+    may_ban = is_status or node.name == "termNote" or category == "usagenote"
+    return node.text if may_ban and bans(node.text) else ""
 
 
 def _children(node: Node) -> Iterator[Node]:

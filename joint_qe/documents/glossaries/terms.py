@@ -1,8 +1,8 @@
 """A glossary's entries, and the choice of a job's terms among its languages."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
@@ -13,45 +13,31 @@ from joint_qe.text.direction import is_clearly_reversed
 SOURCE, TARGET = "source", "target"
 """They stand in for the language of a column that names none."""
 
-Entry = dict[str, list[str]]
-"""One concept's allowed terms, by language."""
+ANYWHERE = ""
+"""It stands in for the source term of a word that no translation may have."""
+
+Languages = tuple[str | None, str | None]
 
 _LONGEST_TERM, _MOST_SYNONYMS, _SAMPLE = 1000, 100, 200
-_BAN = re.compile(
-    r"(?:deprecated|superseded|not.?recommended|obsolete|forbidden|prohibited|banned|rejected|disallowed|blacklisted"
-    r"|not.?allowed|not.?approved|inactive|do.?not.?use|don.t.use|avoid|non.?term"
-    r"|verboten|veraltet|abgelehnt|gesperrt|nicht.verwenden|interdit|prohibido)"
-    r"(?:.?term)?(?:-admn-sts)?\b",
-    re.IGNORECASE,
-)
-_ALLOWS = re.compile(
-    r"(?:preferred|admitted|approved|allowed|accepted|recommended|standard(?:ized)?|confirmed|verified|validated|valid"
-    r"|reviewed|translated|active|current|final(?:ized)?|ok|use|yes|new|draft|proposed|pending|legal|regulated"
-    r"|freigegeben|bevorzugt|erlaubt|zugelassen|approuvé|validé|aprobado)"
-    r"(?:.?term)?(?:-admn-sts)?",
-    re.IGNORECASE,
-)
-_YES = ("true", "yes", "y", "x", "1", "ja", "wahr", "oui", "vrai", "sí", "sì", "sim", "да", "はい", "是", "✓", "✔")
-_NO = ("false", "no", "n", "0", "nein", "falsch", "non", "faux")
 _INNER_WILDCARD = re.compile(r"(?<!\S)\*\w|\w{3}\*\s")
 
 
-def bans(status: str, is_whole: bool = False) -> bool:
-    """Whether a status such as `deprecatedTerm-admn-sts` rules a term out. Unless `is_whole`, a reason may follow."""
-    return bool((_BAN.fullmatch if is_whole else _BAN.match)(status.strip()))
+@dataclass
+class Entry:
+    """One concept's terms, by language. `allowed` has each of its languages, even one whose terms are all ruled out."""
 
+    allowed: dict[str, list[str]] = field(default_factory=dict)
+    forbidden: dict[str, list[str]] = field(default_factory=dict)
+    is_case_sensitive: bool = False
 
-def allows(status: str) -> bool:
-    """No list of bans is complete, so a status that is neither this nor a ban must be refused."""
-    return bool(_ALLOWS.fullmatch(status.strip()))
+    def add(self, language: str, allowed: Iterable[str], forbidden: Iterable[str]) -> None:
+        self.allowed.setdefault(language, []).extend(allowed)
+        if forbidden := list(forbidden):
+            self.forbidden.setdefault(language, []).extend(forbidden)
 
-
-def is_yes(value: str) -> bool:
-    return value.strip().casefold() in _YES
-
-
-def is_no(value: str) -> bool:
-    return value.strip().casefold() in _NO
+    @property
+    def says_something(self) -> bool:
+        return bool(self.forbidden) or sum(map(bool, self.allowed.values())) > 1
 
 
 def tidied(term: str) -> str:
@@ -63,19 +49,35 @@ def tidied(term: str) -> str:
 
 def checked(entry: Entry) -> Entry:
     """Each synonym on one side is paired with each on the other, so their number is limited."""
-    if any(len(terms) > _MOST_SYNONYMS for terms in entry.values()):
+    lists = [*entry.allowed.values(), *entry.forbidden.values()]
+    if any(len(terms) > _MOST_SYNONYMS for terms in lists):
         raise JointQeError(f"an entry has over {_MOST_SYNONYMS} synonyms in one language; give each term its own")
-    if term := next((term for terms in entry.values() for term in terms if _INNER_WILDCARD.search(term)), None):
+    if term := next((term for terms in lists for term in terms if _INNER_WILDCARD.search(term)), None):
         raise JointQeError(f"{term!r:.40} has a * before its end; write its words out, or keep only a last *")
     return entry
 
 
-class EitherWay(dict[str, list[str]]):
-    """The terms from the first of two languages, for a job that does not say which of them is its source."""
+class JobTerms(dict[str, list[str]]):
+    """Each source term's allowed translations. A term has none if the glossary only forbids some.
 
-    def __init__(self, terms: Mapping[str, list[str]], reverse: Mapping[str, list[str]], languages: tuple[str, str]):
-        super().__init__(terms)
-        self.reverse, self.languages = reverse, languages
+    Attributes:
+        languages: Those of the source and of the translation, where the job or the glossary names them.
+        forbidden: The translations that a source term must not have. Those under `ANYWHERE` have no source term.
+        case_sensitive: The source terms that the glossary marks so.
+        reverse: The other direction, for a job that does not say which of two languages is its source.
+    """
+
+    def __init__(self, allowed: Mapping[str, Sequence[str]], languages: Languages = (None, None)) -> None:
+        super().__init__({term: list(translations) for term, translations in allowed.items()})
+        self.languages = languages
+        self.forbidden: dict[str, list[str]] = {}
+        self.case_sensitive: set[str] = set()
+        self.reverse: JobTerms | None = None
+
+    def add(self, term: str, allowed: Sequence[str], forbidden: Sequence[str]) -> None:
+        self.setdefault(term, []).extend(allowed)
+        if forbidden:
+            self.forbidden.setdefault(term, []).extend(forbidden)
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,10 @@ class Terms:
 
     @cached_property
     def languages(self) -> list[str]:
-        return list(dict.fromkeys(language for entry in self.entries for language in entry))
+        return list(dict.fromkeys(language for entry in self.entries for language in entry.allowed))
 
-    def between(self, lang: str | None) -> dict[str, list[str]]:
-        """Each source term's allowed translations. It is an error that there are none."""
+    def between(self, lang: str | None) -> JobTerms:
+        """It is an error that there are none."""
         terms = self._for_pair(*split_pair(lang)) if lang else self._for_unnamed_pair()
         if terms:
             return terms
@@ -100,7 +102,7 @@ class Terms:
             )
         raise JointQeError(f"{has}, and the job names no languages; give them with --lang, such as en-de")
 
-    def _for_pair(self, source: str, target: str) -> dict[str, list[str]]:
+    def _for_pair(self, source: str, target: str) -> JobTerms:
         named = [language for language in self.languages if language not in (SOURCE, TARGET)]
         own_source, own_target = closest_language(source, named), closest_language(target, named)
         if own_source and own_source == own_target:  # one column, for a job between two locales
@@ -109,36 +111,54 @@ class Terms:
         targets = [tag for tag in _serving(own_target, named) if tag != own_source] if own_target else []
         # A source may spell a term as any locale of its language does.
         sources = [tag for tag in named if tag not in targets and closest_language(source, [tag])]
-        terms = self._pairs(sources, [*targets, TARGET])
+        terms = self._pairs(sources, [*targets, TARGET], (source, target))
         if not named and terms:
             self._check_direction(terms, source, target)
         return terms
 
-    def _for_unnamed_pair(self) -> dict[str, list[str]]:
-        others = [language for language in self.languages if language not in (SOURCE, TARGET)]
+    def _for_unnamed_pair(self) -> JobTerms:
+        named = [language for language in self.languages if language not in (SOURCE, TARGET)]
         if len(self.languages) != 2:
-            return {}
-        if len(others) < 2:
-            return self._pairs([], [*others, TARGET]) if SOURCE in self.languages else self._pairs(others, [TARGET])
-        first, second = others
-        return EitherWay(self._pairs([first], [second]), self._pairs([second], [first]), (first, second))
+            return JobTerms({})
+        if len(named) == 2:
+            first, second = named
+            terms = self._pairs([first], [second], (first, second))
+            terms.reverse = self._pairs([second], [first], (second, first))
+            return terms
+        language = next(iter(named), None)
+        if SOURCE in self.languages:
+            return self._pairs([], [*named, TARGET], (None, language))
+        return self._pairs(named, [TARGET], (language, None))
 
-    def _pairs(self, sources: Sequence[str], targets: Sequence[str]) -> dict[str, list[str]]:
+    def _pairs(self, sources: Sequence[str], targets: Sequence[str], languages: Languages) -> JobTerms:
         """An entry's translations come from the first of the `targets` that it has."""
-        terms: dict[str, dict[str, None]] = {}
+        terms = JobTerms({}, languages)
         for entry in self.entries:
-            if translations := next((entry[target] for target in targets if target in entry), None):
-                for term in [term for source in sources for term in entry.get(source, ())] or entry.get(SOURCE, []):
-                    terms.setdefault(term, {}).update(dict.fromkeys(translations))
-        return {term: list(translations) for term, translations in terms.items()}
+            if (target := next((target for target in targets if target in entry.allowed), None)) is None:
+                continue
+            allowed, forbidden = entry.allowed[target], entry.forbidden.get(target, [])
+            if own := _among(entry.allowed, sources):
+                for term in own if allowed or forbidden else ():
+                    terms.add(term, allowed, forbidden)
+                terms.case_sensitive.update(own if entry.is_case_sensitive else ())
+            elif forbidden:  # a row's status bans both its sides, and so the one as a translation of the other
+                for term in _among(entry.forbidden, sources) or [ANYWHERE] * (len(entry.allowed) == 1):
+                    terms.add(term, [], forbidden)
+        for lists in (terms, terms.forbidden):
+            lists.update({term: list(dict.fromkeys(own)) for term, own in lists.items() if len(own) > 1})
+        return terms
 
     def _check_direction(self, terms: Mapping[str, list[str]], source: str, target: str) -> None:
-        sample = list(islice(terms, _SAMPLE))
+        sample = list(islice(filter(terms.get, terms), _SAMPLE))
         if is_clearly_reversed(" ".join(sample), " ".join(terms[term][0] for term in sample), (source, target)):
             raise JointQeError(
                 f"{self.path}: its terms read as {target} and their translations as {source}, and the job is in "
                 f"{source}-{target}; name its columns by language, such as {target},{source}"
             )
+
+
+def _among(terms: Mapping[str, list[str]], sources: Sequence[str]) -> list[str]:
+    return [term for source in sources for term in terms.get(source, ())] or terms.get(SOURCE, [])
 
 
 def _serving(best: str, tags: Sequence[str]) -> list[str]:

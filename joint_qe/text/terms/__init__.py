@@ -1,0 +1,1 @@
+"""Finding a glossary's terms in running text, where they are inflected."""
