@@ -15,8 +15,6 @@ Span = tuple[int, int]
 """Start and end, in code points, so that `text[start:end]` is the word."""
 
 MAX_CHARACTERS = 100_000
-PLURAL_FORM = "plural form"
-"""In a segment's context, it says that the translation need not show the number."""
 
 
 @dataclass(frozen=True)

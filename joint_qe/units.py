@@ -19,6 +19,7 @@ class PluralForm:
         numbers: The whole numbers under 1,000 that choose this form, if the file has a rule of its own. Otherwise
             CLDR's rule for the target language gives them.
         names: Those of all the translation's forms. A file that must have every form gives them with the first.
+        fault: What is wrong with the file's own rule. One form of the file has it.
     """
 
     name: str
@@ -26,6 +27,7 @@ class PluralForm:
     numbers: tuple[int, ...] | None = None
     names: tuple[str, ...] | None = None
     is_ordinal: bool = False
+    fault: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

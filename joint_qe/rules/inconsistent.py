@@ -11,7 +11,8 @@ def _check(subject: Subject) -> Iterator[Finding]:
     """Only a translation with no error becomes the one that later units are held to."""
     segment, first_of = subject.unit.segment, subject.memory
     if first_of is not None and segment.src.strip() and segment.mt.strip():
-        key = _digest(f"{[segment.system, segment.lang, segment.context]} {segment.src}")
+        form = plural.name if (plural := subject.unit.constraints.plural) else None
+        key = _digest(f"{[segment.system, segment.lang, segment.context, form]} {segment.src}")
         own = _digest(segment.mt), segment.id
         first, where = first_of.get(key, own) if subject.has_error else first_of.setdefault(key, own)
         if first != own[0]:

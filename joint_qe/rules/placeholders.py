@@ -1,15 +1,56 @@
 """A placeholder, which the software fills in, is lost, added or broken."""
 
+import re
 from collections.abc import Iterator
 
-from joint_qe.records import PLURAL_FORM, Finding
-from joint_qe.rules.markup import markup_findings
+from joint_qe.records import Finding
 from joint_qe.rules.rule import Rule, Subject
+from joint_qe.text.placeholders.comparing import RULE_ID, Comparison, Side
+from joint_qe.text.placeholders.finding import NONE, read, syntax_of, unexpected
+from joint_qe.text.placeholders.forms import Form, forms, numbers_for, plural_form, shown_by
+from joint_qe.units import Unit
+
+_KEY = re.compile(r"[\w-]++(?:[.:/]++[\w-]++)++|[^\W_]++_[\w-]++|[a-z]++(?:[A-Z][a-z\d]++)++|[a-z]++(?:-[a-z]++){2,}+")
+
+
+def syntax_of_unit(unit: Unit) -> str:
+    """A singular may have no placeholder, so the general form shows a plural's syntax."""
+    plural, stated = unit.constraints.plural, unit.constraints.syntax
+    general = syntax_of(plural.general_source, stated) if plural else NONE
+    return syntax_of(unit.segment.src, stated) if general == NONE else general
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
-    findings = markup_findings(subject.src, subject.mt, may_lose=PLURAL_FORM in (subject.unit.segment.context or ""))
-    return (finding for finding in findings if finding.rule == "placeholder")
+    syntax, plural = syntax_of_unit(subject.unit), subject.unit.constraints.plural
+    found = []
+    for grammar, parsed in read(subject.src, syntax).items() if syntax != NONE else ():
+        source = general = Side(subject.src, parsed)
+        if plural and plural.general_source != subject.src:
+            general = Side(plural.general_source, read(plural.general_source, syntax)[grammar])
+        comparison = Comparison(grammar, source, general, Side(subject.mt, read(subject.mt, syntax)[grammar]))
+        found += comparison.findings(_forms(subject, comparison))
+    if not found:
+        added = unexpected(subject.mt, subject.src, syntax, subject.unit.constraints.syntax)
+        found = [Finding.at(RULE_ID, "mt", subject.mt, (own.start, own.end), "is not in the source") for own in added]
+    if found and not _is_key(subject):
+        yield from found
 
 
-RULE = Rule("placeholder", "A placeholder, which the software fills in, is lost, added or broken.", "error", _check)
+def _forms(subject: Subject, comparison: Comparison) -> Iterator[Form]:
+    source, translation = comparison.source.parsed.placeholders, comparison.translation.parsed.placeholders
+    if not (plural := subject.unit.constraints.plural):
+        yield from forms(source, translation, subject.target_language)
+        return
+    numbers = plural.numbers
+    own = numbers_for(plural.name, subject.target_language, plural.is_ordinal, ()) if numbers is None else numbers
+    general = comparison.general.parsed.placeholders
+    yield plural_form(shown_by(translation), shown_by(source), shown_by(general), own)
+
+
+def _is_key(subject: Subject) -> bool:
+    """Some projects put a key such as `basket.total` where the source text belongs, and it shows no placeholders."""
+    is_own_name = subject.src.isidentifier() and subject.src == subject.unit.segment.context
+    return not subject.unit.constraints.syntax and (is_own_name or bool(_KEY.fullmatch(subject.src)))
+
+
+RULE = Rule(RULE_ID, "A placeholder, which the software fills in, is lost, added or broken.", "error", _check)

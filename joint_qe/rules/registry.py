@@ -18,6 +18,7 @@ from joint_qe.rules import (
     line_breaks,
     loops,
     placeholders,
+    plurals,
     quotes,
     tags,
     untranslated,
@@ -27,6 +28,7 @@ from joint_qe.rules.rule import Rule
 RULES: list[Rule] = [
     untranslated.RULE,
     placeholders.RULE,
+    plurals.RULE,
     tags.RULE,
     figures.RULE,
     addresses.RULE,

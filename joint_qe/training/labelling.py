@@ -56,7 +56,7 @@ def _examples(path: str, source: str | None, edited: str | None, reading: Readin
 
 def _with_post_edits(original: Document, edited: Document) -> Iterator[Example]:
     examples, copies = list(original.units()), list(edited.units())
-    texts = post_edits([row.segment for row in examples], [row.segment for row in copies], original.format)
+    texts = post_edits(examples, copies, original.format)
     if examples and texts.count(None) == len(texts):
         raise JointQeError(
             f"no unit of {shown(edited.path)} has the key, source and languages of one in {shown(original.path)}; "

@@ -116,8 +116,7 @@ def test_a_finding_has_its_span():
     assert found("Pay <b>31</b> {0}", "Zahle <b>13</b>") == [("placeholder", "src", "{0}"), ("number", "mt", "13")]
 
 
-def test_a_plural_form_may_lose_its_number_and_a_context_allows_another_translation():
-    assert found("%d file", "eine Datei", context=" plural form 0") == []
+def test_a_context_allows_another_translation():
     checker = Checker(compares_rows=True)
     rules = [found("Open", mt, checker, context=key) for mt, key in (("Öffnen", "v"), ("Offen", "a"), ("Auf", "a"))]
     assert rules == [[], [], [("inconsistent", "mt", None)]]

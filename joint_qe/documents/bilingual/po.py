@@ -2,22 +2,24 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, groupby
 from pathlib import Path
 
+from joint_qe.documents.bilingual.format_flags import syntax_of_flags
 from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage
 from joint_qe.documents.bilingual.po_header import Header
-from joint_qe.documents.bilingual.po_syntax import Entry, Token, entries, tokens
+from joint_qe.documents.bilingual.po_syntax import FLAGS, Entry, Token, entries, tokens
 from joint_qe.documents.bilingual.text_file import Splice, TextFile
 from joint_qe.documents.notes import AUTHOR, gets_note, is_doubtful, note
 from joint_qe.documents.own_wording import is_our_note, marked_note
 from joint_qe.errors import JointQeError, inert
 from joint_qe.files.inputs import DEFAULT_ENCODING, read_bytes, shown
-from joint_qe.records import PLURAL_FORM, Estimate
+from joint_qe.records import Estimate
+from joint_qe.units import Constraints
 
 _OURS = f"# {AUTHOR}: "
-_FLAGS = ("#,", "#!")
 
 
 class Catalogue(BilingualDocument[Entry]):
@@ -41,17 +43,19 @@ class Catalogue(BilingualDocument[Entry]):
         except JointQeError as error:
             raise JointQeError(f"{shown(self.path)}, {error}") from None
         header = Header.among(parsed)
-        lang = header.lang(self.reading.lang)
+        lang, rule = header.lang(self.reading.lang), header.plural_rule
+        faults = rule.faults(parsed)
         for entry in parsed:
             if entry.is_header:
                 continue
+            whole = _passage(entry, lang)
             if entry.plural is None:
-                texts = entry.source, entry.translations[0]
-                yield Passage(
-                    entry, entry.keyword.line, str(entry.number), *texts, lang, entry.context, key=_key(entry)
-                )
-            else:
-                yield from _forms(entry, entry.plural, lang, header.plural_forms)
+                yield whole
+                continue
+            for form, src, mt in rule.forms(entry, entry.plural, faults.get(entry.number, "")):
+                name, key = f"{whole.id}[{form.name}]", f"{whole.key}[{form.name}]"
+                constraints = replace(whole.constraints, plural=form)
+                yield replace(whole, id=name, key=key, src=src, mt=mt, constraints=constraints)
 
     def annotated(self, estimated: Estimated[Entry], reopens: bool) -> bytes:
         file, by_entry = self._file, groupby(estimated, key=lambda pair: pair[0].place)
@@ -63,23 +67,21 @@ class Catalogue(BilingualDocument[Entry]):
         return self._file.spliced(Splice([*entry.comments, entry.keyword][0].start, entry.end) for entry in rejected)
 
 
-def _key(entry: Entry) -> str:
-    return entry.source if entry.context is None else f"{entry.context}|{entry.source}"
+def _passage(entry: Entry, lang: str | None) -> Passage[Entry]:
+    key = entry.source if entry.context is None else f"{entry.context}|{entry.source}"
+    constraints = Constraints(comment=_comment(entry), syntax=syntax_of_flags(entry.flags))
+    own = str(entry.number), entry.source, entry.translations[0], lang, entry.context
+    return Passage(entry, entry.keyword.line, *own, key=key, constraints=constraints)
 
 
-def _forms(entry: Entry, plural: str, lang: str | None, forms: int | None) -> Iterator[Passage[Entry]]:
-    """A form's source may be the plural, so its context holds the rest of its key."""
-    missing = [""] * ((forms or 0) - len(entry.translations))
-    for form, text in enumerate(entry.translations + missing):
-        src = entry.source if form == 0 and _begins_with_singular(entry.source, text, forms) else plural
-        context = f"{entry.context or ''} {PLURAL_FORM} {form} of {entry.source}"
-        name, key = f"{entry.number}[{form}]", f"{_key(entry)}[{form}]"
-        yield Passage(entry, entry.keyword.line, name, src, text, lang, context, key=key)
+def _comment(entry: Entry) -> str:
+    """The translators' comments, the programmers' and the flags. Places in the code and earlier sources are none."""
+    kept = (own.text for own in entry.comments if not (own.text.startswith(("#:", "#|")) or _is_ours(own)))
+    return "\n".join(text[2 if text.startswith(("#.", *FLAGS)) else 1 :].strip() for text in kept)
 
 
-def _begins_with_singular(singular: str, text: str, forms: int | None) -> bool:
-    """A first form also serves 21 in Russian, and every number in Japanese, so it may need the plural's `%d`."""
-    return forms != 1 and all(mark in singular for mark in "%{" if mark in text)
+def _is_ours(comment: Token) -> bool:
+    return comment.text.startswith(_OURS) and is_our_note(comment.text.removeprefix(_OURS))
 
 
 def _decoded(path: str | Path, content: bytes, given: str) -> TextFile:
@@ -137,10 +139,10 @@ def _notes(file: TextFile, entry: Entry, estimates: list[Estimate | None]) -> It
 
 def _splices(file: TextFile, entry: Entry, estimates: list[Estimate | None], reopens: bool) -> Iterator[Splice]:
     """gettext's order is the translators' comments, the programmers', the flags, and then the previous source."""
-    above = {_first(entry, ("#.", "#:", *_FLAGS, "#|")): list(_notes(file, entry, estimates))}
+    above = {_first(entry, ("#.", "#:", *FLAGS, "#|")): list(_notes(file, entry, estimates))}
     if reopens and any(entry.translations) and any(map(is_doubtful, estimates)):
         # Of several lines of flags, msgfmt heeds only the last.
-        flags = next((comment for comment in reversed(entry.comments) if comment.text.startswith(_FLAGS)), None)
+        flags = next((comment for comment in reversed(entry.comments) if comment.text.startswith(FLAGS)), None)
         if not flags:
             above.setdefault(_first(entry, ("#|",)), []).append("#, fuzzy")
         elif "fuzzy" not in flags.text[2:].replace(",", " ").split():
@@ -149,6 +151,4 @@ def _splices(file: TextFile, entry: Entry, estimates: list[Estimate | None], reo
 
 
 def _earlier_notes(text: str) -> Iterator[Splice]:
-    for token in tokens(text):
-        if token.text.startswith(_OURS) and is_our_note(token.text.removeprefix(_OURS)):
-            yield Splice(token.start, token.end)
+    return (Splice(token.start, token.end) for token in tokens(text) if _is_ours(token))

@@ -1,10 +1,11 @@
-"""What the header of a PO file says: its charset, its languages and its number of plural forms."""
+"""What the header of a PO file says: its charset, its languages and its rule for plurals."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from joint_qe.documents.bilingual.passages import pair_of
+from joint_qe.documents.bilingual.po_plurals import PluralRule
 from joint_qe.documents.bilingual.po_syntax import Entry
 from joint_qe.language_pairs import language_of_header, split_pair
 
@@ -36,9 +37,8 @@ class Header:
         return stated[1] if stated and stated[1] != "CHARSET" else None
 
     @property
-    def plural_forms(self) -> int | None:
-        stated = re.search(r"nplurals\s*=\s*([1-9])\b", self.fields.get("plural-forms", ""))
-        return int(stated[1]) if stated else None
+    def plural_rule(self) -> PluralRule:
+        return PluralRule.of(self.fields.get("plural-forms", ""))
 
     def lang(self, asked: str | None) -> str | None:
         """The file's own pair. `asked` fills in what it leaves unsaid; failing that, the source is English."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from joint_qe.errors import JointQeError
 
+FLAGS = ("#,", "#!")
 # As in C, a backslash joins a line to the next, even in a comment.
 _TOKEN = re.compile(
     r"""
@@ -55,6 +56,10 @@ class Entry:
     @property
     def is_header(self) -> bool:
         return self.context is None and not self.source
+
+    @property
+    def flags(self) -> str:
+        return ",".join(comment.text[2:].strip() for comment in self.comments if comment.text.startswith(FLAGS))
 
 
 def tokens(text: str) -> Iterator[Token]:

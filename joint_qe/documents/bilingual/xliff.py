@@ -9,6 +9,7 @@ from joint_qe.documents.bilingual import memoq, trados
 from joint_qe.documents.bilingual.locales import OTHER_LANGUAGES
 from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage
 from joint_qe.documents.bilingual.xliff_notes import SIGNED_OFF, note_texts, notes_1, notes_2, state_1, states_2
+from joint_qe.documents.bilingual.xliff_placeholders import with_placeholder_constraints
 from joint_qe.documents.bilingual.xliff_segments import Place, Scored, segments
 from joint_qe.documents.bilingual.xliff_thinning import without_units
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile
@@ -25,7 +26,7 @@ class Xliff(BilingualDocument[Place]):
         return XmlFile.read(self.path, self.reading.encoding)
 
     def parse(self) -> Iterator[Passage[Place]]:
-        for passage in segments(self._file, self.reading.lang):
+        for passage in with_placeholder_constraints(segments(self._file, self.reading.lang)):
             key = "/".join(filter(None, [passage.place.element.inherited("original"), passage.id]))
             yield replace(passage, key=key, is_approved=_is_signed_off(passage.place))
 

@@ -19,6 +19,7 @@ _SIGN = re.compile(
 
 class _Parser(angular.Parser):
     special = re.compile("[{}#]")
+    counts_in_selects = True
 
     def __init__(self, text: str) -> None:
         super().__init__(text)

@@ -9,7 +9,7 @@ from joint_qe.text.placeholders.printf import SIGN, Positions, stray_percent
 
 VARIABLE = r"\#@ (?P<variable>[^\s@%]++) @"
 _DIRECTIVE = re.compile(
-    rf"""% (?: % | (?:(?P<position>[0-9]++)\$)? (?: {VARIABLE} | (?!\#@) [-+\ \#0']*+ {SIZE}
+    rf"""% (?: % | arg\b | (?:(?P<position>[0-9]++)\$)? (?: {VARIABLE} | (?!\#@) [-+\ \#0']*+ {SIZE}
                (?: {MACRO} | {LENGTH} (?P<conversion>[@diouxXeEfFgGaAcCsSp]) ) ) )?""",
     re.VERBOSE,
 )
@@ -27,6 +27,8 @@ def _parts(text: str) -> Iterator[Placeholder | Fault]:
             yield stray_percent(text, directive.start())
         elif directive[0] == "%%":
             yield Placeholder(*directive.span(), literal="%")
+        elif directive[0] == "%arg":  # the number of a string catalogue's substitution
+            yield Placeholder(*directive.span(), "arg", is_number=True)
         elif directive["variable"]:
             yield variable_of(directive, positions.take(directive, directive["position"]))
         else:
@@ -35,4 +37,6 @@ def _parts(text: str) -> Iterator[Placeholder | Fault]:
     yield from positions.mixture()
 
 
-GRAMMAR = Grammar("apple-printf", lambda text: Parsed.of(_parts(text)), SIGN)
+GRAMMAR = Grammar(
+    "apple-printf", lambda text: Parsed.of(_parts(text)), re.compile(rf"%arg\b|{SIGN.pattern}", re.VERBOSE)
+)

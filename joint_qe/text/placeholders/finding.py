@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from joint_qe.text.placeholders import pipes
-from joint_qe.text.placeholders.parts import Grammar, Parsed, Placeholder, outermost
-from joint_qe.text.placeholders.table import GRAMMARS, GUESSES, PLATFORMS, WITH_PIPES
+from joint_qe.text.placeholders.parts import Grammar, Parsed, Placeholder, at_any_depth, outermost
+from joint_qe.text.placeholders.table import GRAMMARS, GUESSES, PLATFORMS
 
 NONE = "text"
 _MAY_HAVE_ONE = re.compile(r"[%{$^]|:[A-Za-z]|\|\s*+[\[\]]")
@@ -41,12 +41,17 @@ def syntax_of(source: str, stated: str | None = None) -> str:
 @lru_cache(maxsize=256)
 def _syntax_of(source: str, stated: str) -> str:
     names = stated.split()
-    is_open = not any(name in GRAMMARS or name in PLATFORMS for name in names)
-    has_pipes = "|" in source and (is_open or pipes.NAME in names or not WITH_PIPES.isdisjoint(names))
-    if has_pipes and pipes.is_plural(source, lambda form: _in_form(form, names)):
-        forms = "\n".join(source[start:end] for start, end in pipes.texts(source)[0])
-        return " ".join([pipes.NAME, *(grammar.name for grammar in _grammars(forms, names))])
+    if "|" in source and _is_open(names) and pipes.is_plural(source, lambda form: _in_form(form, names)):
+        forms = pipes.forms_alone(source, source)
+        syntax = " ".join([pipes.NAME, *(grammar.name for grammar in _grammars(forms, names))])
+        if all(fault.is_stray for parsed in read(source, syntax).values() for fault in parsed.faults):
+            return syntax
     return " ".join(grammar.name for grammar in _grammars(source, names)) or NONE
+
+
+def _is_open(names: Sequence[str]) -> bool:
+    """Whether the file leaves room for the source to show a syntax."""
+    return not any(name in GRAMMARS or name == NONE for name in names)
 
 
 def _in_form(form: str, names: Sequence[str]) -> list[Placeholder]:
@@ -54,10 +59,10 @@ def _in_form(form: str, names: Sequence[str]) -> list[Placeholder]:
 
 
 def _grammars(source: str, names: Sequence[str]) -> list[Grammar]:
-    stated = [(GRAMMARS[name], True) for name in names if name in GRAMMARS]
-    stated += [(grammar, False) for name in names for grammar in PLATFORMS.get(name, ())]
-    chosen, rest, is_refuted = _fitting(source, stated)
-    if is_refuted or not (stated or NONE in names):
+    certain = [(GRAMMARS[name], True) for name in names if name in GRAMMARS]
+    likely = [(grammar, False) for name in names for grammar in PLATFORMS.get(name, ())]
+    chosen, rest, is_refuted = _fitting(source, certain + likely)
+    if is_refuted or _is_open(names):
         left = (grammar for grammar in GUESSES if grammar not in chosen and f"no-{grammar.name}" not in names)
         chosen += _fitting(rest, ((grammar, False) for grammar in left))[0]
     return chosen
@@ -97,6 +102,26 @@ def _read(text: str, grammars: Sequence[Grammar]) -> Iterator[Parsed]:
     for grammar in grammars:
         yield (parsed := grammar.parse(_for(grammar, text)))
         text = text if grammar is grammars[-1] else without(text, parsed.placeholders)
+
+
+def unexpected(text: str, source: str, syntax: str, stated: str) -> Iterator[Placeholder]:
+    """The unmistakable placeholders of a translation, in grammars of which its source has none."""
+    names = stated.split()
+    if not _MAY_HAVE_ONE.search(text) or not _is_open(names):
+        return
+    rest, source_rest = (_left(own, syntax) for own in (text, source))
+    for grammar in GUESSES:
+        is_looked_for = grammar.is_unmistakable and f"no-{grammar.name}" not in names
+        if is_looked_for and grammar.sign.search(own := _for(grammar, rest)) and not grammar.sign.search(source_rest):
+            found = outermost(grammar.parse(own).placeholders)
+            yield from (each for each in found if each.argument and grammar.sign.match(own, each.start))
+            rest = without(rest, found)
+
+
+def _left(text: str, syntax: str) -> str:
+    found = at_any_depth(own for parsed in read(text, syntax).values() for own in parsed.placeholders)
+    rest = without(text, (own for own in found if own.argument != pipes.COUNT))
+    return pipes.forms_alone(text, rest) if pipes.NAME in syntax.split() else rest
 
 
 def _joined(choice: Placeholder, reading: dict[Grammar, Parsed]) -> Placeholder:

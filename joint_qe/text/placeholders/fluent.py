@@ -8,7 +8,6 @@ from fluent.syntax import FluentParser, ast
 from fluent.syntax.errors import ParseError
 from fluent.syntax.stream import FluentParserStream
 
-from joint_qe.text.placeholders.icu import CATEGORIES
 from joint_qe.text.placeholders.parts import (
     MAX_DEPTH,
     ORDINAL,
@@ -20,6 +19,7 @@ from joint_qe.text.placeholders.parts import (
     Parsed,
     Placeholder,
 )
+from joint_qe.text.plurals import CATEGORIES
 
 _BRACE = re.compile("[{}]")
 _SIGN = re.compile(r"\{\s*+(?:[A-Z]++\(\s*+)?(?:\$[A-Za-z]|-[a-z][\w-]*+\s*+[}(])")
@@ -51,7 +51,7 @@ def _placeholder(placeable: Any, depth: int) -> Placeholder:
         return Placeholder(*span, literal=value if len(value := expression.value) < 2 else None)
     if not isinstance(expression, ast.SelectExpression):
         argument, kind = _reference(expression)
-        return Placeholder(*span, argument, kind, kind == "number")
+        return Placeholder(*span, argument, kind, kind == "number", is_optional=not argument.startswith("$"))
     branches = [_branch(variant, depth) for variant in expression.variants]
     argument = _reference(expression.selector)[0]
     # A term's attribute, such as its gender, is the locale's own.

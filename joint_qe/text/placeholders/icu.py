@@ -11,8 +11,8 @@ from joint_qe.text.placeholders.parts import (
     Parsed,
     Placeholder,
 )
+from joint_qe.text.plurals import CATEGORIES
 
-CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 CHOICE = re.compile(r"\{\s*+(?P<name>\w++)\s*+,\s*+(?P<kind>plural|selectordinal|select)\s*+,")
 SIMPLE = re.compile(
     r"""\{ \s*+ (?P<name>\w++) \s*+
@@ -33,6 +33,8 @@ class _Broken(Exception):
 
 class Parser:
     special = re.compile(r"[{}#]|''|'(?=[{}#])")
+    counts_in_selects = False
+    """Whether `#` is still the number in a select that is inside a plural."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -84,7 +86,7 @@ class Parser:
             if quote[0] == "'":
                 return quote.end()
         reason = "turns what follows into text; write the apostrophe as '' or ’"
-        self.faults.append(Fault(start, start + 2, reason, is_stray=True))
+        self.faults.append(Fault(start, start + 2, reason))
         return len(self.text)
 
     def _choice(self, start: int, count: str | None, depth: int) -> Placeholder | None:
@@ -93,10 +95,11 @@ class Parser:
         if depth >= MAX_DEPTH:
             raise _Broken(Fault(*head.span(), f"is inside {MAX_DEPTH} other choices; nest fewer"))
         is_select, branches = head["kind"] == SELECT, dict[str, Branch]()
+        inner_count = head["name"] if not is_select else count if self.counts_in_selects else None
         done = (_OFFSET.match(self.text, head.end()) or head).end()
         while opening := _SELECTOR.match(self.text, done):
             selector, inside = opening["selector"], list[Placeholder]()
-            end = self._message(opening.end(), inside, count if is_select else head["name"], depth + 1)
+            end = self._message(opening.end(), inside, inner_count, depth + 1)
             if end is None:
                 break
             if not (is_select or selector in CATEGORIES or selector.startswith("=")):

@@ -10,7 +10,8 @@ _HEAD = re.compile(r"\{(?P<index>[0-9]++)(?:,\s*+(?P<type>(?i:number|date|time|c
 _STYLE_PART = re.compile(r"'[^']*+'|[{}|]")
 _LIMIT = re.compile(r"\s*+(?P<limit>-?(?:∞|[0-9.]++(?:[eE]-?[0-9]++)?))\s*+(?P<relation>[#<≤])")
 _TYPES = {"": "object", "number": "number", "date": "date", "time": "date"}
-_SIGN = re.compile(r"\{[0-9]++[,}]")
+# A source with '{0}' means it to be filled in, so it is written for another formatter.
+_SIGN = re.compile(r"\A(?!.*(?<!')'\{[0-9]).*?\{[0-9]++[,}]", re.DOTALL)
 
 
 def _parts(text: str, start: int, end: int, depth: int) -> Iterator[Placeholder | Fault]:
@@ -28,7 +29,7 @@ def _parts(text: str, start: int, end: int, depth: int) -> Iterator[Placeholder 
                 return
             start = element.end
     if quote:
-        yield Fault(*quote.span(), "is not shown, and turns the placeholders after it into text; write it as ''", True)
+        yield Fault(*quote.span(), "is not shown, and turns the placeholders after it into text; write it as ''")
 
 
 def _element(text: str, start: int, end: int, depth: int) -> Placeholder | Fault:
@@ -46,7 +47,7 @@ def _element(text: str, start: int, end: int, depth: int) -> Placeholder | Fault
             return Fault(start, edges[-1] + 1, "has a branch that does not begin with a limit such as 1#")
         inside = Parsed.of(_parts(text, limit.end(), last, depth + 1))
         if inside.faults:
-            return inside.faults[0]._replace(is_stray=False)
+            return inside.faults[0]
         branches.append(Branch(limit["limit"] + limit["relation"], limit.end(), last, inside.placeholders))
     return Placeholder(start, edges[-1] + 1, argument, choice=RANGES, branches=branches)
 

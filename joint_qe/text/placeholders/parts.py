@@ -31,6 +31,7 @@ class Placeholder(NamedTuple):
         type: What the runtime takes the argument for. It is empty if anything will do.
         literal: What an escape stands for: one character, or none.
         choice: How a choice picks among its `branches`.
+        is_optional: It names another of the locale's strings, which a translator may add or spell out.
     """
 
     start: int
@@ -41,6 +42,7 @@ class Placeholder(NamedTuple):
     literal: str | None = None
     choice: str = ""
     branches: Sequence[Branch] = ()
+    is_optional: bool = False
 
     @property
     def stand_in(self) -> str:

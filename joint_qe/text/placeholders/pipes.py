@@ -11,15 +11,21 @@ COUNT = "|"
 """Stands for the argument that picks the form, which the string does not name."""
 
 _MAX_FORMS = 12
-_BAR = re.compile(r"\{\{[^{}]*+\}\}|\|\|++|(?P<bar>\|)")
+_BRACE_OR_BAR = re.compile(r"[{}]|\|++")
 _LIMIT = r"\s*+(?:[-+]?Inf|\*|-?\d++(?:\.\d++)?)\s*+"
 _INTERVAL = re.compile(rf"\s*+(?:\{{{_LIMIT}(?:,{_LIMIT})*+\}}|[\[\]]{_LIMIT},{_LIMIT}[\[\]])\s*+")
 _COUNTER = re.compile(r"\W*+(?:count|n|smart_count)\W*+")
+_NAMED_COUNT = re.compile(r"[%:]count\b")
 _STEM = re.compile(r"(?<![^\W\d_])[^\W\d_]{3}")
 
 
 def forms(text: str) -> list[Span]:
-    bars = [bar.start() for bar in _BAR.finditer(text) if bar["bar"]]
+    """A bar inside braces is a placeholder's own, and a doubled one is text."""
+    depth, bars = 0, []
+    for sign in _BRACE_OR_BAR.finditer(text):
+        depth = max(0, depth + (sign[0] == "{") - (sign[0] == "}"))
+        if sign[0] == "|" and not depth:
+            bars.append(sign.start())
     return list(zip([0, *(bar + 1 for bar in bars)], [*bars, len(text)], strict=True))
 
 
@@ -44,9 +50,10 @@ def is_plural(text: str, find: Callable[[str], Sequence[Placeholder]]) -> bool:
 
 
 def _has_intervals(parts: Sequence[str]) -> bool:
-    """`{0} files|{0} folders` begins with placeholders: no two intervals are the same, and one is a range."""
+    """`{0} files|{1} folders` begins with placeholders, so there must also be a range or a count."""
     intervals = [found[0].strip() for part in parts if (found := _INTERVAL.match(part))]
-    return len(set(intervals)) == len(intervals) and any("," in interval for interval in intervals)
+    is_evident = any("," in interval for interval in intervals) or any(map(_NAMED_COUNT.search, parts))
+    return is_evident and len(set(intervals)) == len(intervals) > 0
 
 
 def _prose(text: str, placeholders: Sequence[Placeholder]) -> str:
@@ -62,6 +69,14 @@ def texts(text: str) -> tuple[list[Span], bool]:
     if not _has_intervals([text[start:end] for start, end in spans]):
         return spans, False
     return [(found.end() if (found := _INTERVAL.match(text, *span)) else span[0], span[1]) for span in spans], True
+
+
+def forms_alone(text: str, blanked: str) -> str:
+    """`blanked` is the text again, with any parts blanked out. Its bars and intervals become line ends."""
+    kept = ""
+    for start, end in texts(text)[0]:
+        kept = kept.ljust(start, "\n") + blanked[start:end]
+    return kept
 
 
 def choice(text: str, spans: Sequence[Span], parsed: Sequence[Parsed], has_intervals: bool) -> Parsed:

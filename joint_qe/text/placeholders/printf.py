@@ -1,7 +1,7 @@
 """What the dialects of printf share: their sign, and how they number their arguments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from joint_qe.text.placeholders.parts import Fault, Placeholder
 
@@ -24,6 +24,22 @@ SIGN = re.compile(
 def stray_percent(text: str, start: int, is_stray: bool = False) -> Fault:
     end = start + 1 + bool(text[start + 1 : start + 2].strip())
     return Fault(start, end, "is not a placeholder; write a percent sign as %%", is_stray)
+
+
+def parts_of(
+    text: str, directives: re.Pattern[str], types: Mapping[str, str], may_mix: bool
+) -> Iterator[Placeholder | Fault]:
+    """For a dialect whose directives have only a `position` and a `conversion` that matter."""
+    positions = Positions()
+    for directive in directives.finditer(text):
+        if directive[0] == "%":
+            yield stray_percent(text, directive.start())
+        elif (conversion := directive["conversion"]) == "%":
+            yield Placeholder(*directive.span(), literal="%")
+        else:
+            argument = positions.take(directive, directive["position"])
+            yield Placeholder(*directive.span(), argument, types[conversion], conversion in "duf")
+    yield from () if may_mix else positions.mixture()
 
 
 class Positions:

@@ -17,7 +17,9 @@ from joint_qe.text.placeholders import (
     icu,
     java_message,
     java_printf,
+    javascript_printf,
     percent_name,
+    php_printf,
     python_braces,
     python_printf,
     qt,
@@ -43,19 +45,16 @@ GUESSES: list[Grammar] = [
 """Tried in turn on a source whose file names no syntax. Each reads what those before it have left."""
 
 PLATFORMS: dict[str, list[Grammar]] = {
-    "android": [icu.EVIDENT, java_printf.GRAMMAR, any_braces.GRAMMAR, caret.GRAMMAR],
-    "apple": [apple.GRAMMAR, dollar.GRAMMAR],
-    "dotnet": [dotnet.GRAMMAR, any_braces.GRAMMAR],
+    "android": [icu.EVIDENT, java_printf.GRAMMAR],
+    "apple": [apple.GRAMMAR],
+    "dotnet": [dotnet.GRAMMAR],
     "i18next": [i18next.GRAMMAR, double_braces.GRAMMAR],
-    "java": [icu.EVIDENT, java_message.GRAMMAR, java_printf.GRAMMAR, dollar.GRAMMAR],
+    "java": [icu.EVIDENT, java_message.GRAMMAR, java_printf.GRAMMAR],
     "laravel": [colon.STATED],
     "python": [python_printf.GRAMMAR, dollar.GRAMMAR, python_braces.GRAMMAR],
-    "symfony": [icu.EVIDENT, double_braces.GRAMMAR, percent_name.GRAMMAR, any_braces.GRAMMAR],
-    "text": [],
+    "symfony": [icu.EVIDENT, double_braces.GRAMMAR, percent_name.GRAMMAR],
 }
-"""A platform formats only some of its strings, or has several ways to. The source shows which apply."""
-
-WITH_PIPES = frozenset({"laravel", "symfony"})
+"""A platform formats only some of its strings, or has several ways to. Its grammars are tried before the guesses."""
 
 GRAMMARS: dict[str, Grammar] = {
     grammar.name: grammar
@@ -63,6 +62,7 @@ GRAMMARS: dict[str, Grammar] = {
         *GUESSES,
         *(grammar for grammars in PLATFORMS.values() for grammar in grammars),
         *(angular.GRAMMAR, c_printf.GRAMMAR, flutter.GRAMMAR, icu.GRAMMAR),
+        *(javascript_printf.GRAMMAR, php_printf.GRAMMAR),
     )
 }
 """A grammar that is named applies whatever the source holds."""

@@ -6,26 +6,29 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 from joint_qe.language_pairs import pairs_agree
-from joint_qe.records import PLURAL_FORM, Segment
+from joint_qe.records import Segment
+from joint_qe.units import Unit
 
 _WITHOUT_IDS = ("po", "srt", "vtt")
 """Their rows are named by a position or a time, which an edit may change."""
 _POSITION = re.compile(r"(?:(?P<sheet>.*)!)?(?P<number>[0-9]{1,12})")
 
 
-def post_edits(originals: Sequence[Segment], edited: Sequence[Segment], kind: str) -> list[str | None]:
+def post_edits(units: Sequence[Unit], copies: Sequence[Unit], kind: str) -> list[str | None]:
     """For each original, the edited text of the row with its key, or None. `kind` names the files' format."""
+    originals, edited = [unit.segment for unit in units], [unit.segment for unit in copies]
     has_ids = kind not in _WITHOUT_IDS and not _are_renumbered(originals, edited)
     langs = dict.fromkeys(segment.lang for segment in originals)
     same_lang = {lang: _same_among(lang, list(langs)) for lang in {segment.lang for segment in edited}}
 
-    def key(segment: Segment, lang: str | None) -> Hashable:
-        # A plural form's context holds its msgid. Its source depends on the translation, which was edited.
-        is_form = kind == "po" and PLURAL_FORM in (segment.context or "")
+    def key(unit: Unit, lang: str | None) -> Hashable:
+        # A plural form's key holds its msgid. Its source depends on the translation, which was edited.
+        segment, is_form = unit.segment, kind == "po" and unit.constraints.plural
         name = str(segment.id) if has_ids else None
-        return name, None if is_form else segment.src, segment.context, segment.system, lang
+        return name, unit.key if is_form else segment.src, segment.context, segment.system, lang
 
-    keys, edited_keys = [key(own, own.lang) for own in originals], [key(own, same_lang[own.lang]) for own in edited]
+    keys = [key(own, own.segment.lang) for own in units]
+    edited_keys = [key(own, same_lang[own.segment.lang]) for own in copies]
     if keys == edited_keys:
         return [segment.mt for segment in edited]
     before: dict[Hashable, dict[int, str]] = defaultdict(dict)

@@ -1,0 +1,66 @@
+"""A plural lacks a form that the target language needs."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from joint_qe.records import Finding
+from joint_qe.rules.placeholders import syntax_of_unit
+from joint_qe.rules.rule import Rule, Subject
+from joint_qe.text.placeholders import pipes
+from joint_qe.text.placeholders.finding import NONE, read
+from joint_qe.text.placeholders.parts import ORDINAL, PLURAL, Placeholder, at_any_depth
+from joint_qe.text.plurals import categories, missing_categories
+from joint_qe.units import PluralForm
+
+
+def _check(subject: Subject) -> Iterator[Finding]:
+    if plural := subject.unit.constraints.plural:
+        yield from _of_group(subject, plural)
+    if ("{" in subject.src or "|" in subject.src) and (syntax := syntax_of_unit(subject.unit)) != NONE:
+        readings = zip(read(subject.src, syntax).values(), read(subject.mt, syntax).values(), strict=True)
+        for theirs, ours in readings:
+            if all(fault.is_stray for fault in ours.faults):
+                yield from _of_choices(subject, _plurals(theirs.placeholders), _plurals(ours.placeholders))
+            if pipes.NAME in syntax.split():
+                return  # every grammar has the same forms
+
+
+def _of_group(subject: Subject, plural: PluralForm) -> Iterator[Finding]:
+    if plural.fault:
+        yield Finding("plural", plural.fault, 0, len(subject.mt))
+    if plural.names is not None:
+        lacks = _lacks(plural.names, subject.target_language, plural.is_ordinal)
+        lacks += [] if "other" in plural.names else ["other, which every plural must have"]
+        if lacks:
+            yield Finding("plural", f"the plural has no form {' or '.join(lacks)}", 0, len(subject.mt))
+
+
+def _plurals(placeholders: Sequence[Placeholder]) -> list[Placeholder]:
+    return [own for own in at_any_depth(placeholders) if own.choice in (PLURAL, ORDINAL)]
+
+
+def _of_choices(subject: Subject, theirs: Sequence[Placeholder], ours: Sequence[Placeholder]) -> Iterator[Finding]:
+    language = subject.target_language
+    for choice in ours:
+        span = choice.start, choice.end
+        if choice.argument != pipes.COUNT:
+            # Fluent's default branch may have any name, and then serves for `other`.
+            selectors = [branch.selector for branch in choice.branches]
+            if lacks := _lacks(selectors, language, choice.choice == ORDINAL):
+                yield Finding.at("plural", "mt", subject.mt, span, f"has no branch {' or '.join(lacks)}")
+        elif 1 < len(choice.branches) < len(needed := categories(language)):
+            # Frameworks that part forms with a bar have tables of their own, which CLDR only comes near.
+            fault = f"has {len(choice.branches)} forms, and the language has {len(needed)}: {', '.join(needed)}"
+            yield Finding.at("plural", "mt", subject.mt, span, fault, "warning")
+    kept = {choice.argument for choice in ours} | {pipes.COUNT}
+    for choice in theirs:
+        if choice.argument not in kept and len(categories(language, choice.choice == ORDINAL)) > 1:
+            kept.add(choice.argument)
+            fault = "has one wording for every number in the translation, though the language has several forms"
+            yield Finding.at("plural", "src", subject.src, (choice.start, choice.end), fault, "warning")
+
+
+def _lacks(names: Collection[str], language: str | None, is_ordinal: bool) -> list[str]:
+    return [f"{name} (for {number})" for name, number in missing_categories(names, language, is_ordinal).items()]
+
+
+RULE = Rule("plural", "A plural lacks a form that the target language needs.", "error", _check)
