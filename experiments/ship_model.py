@@ -76,6 +76,9 @@ def main() -> None:
     parser.add_argument("--accept-from", type=float, metavar="QUALITY", help="the lowest quality that it accepts")
     parser.add_argument("--precision", choices=PRECISIONS, help="the number format that it scores in")
     parser.add_argument("--splits-long", action=argparse.BooleanOptionalAction, help="it scores long segments in parts")
+    parser.add_argument(
+        "--accuracy-rank", type=float, default=0, help="base has 1 and large 2, and the highest is the default model"
+    )
     args = parser.parse_args()
 
     manifest = read_joint_manifest(args.model)
@@ -87,7 +90,7 @@ def main() -> None:
     for head, threshold in choose_thresholds(args).items():
         weights[f"statistics.thresholds.{head}.value"] = torch.tensor(threshold)
     manifest.view_options = replace(manifest.view_options, logged=False, features="none", lang=None)
-    manifest.weights_hash = ""
+    manifest.weights_hash, manifest.accuracy_rank = "", args.accuracy_rank
     with writing_model(args.output) as scratch:
         write_manifest(scratch, referring_to(manifest, manifest.references), weights)
 

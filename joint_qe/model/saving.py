@@ -47,6 +47,7 @@ class JointManifest(ViewsManifest):
         heads: Each head's classes, which are none for a score.
         encoder: None if XLM-R is stored. Otherwise the folder holds only its adapters.
         refit_hash: What the signature shows of the residual, once that is fitted.
+        accuracy_rank: A shipped model's place in the catalogue, in which the highest is the default.
     """
 
     kind: str = "joint"
@@ -55,6 +56,7 @@ class JointManifest(ViewsManifest):
     defaults: ScoringDefaults
     encoder: Reference | None = None
     refit_hash: str | None = None
+    accuracy_rank: float = 0
 
     @property
     def references(self) -> dict[str, Reference]:

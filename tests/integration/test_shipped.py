@@ -37,9 +37,9 @@ def scores(cli, *flags):
 
 
 def test_names_resolve_to_the_newest_version_and_a_folder_wins(tmp_path, monkeypatch):
-    for name in ("base-v2", "base-v10", "large-v1", "here/base"):
+    for name, rank in {"base-v2": 1, "base-v10": 1, "large-v1": 2, "here/base": 0}.items():
         (tmp_path / name).mkdir(parents=True)
-        (tmp_path / name / "joint_qe.json").touch()
+        (tmp_path / name / "joint_qe.json").write_text(json.dumps({"accuracy_rank": rank}))
     monkeypatch.setattr("joint_qe.store.shipped.SHIPPED", tmp_path)
     assert [find_model(name).name for name in ("base", "base-v2", "large")] == ["base-v10", "base-v2", "large-v1"]
     assert default_model().name == "large-v1"
