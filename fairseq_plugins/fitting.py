@@ -41,7 +41,7 @@ def fit_scalers(model: JointModel, dataset: ExampleDataset, most_rows: int) -> N
     for batch in _batches(dataset, Collator({}, model.collator.tokenizer), _ENCODER_ROWS, "XLM-R"):
         ids = batch.text.ids.to(model.device)
         states = model.runner.encode(ids)
-        total += moments(states[ids != model.encoder.transformer.config.pad_token_id])
+        total += moments(states[ids != model.encoder.family.pad_id])
     statistics.encoder.update(_over_processes(total, model.device))
 
     totals = {name: torch.zeros(3, width, dtype=torch.float64) for name, width in model.input_widths.items()}

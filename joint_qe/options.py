@@ -183,7 +183,9 @@ class ViewOptions:
 class EstimatorOptions:
     """The shape of the estimator. Saved with the model."""
 
-    encoder: str = option("FacebookAI/xlm-roberta-base", "XLM-R model: a Hugging Face name or folder")
+    encoder: str = option(
+        "FacebookAI/xlm-roberta-base", "an XLM-R or a multilingual MiniLM: a Hugging Face name or folder"
+    )
     heads: str = option(
         "auto",
         f"heads with commas between ({', '.join(HEADS)}); auto takes those that train.jsonl labels",

@@ -93,7 +93,7 @@ class Layout:
 
 
 class PairTokenizer:
-    """XLM-R's tokeniser, for a source and a translation that must fit in `positions` together."""
+    """The encoder's tokeniser, for a source and a translation that must fit in `positions` together."""
 
     def __init__(self, tokenizer: Any, positions: int) -> None:
         self.tokenizer, self._positions = tokenizer, positions
@@ -111,7 +111,7 @@ class PairTokenizer:
         # A side may use what the other leaves of its half.
         mt_length = min(len(mt.ids), max(room // 2, room - len(src.ids)))
         src_length = min(len(src.ids), room - mt_length)
-        start, end = self.tokenizer.bos_token_id, self.tokenizer.eos_token_id
+        start, end = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         mt_range, src_range = range(1, 1 + mt_length), range(mt_length + 3, mt_length + 3 + src_length)
         return Layout(
             ids=[start, *mt.ids[:mt_length], end, start, *src.ids[:src_length], end],

@@ -1,4 +1,4 @@
-"""XLM-R."""
+"""The pretrained encoder, which is XLM-R or one of the other families in `encoders/`."""
 
 from functools import reduce
 from pathlib import Path
@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from joint_qe.errors import JointQeError, located
 from joint_qe.model.collator import PairTokenizer
+from joint_qe.model.encoders.family import Family
+from joint_qe.model.encoders.registry import family_of
 from joint_qe.nmt.backends.loading import load_pretrained, opening_pretrained
 from joint_qe.nmt.int8 import QuantisedWeight
 from joint_qe.text.subwords import MAX_SUBWORDS
@@ -17,28 +19,25 @@ from joint_qe.text.subwords import MAX_SUBWORDS
 class Encoder(nn.Module):
     """
     Attributes:
+        family: All that differs between encoders: the pad id, the positions, and where the layers are.
         quantised: For the int8 runner, layers whose weights are converted already, with their adapters merged.
     """
 
-    def __init__(self, transformer: Any, tokenizer: Any) -> None:
+    def __init__(self, transformer: Any, tokenizer: Any, family: type[Family]) -> None:
         super().__init__()
-        config = transformer.config
-        self.transformer = transformer
+        self.transformer, self.family = transformer, family(transformer, tokenizer)
         self.quantised: dict[nn.Module, QuantisedWeight] = {}
-        self.width: int = config.hidden_size
-        positions = min(MAX_SUBWORDS, config.max_position_embeddings - config.pad_token_id - 1)
-        self.pair_tokenizer = PairTokenizer(tokenizer, positions)
+        self.width: int = transformer.config.hidden_size
+        self.pair_tokenizer = PairTokenizer(tokenizer, min(MAX_SUBWORDS, self.family.positions))
 
     @classmethod
     def from_pretrained(cls, name: str) -> "Encoder":
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
         with located(name), opening_pretrained(name):
-            kind = AutoConfig.from_pretrained(name).model_type
-            if kind not in ("xlm-roberta", "xlm-roberta-xl"):
-                raise JointQeError(f"it is a {kind} model, and the encoder must be an XLM-R")
-            transformer = load_pretrained(AutoModel, name, add_pooling_layer=False)
-            return cls(transformer, AutoTokenizer.from_pretrained(name))
+            config, tokenizer = AutoConfig.from_pretrained(name), AutoTokenizer.from_pretrained(name)
+            family = family_of(config, tokenizer)
+            return cls(load_pretrained(AutoModel, name, **family.settings), tokenizer, family)
 
     @classmethod
     def restore(cls, folder: Path) -> "Encoder":
@@ -46,16 +45,21 @@ class Encoder(nn.Module):
         from transformers import AutoConfig, AutoModel, AutoTokenizer
         from transformers.initialization import no_init_weights
 
+        config, tokenizer = AutoConfig.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+        family = family_of(config, tokenizer)
         with no_init_weights():
-            config = AutoConfig.from_pretrained(folder)
-            transformer = AutoModel.from_config(config, add_pooling_layer=False, dtype=torch.float32)
-        return cls(transformer, AutoTokenizer.from_pretrained(folder))
+            transformer = AutoModel.from_config(config, dtype=torch.float32, **family.settings)
+        return cls(transformer, tokenizer, family)
+
+    @property
+    def runs_in_int8(self) -> bool:
+        return self.family.paths.norms is not None
 
     def keep_layers(self, count: int) -> None:
         """Drop the layers above the lowest `count`."""
         if count > (layers := self.transformer.config.num_hidden_layers):
             raise JointQeError(f"encoder_layers is {count}, and the encoder has {layers}; give at most {layers}")
-        del self.transformer.encoder.layer[count:]
+        del self.family.layers[count:]
         self.transformer.config.num_hidden_layers = count
 
     def save(self, folder: Path) -> None:
@@ -70,9 +74,9 @@ class Encoder(nn.Module):
         """
         # Given a plain mask, transformers would wait for the device, to see whether any row is padded.
         dtype = self.transformer.dtype
-        mask = (ids == self.transformer.config.pad_token_id)[:, None, None].to(dtype) * torch.finfo(dtype).min
-        layers = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states[1:]
-        mixed = layers[-self.mixed_layers(top_layers) :]
+        mask = (ids == self.family.pad_id)[:, None, None].to(dtype) * torch.finfo(dtype).min
+        output = self.transformer(**self.family.inputs(ids), attention_mask=mask, output_hidden_states=True)
+        mixed = output.hidden_states[1:][-self.mixed_layers(top_layers) :]
         return reduce(torch.add, mixed) / len(mixed)
 
     def mixed_layers(self, top_layers: int | None) -> int:

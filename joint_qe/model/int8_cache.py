@@ -93,7 +93,7 @@ class Int8Cache:
 
 def quantise_encoder(model: JointModel, source: Reference, adapters: Weights, cache: Int8Cache | None) -> None:
     """Make XLM-R ready for the int8 runner. Its own matrices lack the adapters, so no other runner may take it."""
-    blocks = set(model.encoder.transformer.encoder.modules())
+    blocks = set(model.encoder.family.layers.modules())
     layers = {name: each for name, each in model.named_modules() if each in blocks and isinstance(each, nn.Linear)}
     if strays := set(adapted_layers(adapters)) - layers.keys():
         raise KeyError(min(strays))

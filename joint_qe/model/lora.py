@@ -34,7 +34,7 @@ def add_lora(module: nn.Module, rank: int, layers: Sequence[str]) -> None:
 def add_encoder_lora(encoder: Encoder, options: EstimatorOptions) -> None:
     """Every matrix of the top layers gets an adapter, unless there are some already."""
     if options.encoder_lora_rank and not any(map(is_adapter, encoder.state_dict())):
-        blocks = encoder.transformer.encoder.layer
+        blocks = encoder.family.layers
         top = blocks[-(options.encoder_lora_layers or len(blocks)) :]
         adapted = {module for module in top.modules() if isinstance(module, nn.Linear)}
         layers = [name for name, module in encoder.transformer.named_modules() if module in adapted]

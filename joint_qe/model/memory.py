@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import cast
 
 import torch
+from torch import nn
 
 from joint_qe.errors import JointQeError
 from joint_qe.model.joint import JointModel
@@ -52,9 +54,9 @@ def expected_bytes(model: JointModel, rows: int, length: int, sharding: Sharding
 
 
 def _encoder_activations(model: JointModel, rows: int, length: int, product: int) -> float:
-    transformer = model.encoder.transformer
-    config = transformer.config
-    layer = layer_bytes(config.hidden_size, config.intermediate_size, config.num_attention_heads * length, product)
+    transformer, family = model.encoder.transformer, model.encoder.family
+    config, widen = transformer.config, cast(nn.Linear, family.layers[0].get_submodule(family.paths.widen))
+    layer = layer_bytes(config.hidden_size, widen.out_features, config.num_attention_heads * length, product)
     # Below the lowest adapter there is no backward pass.
     layers = min(model.options.encoder_lora_layers or config.num_hidden_layers, config.num_hidden_layers)
     if any(getattr(module, "gradient_checkpointing", False) for module in transformer.modules()):

@@ -120,7 +120,8 @@ class PausingPredictor:
 def scoring_precision(model: UntrainedModel, runtime: RuntimeOptions, device: torch.device) -> str:
     """The one that was asked for, or else the model's own. `auto` leaves the choice to the device."""
     own = _defaults_of(model).precision
-    if runtime.precision != "auto" or (own == "int8" and not has_int8(device)):
+    can_be_int8 = has_int8(device) and isinstance(model, JointModel) and model.encoder.runs_in_int8
+    if runtime.precision != "auto" or (own == "int8" and not can_be_int8):
         return runtime.precision
     return own
 

@@ -15,6 +15,7 @@ from torch import Tensor
 from joint_qe.errors import JointQeError
 from joint_qe.heads import HEADS, HeadSpec, TagHead
 from joint_qe.model.encoder import Encoder
+from joint_qe.model.encoders.registry import FAMILIES, family_name
 from joint_qe.model.fusion import FUSIONS
 from joint_qe.model.joint import JointModel
 from joint_qe.model.lora import add_encoder_lora, is_adapter, merge_lora
@@ -39,6 +40,8 @@ from joint_qe.store.weights import Weights, hash_weights, load_weights
 _PREFIXES = {"encoder": "encoder.", "forward": "gatherer.forward_view.", "reverse": "gatherer.reverse_view."}
 """Each pretrained part's subfolder, and what its weights' names begin with."""
 _RESIDUAL = "residual."
+_XLMR_FAMILIES = (None, "xlm_roberta", "xlm_roberta_xl")
+"""A release without the feature `encoder_family` would run any other encoder as one of these, and not say so."""
 
 
 class JointManifest(ViewsManifest):
@@ -46,6 +49,7 @@ class JointManifest(ViewsManifest):
     Attributes:
         heads: Each head's classes, which are none for a score.
         encoder: None if XLM-R is stored. Otherwise the folder holds only its adapters.
+        encoder_family: Its name in the table of families. A folder that names none has an XLM-R.
         refit_hash: What the signature shows of the residual, once that is fitted.
         accuracy_rank: A shipped model's place in the catalogue, in which the highest is the default.
     """
@@ -55,6 +59,7 @@ class JointManifest(ViewsManifest):
     heads: dict[str, list[str]]
     defaults: ScoringDefaults
     encoder: Reference | None = None
+    encoder_family: str | None = None
     refit_hash: str | None = None
     accuracy_rank: float = 0
 
@@ -73,6 +78,8 @@ def read_joint_manifest(folder: Path) -> JointManifest:
     ]
     if (fusion := manifest.estimator_options.fusion) not in (None, *FUSIONS):
         lacking.append(f"the fusion {fusion}")
+    if manifest.encoder_family not in (None, *FAMILIES):
+        lacking.append(f"the encoder family {manifest.encoder_family}")
     if lacking:
         raise JointQeError(f"{folder} needs {', '.join(lacking)}, which this release lacks; upgrade joint-qe")
     return manifest
@@ -186,10 +193,10 @@ def _save_files(model: JointModel, folder: Path) -> JointManifest:
         estimator_options=model.options,
         heads=heads,
         defaults=model.defaults,
-        requires=model.defaults.requires,
+        encoder_family=family_name(model.encoder.family),
         **save_views(model.gatherer, folder),
     )
-    manifest.encoder = model.references.get("encoder")
+    manifest.encoder, manifest.requires = model.references.get("encoder"), _model_features(manifest)
     for name, view in manifest.views.items():
         view.reference = model.references.get(name)
     return manifest
@@ -206,11 +213,20 @@ def referring_to(manifest: JointManifest, parts: Collection[str]) -> JointManife
             manifest.estimator_options, encoder_lora_rank=None, encoder_lora_layers=None
         )
     manifest.requires = ["references"] * bool(parts) + ["encoder_lora"] * ("encoder" in parts)
-    manifest.requires += ["encoder_layers"] * bool(manifest.estimator_options.encoder_layers)
-    manifest.requires += ["plain_estimator"] * (manifest.estimator_options.estimator == "plain")
-    manifest.requires += manifest.defaults.requires
+    manifest.requires += _model_features(manifest)
     manifest.referenced_bytes = sum(reference.size for reference in manifest.references.values())
     return manifest
+
+
+def _model_features(manifest: JointManifest) -> list[str]:
+    """Those that a reader needs however the weights are stored."""
+    options = manifest.estimator_options
+    is_used = {
+        "encoder_layers": bool(options.encoder_layers),
+        "plain_estimator": options.estimator == "plain",
+        "encoder_family": manifest.encoder_family not in _XLMR_FAMILIES,
+    }
+    return [feature for feature in is_used if is_used[feature]] + manifest.defaults.requires
 
 
 def _own_weights(weights: Mapping[str, Tensor], referenced: Collection[str]) -> Weights:

@@ -7,7 +7,7 @@ from joint_qe.model.lora import add_encoder_lora, add_lora, is_adapter
 
 
 def select_trainable(model: JointModel) -> None:
-    model.encoder.transformer.embeddings.requires_grad_(model.options.train_embeddings)
+    model.encoder.family.embeddings.requires_grad_(model.options.train_embeddings)
     if model.options.encoder_lora_rank:
         add_encoder_lora(model.encoder, model.options)
         for name, weight in model.encoder.named_parameters():
@@ -32,7 +32,7 @@ def checkpoint_activations(model: JointModel) -> None:
 
 def encoder_depths(model: JointModel) -> dict[nn.Parameter, int]:
     """How many layers below XLM-R's top each of its parameters is."""
-    transformer = model.encoder.transformer
-    stages = [*reversed(transformer.encoder.layer), transformer.embeddings]
-    depths = dict.fromkeys(transformer.parameters(), 0)
+    family = model.encoder.family
+    stages = [*reversed(family.layers), family.embeddings]
+    depths = dict.fromkeys(model.encoder.parameters(), 0)
     return depths | {weight: depth for depth, stage in enumerate(stages) for weight in stage.parameters()}

@@ -9,7 +9,9 @@ from joint_qe.version import __version__
 
 FORMAT_VERSION = 5
 """It rises only when the layout changes. A new feature in the same layout gets a name in `FEATURES`."""
-FEATURES = frozenset({"references", "encoder_lora", "encoder_layers", "plain_estimator", "accept_from"})
+FEATURES = frozenset(
+    {"references", "encoder_lora", "encoder_layers", "plain_estimator", "accept_from", "encoder_family"}
+)
 UNSTATED_ACCEPT_FROM = 80.0
 """The threshold of a folder that states none, and of every folder in a release without the feature `accept_from`."""
 

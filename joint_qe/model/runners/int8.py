@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from joint_qe.errors import JointQeError
+from joint_qe.model.encoder import Encoder
 from joint_qe.model.lora import adapter_matrices
 from joint_qe.model.runners.plain import Runner
 from joint_qe.model.xlmr_half import XlmrHalf
@@ -43,13 +44,17 @@ class _Product:
 
 
 class _Layer:
-    def __init__(self, stock: Any, quantised: Mapping[nn.Module, QuantisedWeight]) -> None:
-        attention, mixing, product = stock.attention.self, stock.attention.output, partial(_Product, quantised)
-        self._heads: int = attention.num_attention_heads
-        self._project, self._mix = product(attention.query, attention.key, attention.value), product(mixing.dense)
-        self._widen, self._narrow = product(stock.intermediate.dense), product(stock.output.dense)
-        self._activate: Callable[[Tensor], Tensor] = stock.intermediate.intermediate_act_fn
-        self._attention_norm, self._output_norm = mixing.LayerNorm, stock.output.LayerNorm
+    def __init__(self, stock: Any, encoder: Encoder) -> None:
+        def product(*paths: str) -> _Product:
+            return _Product(encoder.quantised, *map(stock.get_submodule, paths))
+
+        paths = encoder.family.paths
+        assert paths.norms, "the runner has refused this family"
+        self._heads: int = encoder.transformer.config.num_attention_heads
+        self._project, self._mix = product(paths.query, paths.key, paths.value), product(paths.mix)
+        self._widen, self._narrow = product(paths.widen), product(paths.narrow)
+        self._activate: Callable[[Tensor], Tensor] = stock.get_submodule(paths.activation)
+        self._attention_norm, self._output_norm = map(stock.get_submodule, paths.norms)
 
     def __call__(self, states: Tensor, lengths: list[int]) -> Tensor:
         """[tokens, width] to the same, for rows laid end to end."""
@@ -64,6 +69,8 @@ class Int8Runner(Runner):
 
     def __init__(self, half: XlmrHalf, precision: str, device: torch.device) -> None:
         super().__init__(half, precision, device)
+        if not half.encoder.runs_in_int8:
+            raise JointQeError(f"{half.encoder.family.title} cannot run in int8; use --precision auto")
         self._layers: list[_Layer] = []
         half.encoder.register_load_state_dict_post_hook(lambda *_: self._layers.clear())
 
@@ -74,15 +81,15 @@ class Int8Runner(Runner):
     def _convert(self) -> None:
         if not self._layers:
             encoder = self.half.encoder
-            self._layers += (_Layer(stock, encoder.quantised) for stock in encoder.transformer.encoder.layer)
+            self._layers += (_Layer(stock, encoder) for stock in encoder.family.layers)
 
     def encode(self, ids: Tensor) -> Tensor:
         self._convert()
-        encoder = self.half.encoder
-        padding = (ids == encoder.transformer.config.pad_token_id).flip(1).cumprod(1).sum(1)
+        family = self.half.encoder.family
+        padding = (ids == family.pad_id).flip(1).cumprod(1).sum(1)
         lengths = (ids.size(1) - padding).tolist()
         layout = Packed(lengths, self.device)
-        states = layout.unpad(encoder.transformer.embeddings(input_ids=ids))
+        states = layout.unpad(family.embeddings(**family.inputs(ids)))
         rows = math.ceil(len(lengths) / math.ceil(len(states) / _TOKEN_BUDGET))
         pieces = [lengths[start : start + rows] for start in range(0, len(lengths), rows)]
         return layout.pad(torch.cat([*map(self._mean_of_top_layers, states.split([*map(sum, pieces)]), pieces)]))
@@ -106,4 +113,4 @@ class Int8ScoringRunner(Int8Runner):
         super().__init__(half, precision, device)
         self._convert()
         half.encoder.quantised.clear()
-        del half.encoder.transformer.encoder
+        del half.encoder.family.layers[:]

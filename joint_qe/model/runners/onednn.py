@@ -24,13 +24,17 @@ class PackedLinear(nn.Module):
 
 class OneDnnRunner(CastRunner):
     def __init__(self, half: XlmrHalf, precision: str, device: torch.device) -> None:
+        from transformers.activations import GELUActivation
+
         super().__init__(half, precision, device)
-        has_gelu = half.encoder.transformer.config.hidden_act == "gelu"
+        paths, before_gelu = half.encoder.family.paths, set()
+        for layer in half.encoder.family.layers:
+            if isinstance(layer.get_submodule(paths.activation), GELUActivation):
+                before_gelu.add(layer.get_submodule(paths.widen))
+                layer.set_submodule(paths.activation, nn.Identity())
         for name in [name for name, module in half.named_modules() if isinstance(module, nn.Linear)]:
-            with_gelu = has_gelu and name.endswith("intermediate.dense")
-            half.set_submodule(name, PackedLinear(half.get_submodule(name), with_gelu))  # type: ignore[arg-type]
-            if with_gelu:
-                half.get_submodule(name.removesuffix(".dense")).intermediate_act_fn = nn.Identity()
+            linear = half.get_submodule(name)
+            half.set_submodule(name, PackedLinear(linear, linear in before_gelu))  # type: ignore[arg-type]
 
     @classmethod
     def suits(cls, precision: str, device: torch.device) -> bool:

@@ -1,0 +1,1 @@
+"""Families of pretrained encoders: one a file, and one table."""
