@@ -10,7 +10,7 @@ model:
   reverse_nmt: google-t5/t5-small
   passes: 4
   features: tp,softmax_ent,sent_std,d_tp,d_var,d_combo
-  late_features: true
+  fusion: residual
 
 criterion:
   score_weight: 1.0

@@ -27,14 +27,6 @@ def new_joint_model(cfg: JointQeModelConfig, examples: Sequence[Example]) -> Joi
     one_a_language = {example.segment.lang: example.segment for example in examples}
     if views.lang is None and len(one_a_language) == 1:
         (views.lang,) = one_a_language
-    # An NMT model that trains learns through the bottleneck.
-    if (
-        cfg.late_features
-        and views.nmt_mode == "frozen"
-        and not views.optional_views
-        and (feature_columns(views) or cfg.init_model)
-    ):
-        options.fusion = options.fusion or "residual"
 
     if cfg.init_model:
         model = _from_saved(find_model(cfg.init_model), views, options)
@@ -42,7 +34,7 @@ def new_joint_model(cfg: JointQeModelConfig, examples: Sequence[Example]) -> Joi
     else:
         model = _from_pretrained(views, options)
     _check_lora(model.options)
-    _set_defaults(model, pick(DefaultsOptions, cfg))
+    set_defaults(model, cfg)
     model.references = {part: model.references[part] for part in _parts_to_refer_to(model) & model.references.keys()}
     for view in model.gatherer.nmt_views:
         for segment in one_a_language.values():
@@ -69,7 +61,9 @@ def _check_lora(options: EstimatorOptions) -> None:
         raise JointQeError("with encoder_lora_rank, only XLM-R's adapters train; drop train_embeddings")
 
 
-def _set_defaults(model: JointModel, asked: DefaultsOptions) -> None:
+def set_defaults(model: JointModel, cfg: JointQeModelConfig) -> None:
+    """Those that the config leaves unset stay as they are."""
+    asked = pick(DefaultsOptions, cfg)
     if asked.accept_from is not None and "quality" not in model.heads:
         raise JointQeError("accept_from is a threshold on the quality head, which this model lacks; drop it")
     changes = {"accept_from": asked.accept_from, "precision": asked.default_precision, "splits_long": asked.splits_long}
@@ -87,7 +81,9 @@ def _parts_to_refer_to(model: JointModel) -> set[str]:
 def _from_pretrained(views: ViewOptions, options: EstimatorOptions) -> JointModel:
     options.fusion = options.fusion or "bottleneck"
     if fusion_of(options).is_late and (views.nmt_mode != "frozen" or not feature_columns(views)):
-        raise JointQeError(f"{options.fusion} fusion needs features, and frozen NMT models; choose fusion bottleneck")
+        raise JointQeError(
+            f"{options.fusion} fusion needs features, and frozen NMT models; set model.fusion=bottleneck"
+        )
     gatherer, encoder = EvidenceGatherer.from_pretrained(views), Encoder.from_pretrained(options.encoder)
     if options.encoder_lora_rank:
         options.estimator_width = options.estimator_width or min(encoder.width, LORA_WIDTH)
@@ -107,8 +103,7 @@ def _from_saved(folder: Path, views: ViewOptions, options: EstimatorOptions) -> 
     for asked, kept in ((views, saved.gatherer.options), (options, saved.options)):
         for name, value in vars(asked).items():
             if name not in tuned_views | tuned and value not in (getattr(type(asked), name), getattr(kept, name)):
-                keys = "model.fusion and model.late_features" if name == "fusion" else f"model.{name}"
-                raise JointQeError(f"{folder} has its own {name}, {getattr(kept, name)}; drop {keys}")
+                raise JointQeError(f"{folder} has its own {name}, {getattr(kept, name)}; drop model.{name}")
     model = JointModel(saved.gatherer, saved.encoder, replace(saved.options, **tuned))
     model.references = saved.references
     model.take_defaults(saved.defaults)

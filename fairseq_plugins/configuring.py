@@ -22,6 +22,8 @@ from joint_qe.errors import JointQeError, first_line, located
 SHIPPED = Path(str(files("joint_qe.configs") / "base.yaml")).parent
 _REFIT = "export.refit"
 """The one key that is not fairseq's: whether `run/model` gets what `joint-qe refit` adds."""
+_REMOVED = {"model.late_features": "give model.fusion=residual for true, and model.fusion=bottleneck for false"}
+"""Each with its upgrade step."""
 
 
 def checked_settings(config: str, overrides: Sequence[str]) -> dict[str, Any]:
@@ -84,6 +86,8 @@ def _resolved(config: str, composed: dict[str, Any], overridden: dict[str, Any])
     add_defaults(cfg)
     known = _flatten(OmegaConf.to_container(cfg)) | {_REFIT: False}
     for key, value in settings.items():
+        if key in _REMOVED:
+            raise JointQeError(f"the config key {key} is gone; {_REMOVED[key]}")
         if value == "???":
             raise JointQeError(f"the config {config} needs a value for {key}; add {key}=... to the command")
         if key not in known:

@@ -23,6 +23,7 @@ from joint_qe.options import RuntimeOptions, pick
 from joint_qe.training.datasets.prepared import list_splits, read_split
 from joint_qe.training.exporting import export_checkpoint
 from joint_qe.training.refitting import save_refitted, unrefitted_estimates, usable_rows
+from joint_qe.training.saved_settings import migrate_settings
 
 logger = logging.getLogger(__name__)
 
@@ -95,10 +96,11 @@ def run_trainer(cfg: DictConfig) -> None:
 def _keep_config(cfg: DictConfig, run: Path) -> None:
     """Save the resolved config. A run that goes on must be of the same model."""
     if earlier := _earlier_config(cfg, run):
-        for key, was in earlier.model.items():
-            if cfg.model[key] != was:
+        saved, today = ({f"model.{key}": value for key, value in each.model.items()} for each in (earlier, cfg))
+        for key, was in migrate_settings(saved, today).items():
+            if today.get(key) != was:
                 raise JointQeError(
-                    f"{run} holds a run with model.{key}={was}, not {cfg.model[key]}; "
+                    f"{run} holds a run with {key}={was}, not {today.get(key)}; "
                     "choose a new output folder, or keep the setting to go on with that run"
                 )
     with writing_file(run / "config.yaml") as stream:

@@ -20,7 +20,6 @@ class JointQeModelConfig(FairseqDataclass, ViewOptions, EstimatorOptions, Defaul
     init_model: Optional[str] = option(
         None, "a model's folder or shipped name to fine-tune; it brings its views and its shape"
     )
-    late_features: bool = option(False, "take residual fusion, if fusion is unset and the NMT models are frozen")
 
 
 @register_model("joint_qe", dataclass=JointQeModelConfig)

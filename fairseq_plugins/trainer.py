@@ -14,6 +14,7 @@ from fairseq.trainer import Trainer
 from omegaconf import DictConfig
 
 from fairseq_plugins import fitting
+from fairseq_plugins.building import set_defaults
 from joint_qe.errors import JointQeError
 from joint_qe.model.memory import Sharding, expected_bytes, explaining_memory
 from joint_qe.model.saving import follow_checkpoint
@@ -99,6 +100,7 @@ class JointQeTrainer(Trainer):
         if Path(filename).is_file():
             state = read_checkpoint(Path(filename))
             follow_checkpoint(self.task.joint, state["task_state"][STATE_KEY])
+            set_defaults(self.task.joint, self.cfg.model)
             optimizer_state = state.get("last_optimizer_state")
             if optimizer_state and not reset_optimizer:
                 shards = optimizer_state.get(SHARDS_KEY, {"stage": 0, "processes": 1})

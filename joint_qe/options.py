@@ -237,7 +237,7 @@ class EstimatorOptions:
 
 @dataclass
 class DefaultsOptions:
-    """How the trained model scores unless it is told otherwise. One that is unset is taken from `init_model`."""
+    """How the trained model scores unless it is told otherwise. An unset one is that of the model it starts from."""
 
     accept_from: Optional[float] = option(
         None, f"the lowest quality, of 100, that the model accepts (default: {USUAL_ACCEPT_FROM:g})", least=0, below=100

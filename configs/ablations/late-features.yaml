@@ -3,4 +3,4 @@
 defaults: [/ablations/bottleneck, _self_]
 
 model:
-  late_features: true
+  fusion: residual

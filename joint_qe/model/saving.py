@@ -109,6 +109,7 @@ def follow_checkpoint(model: JointModel, packed: Mapping[str, Any]) -> None:
     # The pretrained models may have had new commits since. A part that the checkpoint does not pin must be stored.
     model.references = {part: saved for part, saved in manifest.references.items() if part in model.references}
     model.options.top_layers = model.options.top_layers or manifest.estimator_options.top_layers
+    model.take_defaults(manifest.defaults)
 
 
 def save_model(

@@ -195,7 +195,7 @@ def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, 
     data = tiny.prepare(tmp_path, {"train": rows[:20], "valid": rows[20:100]})
 
     traced.clear()
-    late = [f"model.nmt={engine}", "model.features=tp,d_tp", "model.late_features=true", f"task.cache_dir={tmp_path}"]
+    late = [f"model.nmt={engine}", "model.features=tp,d_tp", "model.fusion=residual", f"task.cache_dir={tmp_path}"]
     run = train(data, *late)
     assert len(traced) == 80  # the valid rows, and no training row
 
@@ -228,11 +228,8 @@ def test_late_features_reach_the_score_through_the_refit_alone(train, cli, nmt, 
 
 @pytest.mark.parametrize("setting", ["model.nmt_mode=lora", "model.features=none"])
 def test_late_features_need_a_frozen_model_and_features(train, toy_data, nmt, setting):
-    run = train(toy_data, f"model.nmt={nmt('t5')}", "model.features=tp", "model.late_features=true", setting)
-    manifest = json.loads((run / "model/joint_qe.json").read_text())
-    assert manifest["estimator_options"]["fusion"] == "bottleneck"
     settings = [f"model.nmt={nmt('t5')}", "model.features=tp", "model.fusion=residual", setting]
-    assert "residual fusion needs features, and frozen NMT models" in train(toy_data, *settings, name="asked")
+    assert "residual fusion needs features, and frozen NMT models" in train(toy_data, *settings)
 
 
 def test_running_out_of_memory_names_the_levers(train, toy_data, monkeypatch):

@@ -19,6 +19,7 @@ from joint_qe.store.checkpoints import read_checkpoint
 from joint_qe.store.folders import MANIFEST
 from joint_qe.training.datasets.prepared import list_splits, read_split
 from joint_qe.training.refitting import apply_residual, cross_refitted, fit_residual
+from joint_qe.training.saved_settings import DEFAULTS_KEYS, migrate_settings
 
 _STARTED = "started.json"
 # These change no figure, so a run goes on, and stays finished, under other values.
@@ -35,13 +36,15 @@ class Job:
         rows = hashlib.sha256()
         for split in ("train", *self._splits):
             rows.update((run.data / f"{split}.jsonl").read_bytes())
+        # Those that are unset are saved too, which tells this run from one that is older than these keys.
+        settings = dict.fromkeys(DEFAULTS_KEYS) | self._settings
         self._identity: Result = {
             "format_version": FORMAT_VERSION,
             "data": run.data_name,
             "variant": run.variant,
             "seed": run.seed,
             "rows_hash": rows.hexdigest()[:12],
-            "settings": {key: value for key, value in self._settings.items() if not key.startswith(_FREE_KEYS)},
+            "settings": {key: value for key, value in settings.items() if not key.startswith(_FREE_KEYS)},
         }
         for name in (RESULT, _STARTED):
             if (self.folder / name).exists():
@@ -96,6 +99,7 @@ class Job:
 
     def _check_same(self, earlier: Result) -> None:
         was, now = ({"rows": run["rows_hash"], **run["settings"]} for run in (earlier, self._identity))
+        was = migrate_settings(was, now)
         for key in was | now:
             if was.get(key) != now.get(key):
                 change = "other rows" if key == "rows" else f"{key}={was.get(key)}, not {now.get(key)}"
