@@ -141,7 +141,10 @@ def test_glossaries_in_each_shape(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     checker = Checker(str(tmp_path / name), "en-de")
     assert found("All Folders", "In allen Unterordnern", checker) == found("scaffolder", "Gerüstbauer", checker) == []
-    assert found("New folder", "Neue Mappe", checker) == [("glossary", "src", "folder")]
+    assert found("New folder", "Neue Ablage", checker) == [("glossary", "src", "folder")]
+    is_forbidden = name.endswith(".tbx")
+    expected = ("glossary", "mt", "Mappe") if is_forbidden else ("glossary", "src", "folder")
+    assert found("New folder", "Neue Mappe", checker) == [expected]
 
 
 def test_a_glossary_of_other_languages_is_refused():
