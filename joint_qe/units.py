@@ -39,6 +39,7 @@ class InlineCode:
         is_moved: Whether it has gone to, or come from, another segment of its unit.
         may_overlap: Whether another pair may begin inside it and end outside. If None, its element decides.
         follows: In a sequence whose order is fixed, the code before it. It is empty for the first.
+        is_rewritten: Whether the translation's code holds markup that none of the source's holds.
     """
 
     if_lost: str | None = "error"
@@ -47,6 +48,7 @@ class InlineCode:
     may_repeat: bool = False
     may_overlap: bool | None = None
     follows: str | None = None
+    is_rewritten: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

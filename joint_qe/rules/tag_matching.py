@@ -26,6 +26,8 @@ def allowed(tag: Tag, codes: Codes) -> InlineCode:
 
 
 def mismatches(src: str, theirs: Sequence[Tag], mt: str, ours: Sequence[Tag], codes: Codes) -> Iterator[Finding]:
+    for tag in (tag for tag in ours if allowed(tag, codes).is_rewritten):
+        yield Finding.at("tag", "mt", mt, tag.span, "holds other markup than it does in the source", "warning")
     _, lost, added = _paired(theirs, ours, _in_full)
     if not (lost or added):
         return

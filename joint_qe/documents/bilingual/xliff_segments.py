@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from joint_qe.documents.bilingual.inline import inline_text
 from joint_qe.documents.bilingual.locales import OTHER_LANGUAGES, chosen_locales
 from joint_qe.documents.bilingual.passages import Passage, pair_of
+from joint_qe.documents.bilingual.xliff_constraints import UnitReader
 from joint_qe.documents.bilingual.xliff_context import context_of
+from joint_qe.documents.bilingual.xliff_limits import Limits
 from joint_qe.documents.bilingual.xml import Node, XmlFile
 from joint_qe.documents.held import Held
 from joint_qe.language_pairs import split_pair
@@ -43,9 +45,11 @@ def segments(file: XmlFile, asked: str | None) -> Iterator[Passage[Place]]:
     """`asked` chooses among a file's language pairs. If it fits none, all are given, to be refused."""
     elements = Held(lambda: _unit_elements(file))
     chosen = _chosen_pairs(elements, asked) if asked else None
+    limits = Limits(file)
     for node in elements:
         languages, context = _languages(node, asked), context_of(node)
-        for unit in (_segments_1 if node.name == "trans-unit" else _segments_2)(node, pair_of(*languages), context):
+        read = _segments_1 if node.name == "trans-unit" else _segments_2
+        for unit in read(node, pair_of(*languages), context, limits):
             yield replace(unit, skipped=OTHER_LANGUAGES) if chosen and languages not in chosen else unit
 
 
@@ -78,21 +82,22 @@ def _chosen_pairs(elements: Iterable[Node], asked: str) -> set[Languages]:
     return pairs
 
 
-def _segments_1(node: Node, lang: str | None, context: str | None) -> Iterator[Passage[Place]]:
+def _segments_1(node: Node, lang: str | None, context: str | None, limits: Limits) -> Iterator[Passage[Place]]:
     definitions = node.extension("seg-defs")
     statuses = {seg.attributes.get("id", ""): seg for seg in definitions.children("seg")} if definitions else {}
     is_unit_locked = _is_locked(node)
-    for mid, (source, target) in _pairs_1(node).items():
+    pairs = _pairs_1(node)
+    reader = UnitReader(node, list(pairs.values()), limits.of(node))
+    for mid, (source, target) in pairs.items():
         names = [mid] if mid else list(marked_segments(node.child("seg-source"))) or list(statuses)
         covered = [status for name in names if (status := statuses.get(status_id(name)))]
         unlocked = [status for status in covered if not _is_locked(status)]
         is_locked = is_unit_locked or 0 < len(names) == len(covered) - len(unlocked)
-        reason = "locked" if is_locked else _why_skipped(node)
+        reason = "locked" if is_locked else _why_skipped(node, source)
         name = "/".join(filter(None, [node.attributes.get("id"), mid]))
         place = Place(node, mid, source, target, unlocked)
-        yield Passage(
-            place, (target or node).line, name, inline_text(source), inline_text(target), lang, context, reason
-        )
+        src, mt, constraints = reader.read((source, target))
+        yield Passage(place, (target or node).line, name, src, mt, lang, context, reason, constraints=constraints)
 
 
 def _pairs_1(node: Node) -> dict[str, tuple[Node | None, Node | None]]:
@@ -122,16 +127,24 @@ def _has_words(node: Node | None, without: set[Node]) -> bool:
     return len(text) > MAX_CHARACTERS or any(letter.isalpha() for letter in Plain.of(text).without_stand_ins)
 
 
-def _segments_2(node: Node, lang: str | None, context: str | None) -> Iterator[Passage[Place]]:
+def _segments_2(node: Node, lang: str | None, context: str | None, limits: Limits) -> Iterator[Passage[Place]]:
     children, is_unit_locked = node.children("segment"), _is_locked(node)
+    reader = UnitReader(node, [_pair_2(part) for part in node.children("segment", "ignorable")], limits.of(node))
     for number, segment in enumerate(children, 1):
-        source, target = segment.child("source"), segment.child("target")
+        source, target = _pair_2(segment)
         own = segment.attributes.get("id", str(number)) if len(children) > 1 else ""
         name = node.attributes.get("id", "") + f"/{own}" * (len(children) > 1)
         is_locked = is_unit_locked or _is_locked(segment) or segment.attributes.get("subState", "").endswith(":locked")
-        reason = "locked" if is_locked else _why_skipped(node)
+        reason = "locked" if is_locked else _why_skipped(node, source)
         place = Place(node, own, source, target, [segment])
-        yield Passage(place, segment.line, name, inline_text(source), inline_text(target), lang, context, reason)
+        src, mt, constraints = reader.read((source, target))
+        yield Passage(place, segment.line, name, src, mt, lang, context, reason, constraints=constraints)
+
+
+def _pair_2(part: Node) -> tuple[Node | None, Node | None]:
+    """What may be ignored needs no target, and its source then serves."""
+    source, target = part.child("source"), part.child("target")
+    return source, target or (source if part.name == "ignorable" else None)
 
 
 def _is_locked(node: Node) -> bool:
@@ -140,5 +153,12 @@ def _is_locked(node: Node) -> bool:
     return any(value.lower() in ("locked", "true", "yes", "1") for value in values)
 
 
-def _why_skipped(node: Node) -> str | None:
-    return "not to be translated" if node.inherited("translate") == "no" else None
+def _why_skipped(node: Node, source: Node | None) -> str | None:
+    """In XLIFF 2, a mark can ask for a part of such a unit to be translated after all."""
+    is_skipped = node.inherited("translate") == "no" and not (source and _has_part_to_translate(source))
+    return "not to be translated" if is_skipped else None
+
+
+def _has_part_to_translate(holder: Node) -> bool:
+    marks = holder.descendants("mrk", "sm")
+    return any(mark.attributes.get("translate") == "yes" or _has_part_to_translate(mark) for mark in marks)
