@@ -8,6 +8,7 @@ from typing import NamedTuple
 from joint_qe.documents.bilingual.inline import inline_text
 from joint_qe.documents.bilingual.locales import OTHER_LANGUAGES, chosen_locales
 from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage, pair_of
+from joint_qe.documents.bilingual.tmx_context import context_of
 from joint_qe.documents.bilingual.xml import Edit, Node, XmlFile, element, text_bytes
 from joint_qe.documents.held import Held
 from joint_qe.documents.notes import AUTHOR, remarks, score_text
@@ -82,10 +83,11 @@ def _passages(file: XmlFile, lang: str | None) -> Iterator[Passage[_Place]]:
             source, targets = origin, [each for each in variants if each is not origin]
         src = inline_text(source.child("seg"), "x") if source else ""
         if source and targets:
+            context = context_of(node, source)
             for target in targets:
                 mt, pair = inline_text(target.child("seg"), "x"), pair_of(_language(source), _language(target))
                 key = f"{node.attributes.get('tuid') or src}/{_language(target)}"
-                yield Passage(_Place(node, source, target, origin), target.line, name, src, mt, pair, key=key)
+                yield Passage(_Place(node, source, target, origin), target.line, name, src, mt, pair, context, key=key)
         elif source and len(variants) == 1:
             yield Passage(_Place(node, source), node.line, name, src, "", lang)
         else:
