@@ -6,22 +6,14 @@ from collections.abc import Iterator
 from joint_qe.records import Finding
 from joint_qe.rules.rule import Rule, Subject
 from joint_qe.text.placeholders.comparing import RULE_ID, Comparison, Side
-from joint_qe.text.placeholders.finding import NONE, read, syntax_of, unexpected
+from joint_qe.text.placeholders.finding import NONE, read, unexpected
 from joint_qe.text.placeholders.forms import Form, forms, numbers_for, plural_form, shown_by
-from joint_qe.units import Unit
 
 _KEY = re.compile(r"[\w-]++(?:[.:/]++[\w-]++)++|[^\W_]++_[\w-]++|[a-z]++(?:[A-Z][a-z\d]++)++|[a-z]++(?:-[a-z]++){2,}+")
 
 
-def syntax_of_unit(unit: Unit) -> str:
-    """A singular may have no placeholder, so the general form shows a plural's syntax."""
-    plural, stated = unit.constraints.plural, unit.constraints.syntax
-    general = syntax_of(plural.general_source, stated) if plural else NONE
-    return syntax_of(unit.segment.src, stated) if general == NONE else general
-
-
 def _check(subject: Subject) -> Iterator[Finding]:
-    syntax, plural = syntax_of_unit(subject.unit), subject.unit.constraints.plural
+    syntax, plural = subject.syntax, subject.unit.constraints.plural
     found = []
     for grammar, parsed in read(subject.src, syntax).items() if syntax != NONE else ():
         source = general = Side(subject.src, parsed)

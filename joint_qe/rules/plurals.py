@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from joint_qe.records import Finding
-from joint_qe.rules.placeholders import syntax_of_unit
 from joint_qe.rules.rule import Rule, Subject
 from joint_qe.text.placeholders import pipes
 from joint_qe.text.placeholders.finding import NONE, read
@@ -15,7 +14,7 @@ from joint_qe.units import PluralForm
 def _check(subject: Subject) -> Iterator[Finding]:
     if plural := subject.unit.constraints.plural:
         yield from _of_group(subject, plural)
-    if ("{" in subject.src or "|" in subject.src) and (syntax := syntax_of_unit(subject.unit)) != NONE:
+    if ("{" in subject.src or "|" in subject.src) and (syntax := subject.syntax) != NONE:
         readings = zip(read(subject.src, syntax).values(), read(subject.mt, syntax).values(), strict=True)
         for theirs, ours in readings:
             if all(fault.is_stray for fault in ours.faults):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from joint_qe.language_pairs import split_pair
 from joint_qe.records import Finding
 from joint_qe.text.markup import Plain
+from joint_qe.text.placeholders.finding import NONE, syntax_of
 from joint_qe.units import Unit
 
 if TYPE_CHECKING:
@@ -39,12 +40,19 @@ class Subject:
         return self.unit.segment.mt
 
     @cached_property
+    def syntax(self) -> str:
+        """That of both texts' placeholders. A singular may have none, so the general form shows a plural's syntax."""
+        plural, stated = self.unit.constraints.plural, self.unit.constraints.syntax
+        general = syntax_of(plural.general_source, stated) if plural else NONE
+        return syntax_of(self.src, stated) if general == NONE else general
+
+    @cached_property
     def plain_src(self) -> Plain:
-        return Plain.of(self.src)
+        return Plain.of(self.src, self.syntax)
 
     @cached_property
     def plain_mt(self) -> Plain:
-        return Plain.of(self.mt)
+        return Plain.of(self.mt, self.syntax)
 
     @property
     def source_language(self) -> str | None:

@@ -10,7 +10,7 @@ from joint_qe.rules.rule import Rule, Subject
 from joint_qe.rules.tag_matching import mismatches
 from joint_qe.rules.tag_order import order_findings
 from joint_qe.text.branches import Selectors, readings, replacements
-from joint_qe.text.placeholders.finding import find_placeholders, syntax_of
+from joint_qe.text.placeholders.finding import find_placeholders
 from joint_qe.text.placeholders.parts import Placeholder
 from joint_qe.text.tags import STYLE, Tag, find_tags
 
@@ -28,8 +28,7 @@ def _check(subject: Subject) -> Iterator[Finding]:
 
 def _in_each_reading(subject: Subject, theirs: Sequence[Tag], ours: Sequence[Tag]) -> Iterator[Finding]:
     """Languages differ in their plural branches. Each agrees with the source's of its name, or with its default one."""
-    syntax = syntax_of(subject.src, subject.unit.constraints.syntax)
-    source, translation = find_placeholders(subject.src, syntax), find_placeholders(subject.mt, syntax)
+    source, translation = (find_placeholders(text, subject.syntax) for text in (subject.src, subject.mt))
     for selectors in list(islice(readings(translation), _MOST_READINGS)) or [()]:
         seen = _seen(ours, translation, selectors)
         findings = _compared(subject, _seen(theirs, source, selectors), seen)

@@ -13,7 +13,7 @@ from joint_qe.rules.figures import address_findings, number_findings
 from joint_qe.text.alignment import align
 from joint_qe.text.batching import Side
 from joint_qe.text.loops import find_loop
-from joint_qe.text.markup import Plain, find_markup
+from joint_qe.text.markup import Plain
 from joint_qe.text.searching import Searchable
 from joint_qe.text.sentences import aligned_groups, sentences
 from joint_qe.text.words import lay_subwords, split_words
@@ -68,14 +68,14 @@ def test_addresses_are_told_apart_among_thousands():
     assert [(found.side, found.text) for found in address_findings(without_one, src)] == [("mt", "a4321@b.de")]
 
 
-@pytest.mark.parametrize("ending", ["", "}!}"])
-def test_a_whole_choice_is_found_inside_thousands_that_are_not(ending):
-    text = "{a,plural,x{" * 6000 + "{n, plural, one {a} other {b}}" + ending * 6000
-    assert [(markup.key, text[slice(*markup.shown)]) for markup in find_markup(text)] == [("{n, plural}", "b")]
+@pytest.mark.parametrize("ending", ["", "}!}", "}}"])
+def test_thousands_of_choices_that_no_runtime_would_read_are_text(ending):
+    text = "{a,plural,other{" * 5000 + "{n, plural, one {a} other {b}}" + ending * 5000
+    assert Plain.of(f"<b>Go</b> {text}").text == f"Go {text}"
 
 
-def test_choices_may_nest_thousands_deep():
-    assert Plain.of("Go " + "{a,plural,x{" * 7000 + "}}" * 7000).text == "Go "
+def test_tags_may_nest_thousands_deep():
+    assert Plain.of("<li><b>" * 6000 + "Go" + "</b></li>" * 6000).text == "Go"
 
 
 def test_a_pile_of_marks_loses_none():

@@ -29,6 +29,8 @@ def found(*args, **more):
         ("<b>H</b>ello<br/>you", "Hello you", ["H</b>ello", "you"]),
         ("%1$s has %d {{kind}}, 100%%", "X has 5 X, 100%", ["has", ",", "100"]),
         ("{n, plural, one {# file} other {# files of {who}}}!", "5 files of X!", ["files", "of", "!"]),
+        ("<h1>Menu</h1><ul><li>Tea</li><li>{{count}} cups</li></ul>", "Menu Tea X cups", ["Menu", "Tea", "cups"]),
+        ('<a href="%(url)s">{1>Go<1}</a> <no title>', "Go <no title>", ["Go", "<", "no", "title", ">"]),
         ("5% off if a < b and c > d, 10%ige", "5% off if a < b and c > d, 10%ige", None),
     ],
 )

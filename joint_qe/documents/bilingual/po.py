@@ -69,7 +69,7 @@ class Catalogue(BilingualDocument[Entry]):
 
 def _passage(entry: Entry, lang: str | None) -> Passage[Entry]:
     key = entry.source if entry.context is None else f"{entry.context}|{entry.source}"
-    constraints = Constraints(comment=_comment(entry), syntax=syntax_of_flags(entry.flags))
+    constraints = Constraints(comment=_comment(entry), syntax=syntax_of_flags(entry.flags), needs_edge_line_breaks=True)
     own = str(entry.number), entry.source, entry.translations[0], lang, entry.context
     return Passage(entry, entry.keyword.line, *own, key=key, constraints=constraints)
 
