@@ -147,7 +147,7 @@ def our_findings(path: Path) -> dict[int, list[Finding]]:
 
 
 def measure(folder: Path, scratch: Path, seed: int, show: int) -> None:
-    counts, samples, rng = Counter[tuple[str, str, str]](), dict[tuple[str, ...], list[str]](), random.Random(seed)
+    counts, samples, rng = Counter[tuple[str, str, str]](), dict[tuple[str, str, str], list[str]](), random.Random(seed)
     for path in sorted(folder.rglob("*.po")):
         try:
             header, untouched = messages_of(path)

@@ -28,9 +28,9 @@ def _of_group(subject: Subject, plural: PluralForm) -> Iterator[Finding]:
         yield Finding("plural", plural.fault, 0, len(subject.mt))
     if plural.names is not None:
         lacks = _lacks(plural.names, subject.target_language, plural.is_ordinal)
-        lacks += [] if "other" in plural.names else ["other, which every plural must have"]
+        lacks += [] if "other" in plural.names else ["other"]
         if lacks:
-            yield Finding("plural", f"the plural has no form {' or '.join(lacks)}", 0, len(subject.mt))
+            yield Finding("plural", f"the plural lacks {', '.join(lacks)}", 0, len(subject.mt))
 
 
 def _plurals(placeholders: Sequence[Placeholder]) -> list[Placeholder]:
@@ -40,22 +40,24 @@ def _plurals(placeholders: Sequence[Placeholder]) -> list[Placeholder]:
 def _of_choices(subject: Subject, theirs: Sequence[Placeholder], ours: Sequence[Placeholder]) -> Iterator[Finding]:
     language = subject.target_language
     for choice in ours:
-        span = choice.start, choice.end
         if choice.argument != pipes.COUNT:
-            # Fluent's default branch may have any name, and then serves for `other`.
             selectors = [branch.selector for branch in choice.branches]
             if lacks := _lacks(selectors, language, choice.choice == ORDINAL):
-                yield Finding.at("plural", "mt", subject.mt, span, f"has no branch {' or '.join(lacks)}")
+                yield _at(choice, "mt", subject.mt, f"the plural of {choice.argument} lacks {', '.join(lacks)}")
         elif 1 < len(choice.branches) < len(needed := categories(language)):
             # Frameworks that part forms with a bar have tables of their own, which CLDR only comes near.
-            fault = f"has {len(choice.branches)} forms, and the language has {len(needed)}: {', '.join(needed)}"
-            yield Finding.at("plural", "mt", subject.mt, span, fault, "warning")
+            message = f"the plural has {len(choice.branches)} forms, and the language has {', '.join(needed)}"
+            yield _at(choice, "mt", subject.mt, message, "warning")
     kept = {choice.argument for choice in ours} | {pipes.COUNT}
     for choice in theirs:
-        if choice.argument not in kept and len(categories(language, choice.choice == ORDINAL)) > 1:
+        if choice.argument not in kept and len(needed := categories(language, choice.choice == ORDINAL)) > 1:
             kept.add(choice.argument)
-            fault = "has one wording for every number in the translation, though the language has several forms"
-            yield Finding.at("plural", "src", subject.src, (choice.start, choice.end), fault, "warning")
+            message = f"the translation has no plural of {choice.argument}, and the language has {', '.join(needed)}"
+            yield _at(choice, "src", subject.src, message, "warning")
+
+
+def _at(choice: Placeholder, side: str, text: str, message: str, severity: str = "error") -> Finding:
+    return Finding("plural", message, choice.start, choice.end, side, text[choice.start : choice.end], severity)
 
 
 def _lacks(names: Collection[str], language: str | None, is_ordinal: bool) -> list[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from joint_qe.language_pairs import split_pair
 from joint_qe.records import Finding
 from joint_qe.text.markup import Plain
+from joint_qe.text.placeholders import qt
 from joint_qe.text.placeholders.finding import NONE, syntax_of
 from joint_qe.units import Unit
 
@@ -43,6 +44,7 @@ class Subject:
     def syntax(self) -> str:
         """That of both texts' placeholders. A singular may have none, so the general form shows a plural's syntax."""
         plural, stated = self.unit.constraints.plural, self.unit.constraints.syntax
+        stated = stated or "no-qt" * qt.is_percentage(self.src, self.mt)
         general = syntax_of(plural.general_source, stated) if plural else NONE
         return syntax_of(self.src, stated) if general == NONE else general
 

@@ -102,6 +102,8 @@ def test_no_false_alarm(row):
         ("", "The :attribute field", "请输入:attribute", "Das Feld"),
         ("", "Hi %first_name%", "%first_name%님", "% first_name %"),
         ("", "Open %1", "%L1 öffnen", "% 1 öffnen"),
+        ("", "%1 indirim", "1 % Rabatt", "Rabatt"),
+        ("python-braces", "{a}", "{a}|", "{|}"),
         ("", "%d %B %Y", "%Y年%m月%e日", None),
         ("", "Pay ${amount}", "{amount} $ zahlen", "$ zahlen"),
         ("", "See http://a.org/x%20y by %s", "%s: http://a.org/%C3%9F%20d", "http://a.org/x%20y"),
@@ -192,6 +194,14 @@ def test_a_form_that_is_a_unit_of_its_own(language, form, src, mt, expected):
     assert (
         kinds(src, mt, "android", f"en-{language}", PluralForm(general_source="%2$d files in %1$s", **form)) == expected
     )
+
+
+def test_a_form_for_one_number_may_drop_only_its_count():
+    def of(src, mt):
+        return kinds(src, mt, plural=PluralForm("one", src))
+
+    assert of("%(count)s of %(size)d", "%(size)d") == of("%(a)d of %(b)d", "%(b)d") == []
+    assert of("%(count)s of %(size)d", "%(count)s") == of("%(a)d of %(b)d", "eine") == ["placeholder"]
 
 
 def test_categories_hold_whole_numbers():

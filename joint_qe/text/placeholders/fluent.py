@@ -36,8 +36,10 @@ def _parts(text: str) -> Iterator[Placeholder | Fault]:
             yield _placeholder(parser.get_placeable(stream), 0)
         except (ParseError, RecursionError) as error:
             cause = error.message if isinstance(error, ParseError) else "It is nested too deeply"
-            end = min(max(stream.index + 1, brace.end()), len(text))
-            yield Fault(brace.start(), end, f"is not a Fluent placeable such as {{ $name }}. {cause}")
+            read = text[brace.start() : stream.index + 1].partition("\n")[0]
+            yield Fault(
+                brace.start(), brace.start() + len(read), f"is not a Fluent placeable such as {{ $name }}. {cause}"
+            )
             return
 
 

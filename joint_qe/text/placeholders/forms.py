@@ -17,7 +17,8 @@ _MAX_FORMS = 300
 _OFTEN = 5
 """msgfmt lets a form leave its number out if fewer numbers than this choose it."""
 _USUALLY_ONE_NUMBER = {"zero": (0,), "one": (1,), "two": (2,)}
-_COUNTER = re.compile(r"(?i)count|num|total|quantity|amount|limit|size|^\W*+n\W*+$")
+_COUNT = re.compile(r"\W*+(?:count|n)\W*+")
+_AMOUNT = re.compile("count|num|total|quantity|amount|limit|size", re.IGNORECASE)
 
 
 class Form(NamedTuple):
@@ -64,8 +65,11 @@ def plural_form(shown: Shown, source: Shown, general: Shown, numbers: Sequence[i
     """One form of a plural that does not say which argument is its count."""
     if not is_for_few(numbers):
         return Form(shown, general, numbers=numbers or (), name=name)
-    likely = [key for key, own in general.items() if own.is_number or _COUNTER.search(key) or key not in source]
-    return Form(shown, source, frozenset(likely or general), numbers or (), name)
+    named = [key for key in general if _COUNT.fullmatch(key)]
+    likely = [key for key, own in general.items() if own.is_number or _AMOUNT.search(key) or key not in source]
+    # One argument picks the form, so no more than one may be left out.
+    left_out = [key for key in named or likely or general if key not in shown]
+    return Form(shown, source, frozenset(left_out[:1]), numbers or (), name)
 
 
 def forms(source: Sequence[Placeholder], translation: Sequence[Placeholder], language: str | None) -> Iterator[Form]:

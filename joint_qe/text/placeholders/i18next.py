@@ -8,7 +8,7 @@ _NESTING = re.compile(r"\$t\((?P<key>[^(),]{1,200}+)(?:,[^()]{0,400}+)?\)")
 
 
 def _parse(text: str) -> Parsed:
-    return Parsed([Placeholder(*found.span(), found["key"].strip()) for found in _NESTING.finditer(text)])
+    return Parsed([Placeholder(*found.span(), f"$t({found['key'].strip()})") for found in _NESTING.finditer(text)])
 
 
 GRAMMAR = Grammar("i18next-nesting", _parse, _NESTING, is_unmistakable=True)

@@ -7,8 +7,8 @@ from joint_qe.records import Span
 from joint_qe.text.placeholders.parts import PLURAL, RANGES, Branch, Parsed, Placeholder
 
 NAME = "pipes"
-COUNT = "|"
-"""Stands for the argument that picks the form, which the string does not name."""
+COUNT = "{|}"
+"""Stands for the argument that picks the form, which the string does not name. No grammar has such a name."""
 
 _MAX_FORMS = 12
 _BRACE_OR_BAR = re.compile(r"[{}]|\|++")

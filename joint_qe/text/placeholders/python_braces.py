@@ -11,7 +11,7 @@ _SIGN = re.compile(r"\{(?:\w[\w.\[\]]*+)?(?:![rsa])?[:}]", re.ASCII)
 _BRACE = re.compile(r"[{}][^{}\s]{0,30}+\}?")
 _FIRST_NAME = re.compile(r"[^.\[]*+")
 _STANDARD = re.compile(r"(?:.?[<>=^])?[-+ ]?z?#?\d*+[,_]?(?:\.\d++)?(?P<letter>[A-Za-z%])?", re.DOTALL)
-_TYPES = {**dict.fromkeys("bcdoxX", "int"), **dict.fromkeys("eEfFgGn%", "float"), "s": "value", None: "value"}
+_TYPES = {**dict.fromkeys("bcdoxX", "int"), **dict.fromkeys("eEfFgGn%", "float"), "s": "value"}
 
 
 def _fields(text: str) -> Iterator[tuple[int, int, str | None, str, str | None]]:
@@ -29,8 +29,9 @@ def _fields(text: str) -> Iterator[tuple[int, int, str | None, str, str | None]]
 
 def _type(spec: str) -> str:
     """A date has a format of its own, which is the locale's to change."""
-    standard = _STANDARD.fullmatch(spec)
-    return _TYPES.get(standard["letter"], spec) if standard else "value" if "%" in spec or "{" in spec else spec
+    if standard := _STANDARD.fullmatch(spec):
+        return _TYPES.get(standard["letter"] or "s", spec)
+    return "value" if "%" in spec or "{" in spec else spec
 
 
 def _parts(text: str) -> Iterator[Placeholder | Fault]:
