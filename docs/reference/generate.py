@@ -3,7 +3,7 @@
 import argparse
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -86,21 +86,35 @@ def short(annotation: object) -> str:
     return re.sub(r"\b(?:[a-z_]+\.)+(?=[A-Za-z])", "", text)
 
 
+INTERNAL = {
+    "Scorer": "policy with_pauses",
+    "Job": "default_format running writing judged processes",
+    "Document": "is_pipe write_copy lines_of where",
+}
+"""What the package's own modules call, and users should not."""
+
+
+def call(name: str, function: Any, internal: Collection[str] = ()) -> str:
+    given = inspect.signature(function).parameters.values()
+    bare = [item.replace(annotation=item.empty) for item in given if item.name not in ("self", *internal)]
+    return f"`{name}{inspect.Signature(bare)}`"
+
+
 def python_page() -> Iterator[str]:
     yield "# Python API"
     yield "Import these names from `joint_qe`. [Use it from Python](../python.md) has examples."
-    for name in sorted(set(joint_qe.__all__) - {"__version__"}, key=lambda name: (name != "Scorer", name)):
+    for name in sorted(set(joint_qe.__all__) - {"__version__"}, key=lambda name: (name not in ("Job", "Scorer"), name)):
         public = getattr(joint_qe, name)
-        yield from (f"## {name}", prose(public))
+        internal = INTERNAL.get(name, "").split()
+        usage = call(name, public, internal) if name in ("Job", "open_document") else ""
+        yield from (f"## {name}", usage, prose(public))
         if is_dataclass(public):
             yield "\n".join(["```text", *(f"{field.name}: {short(field.type)}" for field in fields(public)), "```"])
         for key, member in vars(public).items():
-            if key[0] != "_" and (isinstance(member, classmethod | property) or inspect.isfunction(member)):
+            is_method = isinstance(member, classmethod) or inspect.isfunction(member)
+            if key[0] != "_" and key not in internal and (is_method or isinstance(member, property)):
                 yield f"### {name}.{key}"
-                if not isinstance(member, property):
-                    given = inspect.signature(getattr(public, key)).parameters.values()
-                    bare = [item.replace(annotation=item.empty) for item in given if item.name != "self"]
-                    yield f"`{key}{inspect.Signature(bare)}`"
+                yield call(key, getattr(public, key)) if is_method else ""
                 yield prose(getattr(public, key))
 
 

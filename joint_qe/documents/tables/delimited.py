@@ -54,7 +54,8 @@ class Table(RowDocument):
         table = self.own_columns(stream, SCORED)
         for verdict in self._of_every_row(verdicts):
             row, estimate = verdict.unit.place, verdict.estimate
-            ours: list[str | float] = [estimate.score, estimate.decision or "", marked_remarks(remarks(estimate))]
+            score = float(f"{estimate.score:.4g}")  # further digits would differ from one batch size to another
+            ours: list[str | float] = [score, estimate.decision or "", marked_remarks(remarks(estimate))]
             stream.write(row.before)
             table.write(row.raw, ["", "", "skipped"] if estimate.error else ours)
         stream.writelines(self.header.closing)
