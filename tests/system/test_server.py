@@ -118,7 +118,7 @@ def test_a_file_comes_back_as_score_writes_it(client, cli, files, tiny_release):
     assert answer.headers["content-disposition"].endswith("''job.checked.xlf")
     assert client.post("/v1/check", files={"file": ("a.xlf", JOB[:90])}).json()["error"].startswith("a.xlf, line 2: ")
     table = client.post("/v1/check", files={"file": ("de.txt", "=Hund\n"), "source": ("en.txt", "dog\n")})
-    assert table.text.endswith(",dog,'=Hund\r\n")
+    assert table.text.endswith(",dog,'=Hund,score: reaches the threshold of 80\r\n")
 
 
 def test_health_metrics_and_the_description(client):
@@ -217,7 +217,9 @@ def test_the_rules_run_unless_they_are_turned_off_and_change_no_score(scorer, de
 def test_candidates_are_checked_but_not_compared_and_a_files_rows_are(client):
     body = {"rows": [{"src": DOSES[0]["src"], "candidates": [row["mt"] for row in DOSES]}]}
     assert rules_found(client.post("/v1/rerank", json=body).json()["rows"][0]["candidates"]) == [[], ["number"]]
-    checked = client.post("/v1/check", files={"file": ("a.jsonl", "\n".join(map(json.dumps, DOSES)))})
+    files = {"file": ("a.jsonl", "\n".join(map(json.dumps, DOSES)))}
+    assert "inconsistent" not in client.post("/v1/check", files=files).text
+    checked = client.post("/v1/check", files=files, data={"rules": "true"})
     assert ("number" in checked.text, "inconsistent" in checked.text) == (True, True)
 
 
