@@ -65,6 +65,15 @@ class LengthLimit:
     used: int = 0
 
 
+@dataclass(frozen=True)
+class ShownCue:
+    """A subtitle as a viewer sees it. `lines` have no styling, and `spans` say where each is in the unit's text."""
+
+    lines: tuple[str, ...]
+    spans: tuple[tuple[int, int], ...]
+    seconds: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Constraints:
     """What a file says that a translation must keep to. A format fills in what it knows, and the rules read it."""
@@ -81,6 +90,8 @@ class Constraints:
     """Whether the text's line breaks and indents only lay out the file."""
     needs_edge_line_breaks: bool = False
     """Whether the build fails unless both texts, or neither, begin with a line break, and the same at the end."""
+    cues: tuple[ShownCue, ...] = ()
+    source_cues: tuple[ShownCue, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

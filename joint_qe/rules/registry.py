@@ -20,6 +20,8 @@ from joint_qe.rules import (
     placeholders,
     plurals,
     quotes,
+    reading_speed,
+    subtitle_lines,
     tags,
     untranslated,
 )
@@ -46,5 +48,7 @@ RULES: list[Rule] = [
     access_keys.RULE,
     escapes.RULE,
     command_options.RULE,
+    subtitle_lines.RULE,
+    reading_speed.RULE,
     inconsistent.RULE,
 ]

@@ -185,6 +185,11 @@ def test_a_source_that_the_translations_encoding_lacks_is_escaped_in_the_note(pa
         srt((1, 2, "Ja."), (4, 5, "Nein.")).replace("\n", "\n\n"),
         srt((1, 2, "Ja."), (4, 5, "Nein.")).replace("\n2\n", "\n\ufeff2\n"),
         srt((4, 5, "Nein."), (1, 2, "Ja.")),
+        srt((1, 2, "Ja."), (4, 5, "Nein.")).replace(",", ":"),
+        srt((1, 2, "Ja."), (4, 5, "Nein.")).replace(",", ", ") + "\x1a",
+        srt((1, 2, "Ja."), (4, 5, "Nein.")).replace("\n", "\r"),
+        vtt((1, 2, "<ruby>Ja<rt>yah</rt></ruby>."), (4, 5, "Nein.")).replace("\n", "\r"),
+        vtt((1, 2, "\nJa."), (4, 5, "Nein.\n\nNOTE one\n\nparagraph more")),
         vtt((1, 2, " \nJa<00:00:01.400><c>.</c>"), (4, 5, "<v Ann>Nein.")),
         f"WEBVTT\n\n1\n{timing(1, 2)}\nJa.\n \n2\n{timing(4, 5)}\nNein.\n\nNOTE a --> b\nmore\n",
     ],
@@ -196,7 +201,8 @@ def test_other_ways_to_write_the_same_cues(pair, target):
 @pytest.mark.parametrize(
     ("target", "message"),
     [
-        (vtt((1, 2, "\nJa.")), "line 5: this text is in no cue"),
+        ("1\n00:00:01,000 -- > 00:00:02,000\nJa.\n", "line 2: write times as"),
+        (srt((1, 2, "Ja.")) + "\n2\n00：00：04，000 --> 00：00：05，000\nNein.\n", "line 6: write times as"),
         (vtt((1, 2, "a --> b")), "line 4: .*as --&gt;"),
         (srt((1, 2, "Ja."), (4, 5, "Nein.")).replace("4,000 -->", "4,000 ->"), "line 6: write times as"),
     ],
@@ -204,6 +210,17 @@ def test_other_ways_to_write_the_same_cues(pair, target):
 def test_a_fault_is_named_with_its_line(pair, target, message):
     with pytest.raises(JointQeError, match=message):
         pairs_of(**pair(srt((1, 2, "Yes.")), target))
+
+
+def test_text_under_an_empty_line_is_read_with_a_warning(pair, caplog):
+    assert pairs_of(**pair(srt((1, 2, "Oh yes.")), vtt((1, 2, "Oh\n\nja.")))) == [("Oh yes.", "Oh ja.")]
+    assert "de.vtt: line 6: browsers do not show text that is in no cue" in caplog.text
+
+
+def test_a_note_keeps_a_files_lone_carriage_returns(pair):
+    source, target = srt((1, 2, "Yes."), (4, 5, "No.")), vtt((1, 2, "Ja."), (4, 5, "Nein."))
+    expected = annotated(**pair(source, target)).replace(b"\n", b"\r")
+    assert annotated(**pair(source, target.replace("\n", "\r"))) == annotated(**pair(source, expected)) == expected
 
 
 def test_a_vtt_file_without_its_header_is_refused(tmp_path):

@@ -4,6 +4,8 @@ import pytest
 from lxml import etree
 
 from joint_qe import JointQeError
+from joint_qe.documents.opening import open_document
+from joint_qe.rules.checker import Checker
 
 from xml_jobs import CASES, annotated, filtered, rows, saved, texts
 
@@ -86,3 +88,41 @@ def test_a_property_that_a_person_has_changed_stays():
     ours = etree.fromstring(once).xpath("//prop/text()")
     assert etree.fromstring(twice).xpath("//prop/text()") == ["fine, says Ann", f"{ours[2]} Ann: no", *ours]
     assert annotated(saved("b.tmx", twice)) == twice
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [("&#xB;", " "), ("&#11;", " "), ("&#1;", "\t"), ("\x1e", " "), ("&#xD83D;&#xDE00;", "😀"), ("&#55357;", " ")],
+)
+def test_a_character_that_xml_forbids_is_read_and_kept(written, read, caplog):
+    path = memory({"en": f"a{written}b&#233;", "de": f"c{written}d"})
+    assert texts(path) == [("1", f"a{read}bé", f"c{read}d")]
+    assert "characters that XML forbids" in caplog.text
+    assert f"accept</prop><seg>c{written}d</seg>".encode() in annotated(path)
+
+
+def findings_of_two(first, second):
+    """Each is the rest of a start tag, and what follows it."""
+    unit = '<tu{}<tuv xml:lang="en"><seg>Open</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'
+    body = unit.format(first, "Öffnen") + unit.format(second, "Geöffnet")
+    document = open_document(saved("a.tmx", f'<tmx version="1.4"><header srclang="en"/><body>{body}</body></tmx>'))
+    checker = Checker(compares_rows=True)
+    return [(own.rule, own.severity) for unit in document.units() for own in checker.findings(unit)]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ['><prop type="x-context-pre">{}</prop>', '><prop type="prev">{}</prop>', ' tuid="shop.{}">', "><note>{}</note>"],
+)
+def test_another_context_may_have_another_translation(opening):
+    assert findings_of_two(opening.format("menu"), opening.format("status")) == []
+    assert findings_of_two(opening.format("menu"), opening.format("menu")) == [("inconsistent", "warning")]
+
+
+@pytest.mark.parametrize("opening", [' tuid="{}">', '><prop type="x-LastUsedBy">{}</prop>'])
+def test_record_keeping_is_no_context(opening):
+    assert findings_of_two(opening.format(1), opening.format(2)) == [("inconsistent", "warning")]
+
+
+def test_a_note_may_turn_a_rule_off():
+    assert findings_of_two(*["><note>qe-ignore: inconsistent</note>"] * 2) == []

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,12 +13,14 @@ NOTE_IN_VTT = re.compile(rf"NOTE {AUTHOR}: (?:review|score)\b")
 NOTE_IN_SRT = re.compile(rf"\{{\\{AUTHOR}: [^{{}}\r\n]*\}}")
 """The first release wrote these into a cue's text."""
 
-_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,9}))?"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?![\d:])")
-_BROKEN_TIMING = re.compile(r"\s*-?\d+:\d+[:.,]\d[\d:.,\s]*+[-–—]*[>→]")
+_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:(?:[.,] ?|:(?=\d{3}\b))(\d{1,9}))?"
+_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?![\d:]|[.,，] ?\d)")
+_BROKEN_TIMING = re.compile(r"\s*-?\d+[:：] ?\d+[:：.,] ?\d[\d:：.,，،\s]*+[-–—\s]*+[>＞→]")
 _OTHER_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)\b")
 _STYLING = re.compile(r"</?[A-Za-z][^<>]*>|\{\\[^{}]*\}|[\u200b-\u200f\u202a-\u202e]")
-_VTT_ONLY = re.compile(r"</?(?:v|c|lang)(?:[.\s][^<>]*)?>|<[\d:.]+>")
+_VTT_ONLY = re.compile(r"</?(?:v|c|lang|ruby)(?:[.\s][^<>]*)?>|<[\d:.]+>|<rt\b[^<>]*>[^<]*|</rt>")
+"""Speakers, classes, times, and the readings that stand above Japanese words."""
+_LINE_BREAK_IN_SRT = re.compile(r"<(?i:br) ?/?>|(?<!:)\\N(?![a-z]*\\)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,11 @@ class Cue:
     timing: int
     start: float
     end: float
-    text: str
+    lines: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.lines)
 
     @property
     def duration(self) -> float:
@@ -37,25 +43,32 @@ class Cue:
 
     @property
     def shown(self) -> str:
-        """The text without its styling."""
-        return _STYLING.sub("", self.text)
+        return without_styling(self.text)
+
+
+def without_styling(text: str) -> str:
+    return _STYLING.sub("", text)
 
 
 def has_vtt_header(lines: Sequence[str]) -> bool:
     return next((line for line in lines if line.strip()), "").lstrip("\ufeff").startswith("WEBVTT")
 
 
-def cues_of(lines: Sequence[str], is_vtt: bool) -> list[Cue]:
-    """In order of time. An error begins with its line."""
-    lines = [line.removeprefix("\ufeff") for line in lines]  # files that were joined have one at each seam
+def cues_of(lines: Sequence[str], is_vtt: bool, warn: Callable[[str], None]) -> list[Cue]:
+    """In order of time. An error or a warning begins with its line."""
+    # Files that were joined have a byte order mark at each seam, and DOS ended a file with Ctrl-Z.
+    lines = [line.removeprefix("\ufeff").removesuffix("\x1a") for line in lines]
     timings = list(_timings(lines, is_vtt))
     blocks = [(_vtt_block if is_vtt else _srt_block)(lines, number) for number, _ in timings]
-    cues = []
+    cues, strays = [], list[int]()
     for (number, times), (block, following) in zip(timings, pairwise([*blocks, len(lines)]), strict=True):
-        body = _vtt_text(lines, number + 1, following) if is_vtt else lines[number + 1 : following]
-        text = " ".join(filter(None, (NOTE_IN_SRT.sub("", line).strip() for line in body)))
+        body = _vtt_text(lines, number + 1, following, strays) if is_vtt else _srt_text(lines[number + 1 : following])
+        own = tuple(filter(None, (NOTE_IN_SRT.sub("", line).strip() for line in body)))
         start, end = _seconds(times.groups()[:4]), _seconds(times.groups()[4:])
-        cues.append(Cue(block, number, start, max(start, end), text))
+        cues.append(Cue(block, number, start, max(start, end), own))
+    if strays:
+        others = f" and {len(strays) - 1:,} more" * (len(strays) > 1)
+        warn(f"line {strays[0] + 1}{others}: browsers do not show text that is in no cue; remove the empty line above")
     return sorted(cues, key=lambda cue: cue.start)
 
 
@@ -107,21 +120,20 @@ def _srt_block(lines: Sequence[str], timing: int) -> int:
     return above if is_number else timing
 
 
-def _vtt_text(lines: Sequence[str], start: int, stop: int) -> Iterator[str]:
-    """Only an empty line ends the text, and not one of spaces."""
-    block = "cue"
+def _srt_text(lines: Sequence[str]) -> list[str]:
+    return [part for line in lines for part in _LINE_BREAK_IN_SRT.split(line)]
+
+
+def _vtt_text(lines: Sequence[str], start: int, stop: int, strays: list[int]) -> Iterator[str]:
+    """Text under an empty line was meant for the cue above, unless a note comes between. `strays` gets its line."""
+    is_cue = True
     for number in range(start, stop):
-        line = lines[number]
-        if not line:
-            block = ""
-        elif _opens_other_block(lines, number):
-            block = "other"
-        elif block == "cue":
-            yield html.unescape(_VTT_ONLY.sub("", line))
-        elif not block and line.strip():
-            raise JointQeError(
-                f"line {number + 1}: this text is in no cue, so players drop it; remove the empty line above it"
-            )
+        if _opens_other_block(lines, number):
+            is_cue = False
+        elif lines[number].strip() and not lines[number - 1]:
+            strays.append(number)
+        if is_cue:
+            yield html.unescape(_VTT_ONLY.sub("", lines[number]))
 
 
 def _seconds(parts: Sequence[str | None]) -> float:

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 
 from joint_qe.documents.bilingual.cue_groups import Group, groups_of
-from joint_qe.documents.bilingual.cues import NOTE_IN_SRT, Cue, cues_of, has_vtt_header
+from joint_qe.documents.bilingual.cues import NOTE_IN_SRT, Cue, cues_of, has_vtt_header, without_styling
 from joint_qe.documents.bilingual.passages import BilingualDocument, Estimated, Passage
 from joint_qe.documents.bilingual.text_file import Splice, TextFile
 from joint_qe.documents.notes import AUTHOR, gets_note, note
@@ -18,17 +18,19 @@ from joint_qe.documents.reading import Reading
 from joint_qe.errors import JointQeError, inert
 from joint_qe.files.inputs import read_bytes, read_lines, shown
 from joint_qe.records import Estimate
+from joint_qe.units import Constraints, ShownCue
 
 Place = Cue | None
 """The cue of the translation that a note goes above, or None for the end of the file."""
 
-_LINES = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE_END = re.compile(r"\r\n|[\r\n]")
+_LINES = re.compile(r"[^\r\n]*(?:\r\n|[\r\n])|[^\r\n]+")
 _OURS = f"NOTE {AUTHOR}: "
 
 
-def _cues(path: str | Path, lines: Sequence[str]) -> list[Cue]:
+def _cues(path: str | Path, lines: Sequence[str], reading: Reading) -> list[Cue]:
     try:
-        cues = cues_of(lines, has_vtt_header(lines))
+        cues = cues_of(lines, has_vtt_header(lines), partial(reading.warn, path))
     except JointQeError as error:
         raise JointQeError(f"{shown(path)}, {error}") from None
     if not cues:
@@ -42,10 +44,10 @@ def _source_cues(path: str | Path, reading: Reading) -> list[Cue]:
             f"{shown(path)} has one language; give subtitles as a pair, as in -s film.en.srt -t film.de.srt"
         )
     try:
-        lines = list(read_lines(reading.sources, reading.source_encoding or reading.encoding))
+        lines = list(read_lines(reading.sources, reading.source_encoding or reading.encoding, at_lone_cr=True))
     except JointQeError as error:
         raise JointQeError(str(error).replace("with --encoding", "with --source-encoding")) from None
-    return _cues(reading.sources, lines)
+    return _cues(reading.sources, lines, reading)
 
 
 def _shows_text(cue: Cue) -> bool:
@@ -54,7 +56,7 @@ def _shows_text(cue: Cue) -> bool:
 
 def _passages(path: str | Path, lines: Sequence[str], reading: Reading) -> list[Passage[Place]]:
     """In the order of their times."""
-    sources, targets = _source_cues(path, reading), _cues(path, lines)
+    sources, targets = _source_cues(path, reading), _cues(path, lines, reading)
     groups = groups_of(list(filter(_shows_text, sources)), list(filter(_shows_text, targets)))
     dropped, added = sum(not group.targets for group in groups), sum(not group.sources for group in groups)
     if min(dropped, added) > len(groups) - dropped - added:
@@ -70,7 +72,21 @@ def _unit(group: Group, targets: Sequence[Cue], last_line: int) -> Passage[Place
     minutes, seconds = divmod(first.start, 60)
     time = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     src, mt = (" ".join(cue.text for cue in side) for side in (group.sources, group.targets))
-    return Passage(place, place.timing + 1 if place else last_line, time, src, mt)
+    constraints = Constraints(cues=tuple(_as_shown(group.targets)), source_cues=tuple(_as_shown(group.sources)))
+    return Passage(place, place.timing + 1 if place else last_line, time, src, mt, constraints=constraints)
+
+
+def _as_shown(cues: Sequence[Cue]) -> Iterator[ShownCue]:
+    """A line that holds only styling takes no room."""
+    start = 0
+    for cue in cues:
+        lines, spans = [], []
+        for line in cue.lines:
+            if visible := without_styling(line).strip():
+                lines.append(visible)
+                spans.append((start, start + len(line)))
+            start += len(line) + 1
+        yield ShownCue(tuple(lines), tuple(spans), cue.duration)
 
 
 def _place_of_dropped(source: Cue, targets: Sequence[Cue]) -> Place:
@@ -90,7 +106,7 @@ class Subtitles(BilingualDocument[Place]):
 
     @cached_property
     def _lines(self) -> list[str]:
-        lines = list(read_lines(self.path, self.reading.encoding))
+        lines = list(read_lines(self.path, self.reading.encoding, at_lone_cr=True))
         self._content = read_bytes(self.path) if Path(self.path).is_file() else None
         return lines
 
@@ -141,9 +157,15 @@ def _added(file: TextFile, removals: Sequence[Splice], above: int, blocks: str) 
         if removals[found].end != kept or removals[found].text:
             break
         kept = removals[found].start
-    ending = file.text[max(kept - 4, 0) : kept].replace("\r\n", "\n")
+    ending = _LINE_END.sub("\n", file.text[max(kept - 4, 0) : kept])
     missing_ends = 0 if ending.endswith("\n\n") else 1 if ending.endswith("\n") else 2
-    return Splice(above, above, file.line_end * missing_ends + blocks)
+    return Splice(above, above, _line_end(file) * missing_ends + blocks)
+
+
+def _line_end(file: TextFile) -> str:
+    """WebVTT also allows a lone CR."""
+    first = _LINE_END.search(file.text)
+    return first[0] if first else "\n"
 
 
 def _lines_and_starts(text: str) -> tuple[list[str], list[int]]:
@@ -166,4 +188,4 @@ def _earlier_notes(text: str) -> Iterator[Splice]:
 def _note_block(file: TextFile, unit: Passage[Place], estimate: Estimate) -> str:
     """A dropped cue is not there to be seen, so its note gives its time and its source."""
     text = note(estimate) + ("" if unit.mt else f" (at {unit.id}: {unit.src})")
-    return _OURS + marked_note(file.as_written(inert(text).replace("-->", "--&gt;"))) + file.line_end * 2
+    return _OURS + marked_note(file.as_written(inert(text).replace("-->", "--&gt;"))) + _line_end(file) * 2

@@ -16,6 +16,7 @@ from joint_qe.documents.own_wording import is_our_value, marked_remarks
 from joint_qe.errors import JointQeError
 from joint_qe.language_pairs import closest_language, split_pair
 from joint_qe.records import Estimate
+from joint_qe.units import Constraints
 
 _OURS = f"x-{AUTHOR}-"
 
@@ -68,6 +69,10 @@ def _chosen(file: XmlFile, nodes: Iterable[Node], lang: str) -> list[set[str]]:
     return chosen
 
 
+def _constraints(*nodes: Node) -> Constraints:
+    return Constraints(comment="\n".join(note.text.strip() for node in nodes for note in node.children("note")))
+
+
 def _passages(file: XmlFile, lang: str | None) -> Iterator[Passage[_Place]]:
     """`lang` chooses a direction."""
     elements, numbers = Held(lambda: _elements(file)), count(1)
@@ -83,13 +88,15 @@ def _passages(file: XmlFile, lang: str | None) -> Iterator[Passage[_Place]]:
             source, targets = origin, [each for each in variants if each is not origin]
         src = inline_text(source.child("seg"), "x") if source else ""
         if source and targets:
-            context = context_of(node, source)
             for target in targets:
                 mt, pair = inline_text(target.child("seg"), "x"), pair_of(_language(source), _language(target))
                 key = f"{node.attributes.get('tuid') or src}/{_language(target)}"
-                yield Passage(_Place(node, source, target, origin), target.line, name, src, mt, pair, context, key=key)
+                place, context = _Place(node, source, target, origin), context_of(node, source, target)
+                constraints = _constraints(node, source, target)
+                yield Passage(place, target.line, name, src, mt, pair, context, key=key, constraints=constraints)
         elif source and len(variants) == 1:
-            yield Passage(_Place(node, source), node.line, name, src, "", lang)
+            context, constraints = context_of(node, source), _constraints(node, source)
+            yield Passage(_Place(node, source), node.line, name, src, "", lang, context, constraints=constraints)
         else:
             yield Passage(_Place(node), node.line, name, "", "", skipped=OTHER_LANGUAGES if variants else None)
 
@@ -114,7 +121,10 @@ class Tmx(BilingualDocument[_Place]):
 
     @cached_property
     def _file(self) -> XmlFile:
-        return XmlFile.read(self.path, self.reading.encoding)
+        file = XmlFile.read(self.path, self.reading.encoding, allows_controls=True)
+        if file.has_controls:
+            self.reading.warn(self.path, "it has characters that XML forbids, so stricter tools will refuse it")
+        return file
 
     def parse(self) -> Iterator[Passage[_Place]]:
         return _passages(self._file, self.reading.lang)

@@ -9,6 +9,7 @@ from pathlib import Path
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
+from joint_qe.documents.bilingual.xml_controls import without_controls
 from joint_qe.documents.bilingual.xml_long_tags import ATTRIBUTE, TAG, abridged
 from joint_qe.errors import JointQeError
 from joint_qe.files.inputs import DEFAULT_ENCODING, read_bytes, shown
@@ -90,7 +91,7 @@ class Node:
 class XmlFile:
     """Entities are neither loaded nor expanded. With a `codec`, the file is held as UTF-8, and written as it was."""
 
-    def __init__(self, name: str, content: bytes, codec: str | None = None) -> None:
+    def __init__(self, name: str, content: bytes, codec: str | None = None, allows_controls: bool = False) -> None:
         self.name, self.root = name, ""
         self._codec = codec or _UTF_16.get(content[:2])
         try:
@@ -101,11 +102,13 @@ class XmlFile:
             raise JointQeError(f"{name}: it is not {self._codec} text ({error}); check --encoding") from None
         if b"\0" in self._content[:4]:
             raise JointQeError(f"{name}, line 1: this is not UTF-8 text; give --encoding, such as utf-16-le")
-        self._abridged, self._long_tags = abridged(self._content, is_utf_8=bool(self._codec))
+        readable = without_controls(self._content) if allows_controls else self._content
+        self.has_controls = readable != self._content
+        self._abridged, self._long_tags = abridged(readable, is_utf_8=bool(self._codec))
 
     @classmethod
-    def read(cls, path: str | Path, encoding: str = DEFAULT_ENCODING) -> "XmlFile":
-        return cls(shown(path), read_bytes(path), None if encoding == DEFAULT_ENCODING else encoding)
+    def read(cls, path: str | Path, encoding: str = DEFAULT_ENCODING, allows_controls: bool = False) -> "XmlFile":
+        return cls(shown(path), read_bytes(path), None if encoding == DEFAULT_ENCODING else encoding, allows_controls)
 
     def elements(self, *names: str, containers: Collection[str] = ()) -> Iterator[Node]:
         """The outermost elements with these names, each whole. Their ancestors have only their attributes.
