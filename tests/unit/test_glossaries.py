@@ -90,6 +90,11 @@ def test_a_table_in_another_shape_has_the_same_terms(read, content):
     assert read(content).between("en-de") == DOOR
 
 
+def test_an_entry_that_reads_as_two_languages_is_no_second_header(read):
+    terms = read("en,ca\nAscension Island,Illa de l’Ascensió\n").between("en-ca")
+    assert terms == {"Ascension Island": ["Illa de l’Ascensió"]}
+
+
 def test_a_glossary_may_be_gzipped(read):
     assert read(gzip.compress("en,de\ndoor,Tür\n".encode()), "g.csv.gz").between("en-de") == DOOR
 

@@ -11,6 +11,7 @@ from joint_qe.documents.glossaries.columns import Columns, columns_by_cells, col
 from joint_qe.documents.glossaries.entries import entry_of
 from joint_qe.documents.glossaries.terms import Entry, checked
 from joint_qe.errors import JointQeError, located
+from joint_qe.text.base_language import base_language
 
 _DELIMITERS = "\t;,|"
 _OPENING_ROWS, _MOST_COLUMNS = 100, 2000
@@ -121,11 +122,19 @@ def _header_among(rows: Sequence[list[str]], delimiter: str) -> _Table | None:
     weak = None
     for place in range(len(rows)):
         if run := list(takewhile(lambda columns: columns.clarity > 1, map(columns_at, range(place, len(rows))))):
+            run = run[:1] if len(run) > 1 and _name_other_languages(run[0], run[1]) else run
             in_line = [columns for columns in reversed(run) if columns.terms.keys() == run[-1].terms.keys()]
             return _Table(delimiter, max(in_line, key=lambda columns: columns.clarity), place + len(run) - 1)
         if not weak and (columns := columns_at(place)).clarity:
             weak = _Table(delimiter, columns, place)
     return weak
+
+
+def _name_other_languages(header: Columns, below: Columns) -> bool:
+    """Then the lower row is an entry, such as `Ascension Island,Illa de l'Ascensió`, and no second header."""
+    if min(header.clarity, below.clarity) < 3 or not header.terms.keys() >= below.terms.keys():
+        return False
+    return any(base_language(header.terms[place]) != base_language(name) for place, name in below.terms.items())
 
 
 def _without_header(path: str, lines: Sequence[str]) -> _Table:
