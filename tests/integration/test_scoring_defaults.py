@@ -119,3 +119,10 @@ def test_fine_tuning_carries_on_those_that_its_config_leaves_unset(cli, shipped,
 def test_a_value_that_makes_no_sense_is_named(shipped, tmp_path, fault):
     with pytest.raises(JointQeError, match=f"defaults.{next(iter(fault))} in joint_qe.json"):
         predictor(copy_with(shipped, tmp_path / "own", OWN | fault))
+
+
+def test_the_manifests_threshold_decides(shipped, tmp_path):
+    good = [("the cat sleeps", "die Katze schläft")]
+    quality = Scorer.load(shipped, precision="fp32").score(good)[0].quality
+    folders = [copy_with(shipped, tmp_path / str(gap), OWN | {"accept_from": quality + gap}) for gap in (-0.01, 0.01)]
+    assert [Scorer.load(folder).score(good)[0].decision for folder in folders] == ["accept", "review"]
