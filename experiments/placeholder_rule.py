@@ -1,9 +1,10 @@
 """Measures the `placeholder` and `plural` rules on real PO files, against `msgfmt -c` and Python's own formatting.
 
-    python experiments/placeholder_rule.py FOLDER [FOLDER ...]
+    python experiments/placeholder_rule.py PATH [PATH ...]
 
 Every translation under the folders is checked as it is. Then one fault is planted in each translation that has a
-format flag and a placeholder, and msgfmt judges the result. It needs msgfmt on the path.
+format flag and a placeholder, and msgfmt judges the result. It needs msgfmt on the path. A `.jsonl.xz` file of
+lang, src and mt is only checked as it is.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import random
 import re
 import subprocess
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +29,7 @@ from joint_qe.records import Finding
 from joint_qe.rules import placeholders, plurals
 from joint_qe.rules.rule import Subject
 from joint_qe.units import Unit
+from real_strings import read_strings
 
 PLACEHOLDER = re.compile(
     r"%(?:\(\w+\)|\d+\$)?[-#0+]*[\d*]*(?:\.[\d*]+)?[lhzj]*[a-zA-Z]|\{[\w.]*(?:![rs])?(?::[^{}]*)?\}"
@@ -137,13 +140,24 @@ def raises_in_python(message: Message) -> bool:
     return not raises(source) and any(map(raises, message.translations))
 
 
-def our_findings(path: Path) -> dict[int, list[Finding]]:
-    def of(unit: Unit) -> list[Finding]:
-        subject = Subject(unit, unit.segment.lang)
-        return placeholders.RULE(subject) + plurals.RULE(subject)
+def findings_of(unit: Unit) -> list[Finding]:
+    subject = Subject(unit, unit.segment.lang)
+    return placeholders.RULE(subject) + plurals.RULE(subject)
 
+
+def measure_rows(path: Path, show: int) -> None:
+    units = [Unit(segment) for segment in read_strings(path)]
+    start = time.process_time()
+    flagged = [(unit.segment, found) for unit in units if (found := findings_of(unit))]
+    seconds, errors = time.process_time() - start, sum(any(own.is_error for own in found) for _, found in flagged)
+    print(f"{path.name}: {len(units):,} strings in {seconds:.1f} s, {errors} errors, {len(flagged) - errors} warnings")
+    for segment, found in flagged[:show]:
+        print(f"  {segment.lang} {segment.src!r} {segment.mt!r}: {found[0].message}")
+
+
+def our_findings(path: Path) -> dict[int, list[Finding]]:
     by_entry = groupby(open_document(path).units(), key=lambda unit: int(unit.segment.context or 0))
-    return {number: [own for unit in units for own in of(unit)] for number, units in by_entry}
+    return {number: [own for unit in units for own in findings_of(unit)] for number, units in by_entry}
 
 
 def measure(folder: Path, scratch: Path, seed: int, show: int) -> None:
@@ -179,13 +193,16 @@ def measure(folder: Path, scratch: Path, seed: int, show: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", type=int, default=0, help="print this many of each kind of disagreement")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for folder in args.folders:
-            measure(folder, Path(scratch) / "messages.po", args.seed, args.show)
+        for path in args.paths:
+            if path.is_dir():
+                measure(path, Path(scratch) / "messages.po", args.seed, args.show)
+            else:
+                measure_rows(path, args.show)
 
 
 if __name__ == "__main__":

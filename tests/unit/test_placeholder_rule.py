@@ -65,6 +65,7 @@ def test_no_false_alarm(row):
         ("c", "Done", "100%%", "100% fertig"),
         ("python-printf", "%(a)s %(b)d", "%(b)i %(a)r", "%(a)s %(b)s"),
         ("python-printf", "%(a)s sent", "%(a)ssandte", "%(a) sandte"),
+        ("python-printf", "Table %s", "Tableau % s", "Tableau %.s"),
         ("python-printf", "%s %s", "%s, %s", "%2$s %1$s"),
         ("python-braces", "{} {:.2f}", "{1:.1f} {0}", "{1:.2f} {}"),
         ("python-braces", "{a.b}", "{{{a.b!r}}}", "{a.c}"),

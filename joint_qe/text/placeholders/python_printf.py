@@ -12,20 +12,22 @@ _DIRECTIVE = re.compile(
     re.VERBOSE,
 )
 _TYPES = {**dict.fromkeys("diouxX", "int"), **dict.fromkeys("eEfFgG", "float"), "c": "char", "a": "ascii"}
+_LETTER = re.compile("[a-zà-ž]")
 _NAMED = re.compile(r"%\(\w{0,60}+\)?")
 
 
 def _value(directive: re.Match[str], argument: str) -> Placeholder:
     """`%.0s` prints nothing, whatever it is given. It is how a plural form leaves out its number."""
     conversion = directive["conversion"]
-    if conversion == "s" and directive["size"] == ".0":
+    if conversion == "s" and directive["size"] in (".", ".0"):
         return Placeholder(*directive.span(), argument, literal="")
     return Placeholder(*directive.span(), argument, _TYPES.get(conversion, "string"), conversion in "diufFgG")
 
 
 def _eats_a_word(directive: re.Match[str]) -> bool:
-    """`%(name) sent` runs, and shows the name with `ent` after it."""
-    return directive["conversion"] in "sra" and (" " in directive["flags"] or directive["size"] == ".")
+    """`%(name) sent` runs, and shows the name with `ent` after it. `%(name) s` is only an odd `%(name)s`."""
+    is_apart = directive["conversion"] in "sra" and (" " in directive["flags"] or directive["size"] == ".")
+    return is_apart and _LETTER.match(directive.string, directive.end()) is not None
 
 
 def _parts(text: str) -> Iterator[Placeholder | Fault]:
