@@ -16,7 +16,7 @@ from joint_qe.model.evidence import EvidenceGatherer
 from joint_qe.model.joint import UntrainedModel
 from joint_qe.model.predictor import NeuralPredictor
 from joint_qe.options import RuntimeOptions, ViewOptions
-from joint_qe.research.classical import trees
+from joint_qe.research.classical import growing, trees
 from joint_qe.research.classical.ensemble import fit_blend
 from joint_qe.research.classical.training import FeatureMaker, Resources
 from joint_qe.training.datasets.prepared import read_split
@@ -39,7 +39,7 @@ def forest(toy_data, nmt, tmp_path_factory):
     folder, fitted, search = tmp_path_factory.mktemp("forest"), [], trees.search_forest
     flags = ["--nmt", nmt("fairseq_bpe"), "--features", "quest,bleu2vec,attention,d_tp", "--trees", 8, *FP32]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trees, "search_forest", lambda *args: fitted.extend([search(*args), args[0]]) or fitted[0])
+        patch.setattr(growing, "search_forest", lambda *args: fitted.extend([search(*args), args[0]]) or fitted[0])
         assert main([str(word) for word in ("forest", toy_data, "-o", folder, *flags)]) == 0
     return folder, *fitted
 
