@@ -14,22 +14,37 @@ _FEWEST_BYTES = 8
 _LEAST_LEAD = 20.0
 """In the identifier's log-probability."""
 _ALIKE = [set(codes.split()) for codes in ("bs hr sr", "id ms", "da nb nn no", "fil tl")]
+_CLASSICAL = frozenset({"la", "sa", "grc", "hbo"})
+"""Learned words look like these, and no engine strays into them."""
 _WORD = regex.compile(r"(?<![\w@./])\p{L}[\p{L}\p{M}'’]*+(?![\w@/]|[.:][\w/])")
 
 
 def language_findings(mt: str, plain_src: Plain, plain_mt: Plain, target: str) -> Iterator[Finding]:
     """Names say nothing of a language, so there must be enough text without them. A copy has a rule of its own."""
     src, text, codes = plain_src.without_stand_ins, plain_mt.without_stand_ins, _codes(target)
-    names = {word for word in _WORD.findall(src) if word != word.lower()}
-    own_words = " ".join(word for word in _WORD.findall(text) if word not in names)
-    if not codes or len(own_words.encode()) < _FEWEST_BYTES or is_copy(src, text):
+    if not codes:
         return
-    from py3langid import rank
+    words = _WORD.findall(text)
+    if capitalised := {word for word in words if word != word.lower()}:
+        names = capitalised.intersection(_WORD.findall(src))
+        words = [word for word in words if word not in names]
+    own_words = " ".join(words)
+    if (
+        len(own_words.encode()) >= _FEWEST_BYTES
+        and (other := _other_language(own_words, codes))
+        and not is_copy(src, text)
+    ):
+        yield Finding("language", f"the translation reads as {_name(other)}, not {_name(target)}", 0, len(mt))
 
-    ranking = rank(own_words)
+
+def _other_language(text: str, codes: frozenset[str]) -> str | None:
+    from py3langid import classify, rank
+
+    if classify(text)[0] in codes:  # which is quicker than to rank them all
+        return None
+    ranking = [(code, score) for code, score in rank(text) if code in codes or code not in _CLASSICAL]
     own = max((score for code, score in ranking if code in codes), default=None)
-    if own is not None and ranking[0][1] - own > _LEAST_LEAD:
-        yield Finding("language", f"the translation reads as {_name(ranking[0][0])}, not {_name(target)}", 0, len(mt))
+    return ranking[0][0] if own is not None and ranking[0][1] - own > _LEAST_LEAD else None
 
 
 @cache

@@ -26,10 +26,13 @@ _SHORTEST_CLAUSE = 8
 
 
 def missing_findings(src: str, mt: str, plain_src: Plain, plain_mt: Plain) -> Iterator[Finding]:
-    """Tags alone are no translation. A placeholder alone may be one, as `%d` is of `Page %d`."""
+    """Tags alone are no translation. A placeholder alone may be one, as `%d` is of `Page %d` and `Sort by %s`."""
     has_only_markup = is_empty(plain_mt.without_stand_ins)
-    words = len(_WORD.findall(plain_src.without_stand_ins)) if has_only_markup else 0
-    if (is_empty(mt) and not is_empty(src)) or words > (not is_empty(plain_mt.text)):
+    words = _WORD.findall(plain_src.without_stand_ins) if has_only_markup else []
+    is_label = (
+        not is_empty(plain_mt.text) and sum(len(word) > _LONGEST_PARTICLE for word in words) <= 1 and len(words) <= 2
+    )
+    if (is_empty(mt) and not is_empty(src)) or (words and not is_label):
         yield Finding("untranslated", "the translation is missing", 0, len(src), "src")
 
 

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from joint_qe.records import MAX_CHARACTERS
-from joint_qe.rules.figures import address_findings, number_findings
+from joint_qe.records import MAX_CHARACTERS, Segment
+from joint_qe.rules.addresses import address_findings
+from joint_qe.rules.numbers import RULE as NUMBER_RULE
+from joint_qe.rules.rule import Subject
 from joint_qe.text.alignment import align
 from joint_qe.text.batching import Side
 from joint_qe.text.loops import find_loop
@@ -17,6 +19,7 @@ from joint_qe.text.markup import Plain
 from joint_qe.text.searching import Searchable
 from joint_qe.text.sentences import aligned_groups, sentences
 from joint_qe.text.words import lay_subwords, split_words
+from joint_qe.units import Unit
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -26,7 +29,7 @@ def repeated(unit):
 
 
 def numbers(src, mt):
-    return list(number_findings(src, mt, Plain.of(src), Plain.of(mt)))
+    return NUMBER_RULE(Subject(Unit(Segment(src, mt))))
 
 
 def test_the_groups_of_a_row_of_dots_hold_every_word_once():
@@ -51,7 +54,7 @@ def test_only_a_mass_of_tiny_sentences_is_joined():
 
 
 def test_a_changed_number_is_found_in_a_long_list():
-    src = repeated("12,")
+    src = repeated("12,")[3:]
     assert [finding.text for finding in numbers(f"{src} 45", f"{src} 54")] == ["54"]
 
 

@@ -1,0 +1,140 @@
+"""Numbers that the translation changes, loses, adds or swaps."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from joint_qe.records import Finding, Span
+from joint_qe.rules.addresses import without_addresses
+from joint_qe.rules.keys import is_key
+from joint_qe.rules.rule import Rule, Subject
+from joint_qe.text.markup import Plain
+from joint_qe.text.numbers.differences import differences
+from joint_qe.text.numbers.leftovers import Excuse, excuse_for, may_be_reworded, only_in_words
+from joint_qe.text.numbers.matching import Matching, match_numbers
+from joint_qe.text.numbers.measures import unit_symbol
+from joint_qe.text.numbers.order import swapped
+from joint_qe.text.numbers.passage import MOST_COMPARED, Passage
+from joint_qe.text.numbers.times import is_minutes
+from joint_qe.text.numbers.written import Number, has_digits
+
+_ESCAPE = regex.compile(
+    r"(?P<space>&(?:nbsp|#160|#8239|#x[aA]0);|\\u(?:00[aA]0|202[fF]))|&#x?\w{1,6};|\\u[0-9a-fA-F]{4}"
+)
+_SMALL, _OFTEN_IMPLIED = 20, 2
+"""Up to the first, a number may be folded into a word. Up to the second, grammar alone may say it."""
+_LONGEST_QUOTED = 60
+
+
+@dataclass
+class _Side:
+    name: str
+    marked_up: str
+    plain: Plain
+    passage: Passage
+
+    def finding(self, span: Span, fault: str, severity: str = "error") -> Finding:
+        return Finding.at("number", self.name, self.marked_up, self.plain.origin(span), fault, severity)
+
+    def quote(self, numbers: Sequence[Number]) -> str:
+        spans = (self.plain.origin(number.span) for number in numbers[:3])
+        return ", ".join(self.marked_up[start : min(end, start + _LONGEST_QUOTED)] for start, end in spans)
+
+
+def _check(subject: Subject) -> Iterator[Finding]:
+    if not (has_digits(subject.src) or has_digits(subject.mt)) or subject.src == subject.mt:
+        return
+    src, mt = _readable(subject.plain_src), _readable(subject.plain_mt)
+    if not (has_digits(src) or has_digits(mt)) or is_key(subject.src):
+        return
+    languages = subject.source_language, subject.target_language
+    theirs, ours = Passage(src, languages[0], is_thorough=False), Passage(mt, languages[1], is_thorough=False)
+    if not (theirs.language and ours.language) and _may_have_scale_words(theirs, ours):
+        theirs, ours = Passage(src, languages[0]), Passage(mt, languages[1])
+    source, target = (
+        _Side("src", subject.src, subject.plain_src, theirs),
+        _Side("mt", subject.mt, subject.plain_mt, ours),
+    )
+    matching = match_numbers(theirs, ours)
+    for expected, number in matching.pairs:
+        yield from (target.finding(number.span, *each) for each in differences(expected, number, theirs, ours))
+    if matching.lost or matching.added:
+        yield from _unmatched(matching, source, target)
+    elif len(matching.pairs) > 1 and (swap := swapped(matching.pairs, theirs, ours)):
+        (_, first), (_, second) = swap
+        yield target.finding(second.span, f"may have changed places with {target.quote([first])}", "warning")
+
+
+def _readable(plain: Plain) -> str:
+    """Without the digits of placeholders, addresses and escapes. Every character keeps its place."""
+
+    def blank(match: "regex.Match[str]") -> str:
+        return " ".ljust(len(match[0]), "\u2060" if match["space"] else " ")
+
+    return _ESCAPE.sub(blank, without_addresses(plain.without_stand_ins))
+
+
+def _may_have_scale_words(theirs: Passage, ours: Passage) -> bool:
+    """One that both languages have shows it, and so does a large round number that the other side lacks."""
+    is_scaled = any(number.scaled for number in (*theirs.numbers, *ours.numbers))
+    return is_scaled or any(value >= 1000 and str(value).endswith("00") for value in theirs.values ^ ours.values)
+
+
+def _unmatched(matching: Matching, source: _Side, target: _Side) -> Iterator[Finding]:
+    """A number that stands in another's place is an error, unless both have an excuse."""
+    theirs, ours = source.passage, target.passage
+    is_few = len(matching.lost) + len(matching.added) <= MOST_COMPARED
+    lost = {number: excuse_for(number, theirs, ours) if is_few else Excuse.NONE for number in matching.lost}
+    added = {number: excuse_for(number, ours, theirs) if is_few else Excuse.NONE for number in matching.added}
+    if lost and added and _is_a_change(min(lost.values()), min(added.values()), source, target):
+        fault = f"differs from the source's {source.quote(_least_excused(lost))}"
+        yield from (target.finding(number.span, fault) for number in _least_excused(added))
+    else:
+        yield from _lost([number for number in lost if not lost[number]], source, target)
+        yield from _added(added, source, target)
+
+
+def _is_a_change(lost: Excuse, added: Excuse, source: _Side, target: _Side) -> bool:
+    """In a language whose number words are unknown, to have no excuse means little."""
+    if Excuse.STRONG not in (lost, added):
+        return True
+    return (not lost and target.passage.has_known_words) or (not added and source.passage.has_known_words)
+
+
+def _least_excused(excuses: Mapping[Number, Excuse]) -> list[Number]:
+    least = min(excuses.values())
+    return [number for number, excuse in excuses.items() if excuse == least]
+
+
+def _lost(numbers: Sequence[Number], source: _Side, target: _Side) -> Iterator[Finding]:
+    rivals = only_in_words(target.passage, source.passage) if numbers else []
+    for number in numbers:
+        is_large = number.value > _SMALL or not number.is_whole
+        if rivals and 1 < number.value < 100 and not may_be_reworded(number):
+            yield target.finding(rivals.pop(0).span, f"differs from the source's {source.quote([number])}")
+        elif unit_symbol(number) in target.passage.symbols or (
+            is_large and target.passage.has_known_words and not may_be_reworded(number)
+        ):
+            yield source.finding(number.span, "is missing from the translation")
+        elif is_large or (number.value > _OFTEN_IMPLIED and target.passage.has_known_words):
+            yield source.finding(number.span, "is missing from the translation", "warning")
+
+
+def _added(excuses: Mapping[Number, Excuse], source: _Side, target: _Side) -> Iterator[Finding]:
+    names = {number.name: number for number in source.passage.numbers if len(number.name) > 1} if excuses else {}
+    rivals = only_in_words(source.passage, target.passage) if Excuse.NONE in excuses.values() else []
+    for number, excuse in excuses.items():
+        if number.name in names and source.passage.values.isdisjoint(number.readings) and excuse < Excuse.STRONG:
+            yield target.finding(number.span, f"differs from the source's {source.quote([names[number.name]])}")
+        elif excuse:
+            continue
+        elif rivals and number.value != 1:
+            yield target.finding(number.span, f"differs from the source's {source.quote(rivals)}")
+        elif is_minutes(number) and source.passage.numbers:
+            yield target.finding(number.span, "is not in the source")
+        elif number.value > _OFTEN_IMPLIED and source.passage.has_known_words:
+            yield target.finding(number.span, "is not in the source", "warning")
+
+
+RULE = Rule("number", "A number differs from the source's.", "error", _check)
