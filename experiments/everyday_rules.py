@@ -57,7 +57,7 @@ def by_pofilter(row: Row) -> set[str]:
 @cache
 def _pofilter(language: str, marker: str) -> checks.StandardChecker:
     config = checks.CheckerConfig(targetlanguage=language, accelmarkers=list(marker))
-    return checks.StandardChecker(checkerconfig=config, limitfilters=THEIRS)
+    return checks.StandardChecker(checkerconfig=config, limitfilters=list(THEIRS))
 
 
 TOOLS: dict[str, Callable[[Row], set[str]]] = {"joint-qe": by_joint_qe, "pofilter": by_pofilter}

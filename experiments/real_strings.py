@@ -32,6 +32,6 @@ def _catalogue(path: Path) -> Iterator[tuple[str, str, str]]:
         if (
             is_text
             and message.id
-            and not any(word in message.id.lower() for word in ("translator", "your names", "your emails"))
+            and not any(word in str(message.id).lower() for word in ("translator", "your names", "your emails"))
         ):
             yield f"en-{language}", str(message.id), str(message.string)

@@ -35,7 +35,7 @@ class InlineCode:
     """What a translation may do with an inline code of XLIFF, or with one end of a pair.
 
     Attributes:
-        if_lost: The severity of its loss, or None if it may be dropped.
+        if_lost, if_added: The severity if only one of the two texts has it, or None if that is allowed.
         is_moved: Whether it has gone to, or come from, another segment of its unit.
         may_overlap: Whether another pair may begin inside it and end outside. If None, its element decides.
         follows: In a sequence whose order is fixed, the code before it. It is empty for the first.
@@ -43,8 +43,8 @@ class InlineCode:
     """
 
     if_lost: str | None = "error"
+    if_added: str | None = "error"
     is_moved: bool = False
-    may_add: bool = False
     may_repeat: bool = False
     may_overlap: bool | None = None
     follows: str | None = None

@@ -43,9 +43,11 @@ def mismatches(src: str, theirs: Sequence[Tag], mt: str, ours: Sequence[Tag], co
             yield Finding.at("tag", "src", src, tag.span, "is missing from the translation", severity)
     names = {tag.name for tag in theirs}
     for tag in added:
-        fault = "may not be repeated" if tag.code in known else "is not in the source"
-        is_one_more_line = tag.name == "br" and "br" in names
-        yield Finding.at("tag", "mt", mt, tag.span, fault, "warning" if is_one_more_line else "error")
+        if tag.code in known:
+            yield Finding.at("tag", "mt", mt, tag.span, "may not be repeated")
+        else:
+            is_slight = allowed(tag, codes).if_added == "warning" or (tag.name == "br" and "br" in names)
+            yield Finding.at("tag", "mt", mt, tag.span, "is not in the source", "warning" if is_slight else "error")
 
 
 def _paired(
@@ -99,7 +101,7 @@ def _attribute_fault(source: Tag, own: Tag) -> str | None:
 def _may_add(tag: Tag, code: InlineCode, is_copy: bool) -> bool:
     if tag.code is None:
         return tag.name in FOR_THE_SCRIPT
-    return code.may_repeat if is_copy else code.may_add or code.is_moved
+    return code.may_repeat if is_copy else code.if_added is None or code.is_moved
 
 
 def _other_end(tag: Tag) -> str | None:

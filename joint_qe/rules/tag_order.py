@@ -95,9 +95,9 @@ def _out_of_sequence(ours: Sequence[Tag], codes: Codes) -> Fault | None:
     """XLIFF 2's `canReorder="no"` ties a code to the one before it."""
     fixed = [tag for tag in ours if allowed(tag, codes).follows is not None]
     present = {tag.code for tag in fixed}
-    for before, tag in pairwise([None, *fixed]):
+    for before, tag in zip([None, *(tag.code for tag in fixed)], fixed, strict=False):
         follows = allowed(tag, codes).follows
-        if follows in present and (before is None or before.code != follows):
+        if follows in present and before != follows:
             return tag, f"may not be reordered: it should follow the code {follows}"
     return None
 

@@ -26,7 +26,7 @@ class UnitCodes:
         self._markup = {native_markup(code, data).strip() for code in self._source.values()}
         self._not_to_copy = {
             native_markup(code, data) for code in self._source.values() if code.attributes.get("canCopy") == "no"
-        }
+        } - {""}
 
     def of(self, pair: Pair) -> dict[str, InlineCode]:
         own = dict(item for side in pair for item in inline_codes(side))
@@ -40,7 +40,7 @@ class UnitCodes:
         return InlineCode(
             if_lost=self._if_lost(code),
             is_moved=key in self._target and key not in self._stayed,
-            may_add=may_repeat,
+            if_added=None if may_repeat else "error",
             may_repeat=may_repeat,
             may_overlap=_OVERLAPS.get(code.attributes.get("canOverlap", "")),
             follows=self._follows.get(key),
@@ -59,14 +59,14 @@ class UnitCodes:
         return code.attributes.get("subType") == "xlf:var" or any(map(find_placeholders, texts))
 
     def _new(self, key: str) -> InlineCode:
-        """XLIFF 2 allows a copy of a code, and a new code that says what it stands for."""
+        """XLIFF 2 allows new codes. One that says neither what it copies nor what it stands for is doubtful."""
         code = self._target.get(key.removeprefix("/"), self._target[key])
+        if not self._is_version_2 or native_markup(code, self._data) in self._not_to_copy:
+            return InlineCode()
         if "copyOf" in code.attributes:
             base = self._source.get(code.attributes["copyOf"])
-            return InlineCode(may_add=base is not None and base.attributes.get("canCopy") != "no")
-        markup = native_markup(code, self._data)
-        has_meaning = self._is_version_2 and any(name in code.attributes for name in _OWN_MEANING)
-        return InlineCode(may_add=has_meaning and not (markup and markup in self._not_to_copy))
+            return InlineCode(if_added=None if base and base.attributes.get("canCopy") != "no" else "error")
+        return InlineCode(if_added=None if any(name in code.attributes for name in _OWN_MEANING) else "warning")
 
 
 def _fixed_sequences(codes: Sequence[tuple[str, Node]]) -> Iterator[tuple[str, str]]:
