@@ -4,8 +4,8 @@
 
 Each of STRINGS is a .jsonl.xz file with lang, src and mt, or a folder of .mo files. Each kind of slip is planted once
 in each of --slips strings that have a place for it. A tool catches a slip if a check fails that passed on the untouched
-string. pofilter runs only its checks for these kinds, and is told each string's language and the set's access key
-marker.
+string. The last columns count only the strings that both tools passed untouched. pofilter runs only its checks for
+these kinds, and is told each string's language and the set's access key marker.
 """
 
 import argparse
@@ -98,16 +98,20 @@ def untouched(sets: dict[str, list[Row]], show: int) -> None:
 def planted(rows: Sequence[Row], count: int) -> None:
     lines = []
     for name, slip in SLIPS.items():
-        chance, pairs = random.Random(name), []
-        for segment, marker in chance.sample(rows, len(rows)):
+        chance, results = random.Random(name), []
+        for row in chance.sample(rows, len(rows)):
+            segment, marker = row
             if (spoilt := slip(segment.src, segment.mt, chance)) and spoilt != segment.mt:
-                pairs.append(((segment, marker), (replace(segment, mt=spoilt), marker)))
-            if len(pairs) == count:
+                before = [check(row) for check in TOOLS.values()]
+                after = [check((replace(segment, mt=spoilt), marker)) for check in TOOLS.values()]
+                results.append((any(before), [1, *(bool(new - old) for old, new in zip(before, after, strict=True))]))
+            if len(results) == count:
                 break
-        caught = [sum(bool(check(after) - check(before)) for before, after in pairs) for check in TOOLS.values()]
-        lines.append((name, [len(pairs), *caught]))
+        groups = [caught for _, caught in results], [caught for was_flagged, caught in results if not was_flagged]
+        lines.append((name, [sum(own[column] for own in group) for group in groups for column in range(3)]))
     lines.append(("All", [sum(column) for column in zip(*(counts for _, counts in lines), strict=True)]))
-    print_table(["Slip", "Planted", *TOOLS], [[name, *counts] for name, counts in lines])
+    header = ["Slip", "Planted", *TOOLS, "Planted where neither had a finding", *TOOLS]
+    print_table(header, [[name, *counts] for name, counts in lines])
 
 
 def main() -> None:

@@ -10,12 +10,18 @@ _OPTION = re.compile(
     r"(?<![A-Za-z0-9-])--[A-Za-z][A-Za-z0-9]++(?:[-_][A-Za-z0-9]++)*+(?!--)|(?<![^\s\[|,/])-[A-Za-z](?![\w-])"
 )
 _AS_WRITTEN = re.compile(r"(?<![A-Za-z0-9-])--?[A-Za-z][A-Za-z0-9]*+(?:[-_][A-Za-z0-9]++)*+")
+_HEADING = re.compile(r"\s*+--[A-Z][^\n]*--\s*+")
+"""Such as `--Volume Header--`."""
 _MOST_PARTS = 10
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
     src, mt = subject.src, subject.mt
-    if "-" not in src or not (options := {match[0]: match for match in _OPTION.finditer(src)}):
+    if (
+        "-" not in src
+        or _HEADING.fullmatch(src)
+        or not (options := {match[0]: match for match in _OPTION.finditer(src)})
+    ):
         return
     written = list(_AS_WRITTEN.finditer(mt))
     kept = {start for match in written for start in _starts(match[0])}

@@ -14,6 +14,8 @@ _UNMARKED_SCRIPT = re.compile("[\u0e00-\u0fff]")
 _UNMARKED_QUESTION = re.compile("՞|か[。．]?$|[\u1000-\u109f]|ទេ។?$")
 """Armenian marks a word of the question. Japanese, Burmese and Khmer have a particle."""
 _ABBREVIATION = re.compile(r"\w\.\w{1,2}\.$|\b(?:etc|usw|Inc|Ltd|Co|[Nn]o)\.$")
+_LEADS_ON = re.compile(r"(?i)\b(?:about|after|as|at|before|by|for|from|if|in|into|is|of|on|to|using|via|when|with)\b")
+"""An English label with one of these often leads to a value, which other languages put after a colon."""
 _ADDRESS = re.compile(r"(?:://|@|www\.)\S*+$")
 _WORDS_OF_A_LABEL, _LONGEST_ABBREVIATION, _TAIL = 2, 7, 200
 
@@ -53,6 +55,8 @@ def _fault(src: _Side, mt: _Side) -> str | None:
     if expected == found:
         is_unopened = found == QUESTION and mt.language == "es" and "¿" not in mt.text
         return "the question ends with ?, and should begin with ¿" if is_unopened else None
+    if src.tail[-1:] == mt.tail[-1:] == ";":  # which in Greek is also the question mark
+        return None
     if _may_add(src, mt) if expected is None else _may_drop(expected, src, mt):
         return None
     return f"the source ends with {expected or 'no mark'}, and the translation with {found or 'no mark'}"
@@ -61,8 +65,10 @@ def _fault(src: _Side, mt: _Side) -> str | None:
 def _may_add(src: _Side, mt: _Side) -> bool:
     """Many languages give every whole sentence a full stop, and a word that governs the next gets a colon."""
     found = mt.ending.kind or ""
-    if mt.ending.is_enclosed or found == COLON or _UNMARKED_SCRIPT.search(src.text + mt.text):
+    if mt.ending.is_enclosed or _UNMARKED_SCRIPT.search(src.text) or _UNMARKED_SCRIPT.match(mt.tail[-1]):
         return True
+    if found == COLON:
+        return mt.language == "hy" or has_mark(src.text, COLON) or bool(_LEADS_ON.search(src.text))
     if found == FULL_STOP:
         is_abbreviation = len(mt.tail.split()[-1]) <= _LONGEST_ABBREVIATION + 1
         return is_abbreviation or not (src.is_label and mt.is_label)

@@ -1,11 +1,11 @@
 """Tags that a translation has lost or added, or whose attributes it has changed."""
 
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
 from joint_qe.records import Finding
-from joint_qe.text.html_elements import FOR_THE_SCRIPT, LOCAL_ATTRIBUTES, TRANSLATED_ATTRIBUTES
+from joint_qe.text.html_elements import BLOCKS, EMPHASIS, FOR_THE_SCRIPT, LOCAL_ATTRIBUTES, TRANSLATED_ATTRIBUTES
 from joint_qe.text.tags import CLOSING, OPENING, Tag
 from joint_qe.units import InlineCode
 
@@ -41,12 +41,12 @@ def mismatches(src: str, theirs: Sequence[Tag], mt: str, ours: Sequence[Tag], co
         severity = "error" if _other_end(tag) in kept else allowed(tag, codes).if_lost
         if severity:
             yield Finding.at("tag", "src", src, tag.span, "is missing from the translation", severity)
-    names = {tag.name for tag in theirs}
+    harmless = _harmless(theirs, ours)
     for tag in added:
         if tag.code in known:
             yield Finding.at("tag", "mt", mt, tag.span, "may not be repeated")
         else:
-            is_slight = allowed(tag, codes).if_added == "warning" or (tag.name == "br" and "br" in names)
+            is_slight = allowed(tag, codes).if_added == "warning" or (tag.name in harmless and not tag.attributes)
             yield Finding.at("tag", "mt", mt, tag.span, "is not in the source", "warning" if is_slight else "error")
 
 
@@ -102,6 +102,14 @@ def _may_add(tag: Tag, code: InlineCode, is_copy: bool) -> bool:
     if tag.code is None:
         return tag.name in FOR_THE_SCRIPT
     return code.may_repeat if is_copy else code.if_added is None or code.is_moved
+
+
+def _harmless(theirs: Sequence[Tag], ours: Sequence[Tag]) -> set[str]:
+    """Where the source is HTML, more emphasis or one more line break spoils nothing."""
+    if not any(tag.name in EMPHASIS or tag.name in BLOCKS for tag in theirs):
+        return set()
+    ends = Counter((tag.name, tag.kind) for tag in ours)
+    return {"br", *(name for name in EMPHASIS if ends[name, OPENING] == ends[name, CLOSING] > 0)}
 
 
 def _other_end(tag: Tag) -> str | None:

@@ -21,6 +21,8 @@ NEVER_WORDS = _names(
 )
 """Alone in angle brackets, these are tags. Others, such as `<title>` and `<source>`, are often words to fill in."""
 
+EMPHASIS = _names("b code em i kbd q small strong tt u")
+
 FOR_THE_SCRIPT = _names("bdi bdo wbr nobr ruby rb rp rt sup")
 """A translation may add them, for its direction, its line breaks, its readings or its ordinals."""
 

@@ -42,6 +42,7 @@ def findings(src, mt, target="de", **constraints):
         ("end-punctuation", "Delete this file?", "Eliminar este archivo?", "es", "?"),
         ("end-punctuation", "Delete this file?", "Diese Datei löschen;", "de", ";"),
         ("end-punctuation", "The file was sent to %s.", "Die Datei ging an %s", "de", "%s"),
+        ("end-punctuation", "Title", "Titel:", "de", ":"),
         ("end-punctuation", "Title:", "Titel", "de", "l"),
         ("end-punctuation", "Save as...", "Speichern unter", "de", "r"),
         ("end-punctuation", "Settings", "Einstellungen.", "de", "."),
@@ -133,6 +134,9 @@ def test_a_slip_is_one_warning_at_its_place(rule, src, mt, target, place):
         ("Use --output=FILE", "Mit --output=DATEI", "de"),
         ("Use the --force option", "Mit der --force-Option", "de"),
         ("Use the --force option", "--force를 사용", "ko"),
+        ("--Long Name--", "--Langer Name--", "de"),
+        ("Start week on", "Wochenbeginn:", "de"),
+        ("Data connection; ", "Σύνδεση δεδομένων; ", "el"),
         ("Now--or never -- he said", "Jetzt – oder nie", "de"),
     ],
 )

@@ -44,6 +44,7 @@ def test_what_is_a_tag(text, tags):
     [
         ("<b>a</b>", "<b>a", "</b> is missing from the translation"),
         ("<link>a</link>", "<link>a", "</link> is missing from the translation"),
+        ("<p>a</p>", "<p><i>a</p>", "<i> is not in the source"),
         ("a", "a<br/>", "<br/> is not in the source"),
         ("{b>a<b}", "{b>a", "<b} is missing from the translation"),
         ("{1>a<1}", "<1}a{1>", "<1} is out of order: it should come after the tag that it closes"),
@@ -86,9 +87,11 @@ def test_a_fault_is_one_error_that_says_what_was_expected(src, mt, message):
     assert [(found.severity, found.message) for found in findings(src, mt)] == [("error", message)]
 
 
-@pytest.mark.parametrize(("src", "mt"), [("<b>a</b> b", "<b></b>a b"), ("a<br>b", "a<br>b<br>c")])
+@pytest.mark.parametrize(
+    ("src", "mt"), [("<b>a</b> b", "<b></b>a b"), ("a<br>b", "a<br>b<br>c"), ("<p>a</p>", "<p><i>a</i></p>")]
+)
 def test_what_only_looks_wrong_is_a_warning(src, mt):
-    assert [found.severity for found in findings(src, mt)] == ["warning"]
+    assert {found.severity for found in findings(src, mt)} == {"warning"}
 
 
 @pytest.mark.parametrize(
