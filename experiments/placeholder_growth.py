@@ -27,7 +27,7 @@ PIECES = [
         "\n}",
         "{ $n }",
         "NUMBER(",
-        "{n, plural, one {#} other {{a}}}",
+        "{nN, plural, one {#} other {{a}}}",
         "{aN}",
         "%N$s",
     ),
@@ -37,7 +37,9 @@ SHORT, LONG = 4_000, 32_000
 
 def seconds(opening: str, repeated: str, length: int, syntax: str) -> float:
     """N stands for a number that differs each time."""
-    text = (opening + "".join(repeated.replace("N", str(n)) for n in range(1, length // len(repeated))))[:length]
+    text = opening + "".join(
+        repeated.replace("N", str(n)) for n in range(1, length // len(repeated.replace("N", "1000")))
+    )
     start = time.process_time()
     for source in (text, opening + repeated):
         subject = Subject(Unit(Segment(source, text), constraints=Constraints(syntax=syntax)), "en-ru")

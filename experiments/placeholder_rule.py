@@ -142,7 +142,7 @@ def raises_in_python(message: Message) -> bool:
 
 def findings_of(unit: Unit) -> list[Finding]:
     subject = Subject(unit, unit.segment.lang)
-    return placeholders.RULE(subject) + plurals.RULE(subject)
+    return placeholders.RULE(subject) + plurals.RULE(subject) if subject.mt else []  # `untranslated` reports that
 
 
 def measure_rows(path: Path, show: int) -> None:

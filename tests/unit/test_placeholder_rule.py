@@ -205,6 +205,13 @@ def test_a_form_for_one_number_may_drop_only_its_count():
     assert of("%(count)s of %(size)d", "%(count)s") == of("%(a)d of %(b)d", "eine") == ["placeholder"]
 
 
+def test_a_form_for_zero_may_be_worded_freely_unless_the_source_words_it():
+    general, mt = "other {# by {who}}}", "{n, plural, =0 {Nichts} one {{who}} other {# von {who}}}"
+    assert kinds("{n, plural, " + general, mt) == ["warning"]
+    assert kinds("{n, plural, =0 {None by {who}} " + general, mt) == ["placeholder"]
+    assert kinds("{n} {things}", "x", lang="en-ar", plural=PluralForm("zero", "{n} {things}")) == ["warning"]
+
+
 def test_categories_hold_whole_numbers():
     assert categories("cs") == {"one": (1,), "few": (2, 3, 4), "other": (0, *range(5, 1000))}
     assert list(categories("sr-Latn")) == ["one", "few", "other"]

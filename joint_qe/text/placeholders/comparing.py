@@ -90,7 +90,7 @@ class Comparison:
             return
         for name, own in lost.items():
             if name not in form.counts:
-                yield own, "warning" if own.is_optional else "error"
+                yield own, "warning" if own.is_optional or form.is_free else "error"
             elif len(form.numbers) > 1:
                 yield own, "warning"
 

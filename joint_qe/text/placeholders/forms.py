@@ -6,14 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from joint_qe.text.placeholders import pipes
-from joint_qe.text.placeholders.parts import ORDINAL, RANGES, SELECT, Branch, Placeholder
+from joint_qe.text.placeholders.parts import ORDINAL, RANGES, SELECT, Branch, Placeholder, at_any_depth
 from joint_qe.text.plurals import categories, exact_number, numbers_of
 
 Shown = dict[str, Placeholder]
 """By argument."""
 
-_MAX_FORMS = 300
-"""Each form is a pass over the string, so the time stays linear."""
+_MAX_FORMS, _MAX_STEPS = 300, 100_000
+"""Each form is a pass over the string's placeholders, so the time stays linear."""
 _OFTEN = 5
 """msgfmt lets a form leave its number out if fewer numbers than this choose it."""
 _USUALLY_ONE_NUMBER = {"zero": (0,), "one": (1,), "two": (2,)}
@@ -28,6 +28,7 @@ class Form(NamedTuple):
         counts: The arguments that may be a number which this form need not show.
         numbers: Those that choose it, if it is a plural's and they are known.
         name: The selector of its branch.
+        is_free: It is for 0, and the source has no wording for that, so it may well say "Nothing was changed".
     """
 
     shown: Shown
@@ -35,6 +36,7 @@ class Form(NamedTuple):
     counts: frozenset[str] = frozenset()
     numbers: Sequence[int] = ()
     name: str = ""
+    is_free: bool = False
 
 
 def is_for_few(numbers: Sequence[int] | None) -> bool:
@@ -69,24 +71,30 @@ def plural_form(shown: Shown, source: Shown, general: Shown, numbers: Sequence[i
     likely = [key for key, own in general.items() if own.is_number or _AMOUNT.search(key) or key not in source]
     # One argument picks the form, so no more than one may be left out.
     left_out = [key for key in named or likely or general if key not in shown]
-    return Form(shown, source, frozenset(left_out[:1]), numbers or (), name)
+    return Form(shown, source, frozenset(left_out[:1]), numbers or (), name, _is_own_zero(numbers, source, general))
+
+
+def _is_own_zero(numbers: Sequence[int] | None, source: Shown, general: Shown) -> bool:
+    return numbers == (0,) and source.keys() == general.keys()
 
 
 def forms(source: Sequence[Placeholder], translation: Sequence[Placeholder], language: str | None) -> Iterator[Form]:
     if source and source[0].argument == pipes.COUNT:
         yield from _pipe_forms(source[0], translation, language)
         return
-    yield Form(shown_by(translation), shown_by(source))
+    general = shown_by(source)
+    yield Form(shown_by(translation), general)
     paths = {tuple((choice.argument, branch.selector) for choice, branch in path): path for path in _paths(translation)}
-    for path in islice(paths.values(), _MAX_FORMS):
+    size = sum(1 for _ in at_any_depth([*source, *translation])) if paths else 1
+    for path in islice(paths.values(), min(_MAX_FORMS, _MAX_STEPS // size)):
         ours, theirs, counts, numbers = {}, {}, set(), None
         for choice, branch in path:
             theirs[choice.argument], own_numbers = _counterpart(choice, branch, language)
             ours[choice.argument] = [branch.selector, *theirs[choice.argument]]
             numbers = own_numbers or numbers
             counts |= {choice.argument} if is_for_few(own_numbers) else set()
-        name = path[-1][1].selector
-        yield Form(shown_by(translation, ours), shown_by(source, theirs), frozenset(counts), numbers or (), name)
+        shown, needed, name = shown_by(translation, ours), shown_by(source, theirs), path[-1][1].selector
+        yield Form(shown, needed, frozenset(counts), numbers or (), name, _is_own_zero(numbers, needed, general))
 
 
 def _paths(placeholders: Sequence[Placeholder]) -> Iterator[list[tuple[Placeholder, Branch]]]:
