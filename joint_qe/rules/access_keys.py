@@ -57,16 +57,17 @@ def _begins_a_word(text: str, place: int) -> bool:
 
 
 def _is_key(text: str, place: int) -> bool:
-    """`E&xit` and `Pre_ferences` have one. `R&D`, `Drag&Drop` and `file_name` have not."""
+    """`E&xit` and `Pre_ferences` have one. `R&D`, `Drag&drop` and `file_name` have not."""
     before, after = _letters(reversed(text[:place]))[::-1], _letters(text[place + 1 :])
     if not before:
         return _begins_a_word(text, place)
     if not (after.islower() and (before + after).isalpha()):
         return False
+    is_word = english_word(before + after) is not None
+    is_two_words = all(len(part) > 3 and english_word(part) for part in (before, after))
     if text[place] == "&" or (before.istitle() and text.count(text[place]) == 1):
-        return True
-    is_two_words = all(len(part) > 2 and english_word(part) for part in (before, after))
-    return english_word(before + after) is not None and not is_two_words
+        return is_word or not is_two_words
+    return is_word and not is_two_words
 
 
 RULE = Rule("access-key", "An access key, such as the F of &File, is lost, added or doubled.", "warning", _check)

@@ -9,7 +9,8 @@ from joint_qe.rules.rule import Rule, Subject
 _PAIRS = {"(": ")", "[": "]", "{": "}", "【": "】", "〔": "〕", "《": "》", "〈": "〉"}
 _HALF_WIDTH = dict(zip("（）［］｛｝", "()[]{}", strict=True))
 _OPENING = {closing: opening for opening, closing in _PAIRS.items()}
-_BRACKET = re.compile("[" + re.escape("".join([*_PAIRS, *_OPENING, *_HALF_WIDTH])) + "]")
+_BRACKET = re.compile("(?<!\x1b)[" + re.escape("".join([*_PAIRS, *_OPENING, *_HALF_WIDTH])) + "]")
+"""After the escape character, one begins a terminal's colour code."""
 _ITEM_OR_SMILEY = re.compile(r"(?:(?<!\S)\w|(?<!\S)\d\d|(?<![\w)])[:;]-?)[()]\Z")
 
 

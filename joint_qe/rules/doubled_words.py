@@ -35,6 +35,8 @@ _RIGHTLY_DOUBLED = {
     "ro": "a",
     "sq": "të e i",
     "sv": "som om de det för var",
+    "fil": "na",
+    "tl": "na",
 }
 """Two words that are spelt alike and can meet, as in `vous vous` and `die, die die`."""
 _REDUPLICATING = frozenset(

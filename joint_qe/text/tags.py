@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from joint_qe.text.html_elements import BLOCKS, NEVER_WORDS, VOID
+from joint_qe.text.html_elements import BLOCKS, NEVER_WORDS, TRANSLATED_ATTRIBUTES, VOID
 
 OPENING, CLOSING, SINGLE, STYLE = "opening", "closing", "single", "style"
 
@@ -114,9 +114,11 @@ def _tag(match: re.Match[str]) -> Tag:
 
 
 def _attributes(text: str) -> dict[str, str]:
-    found = {}
+    """Android's compiler drops quotes, so the words after an unquoted translated value are more of that value."""
+    found, is_in_text = {}, False
     for match in _ATTRIBUTE.finditer(text):
-        if match[0]:
+        if match[0] and not (is_in_text and match[0] == match[1]):
+            is_in_text = match[4] is not None and match[1].lower() in TRANSLATED_ATTRIBUTES
             value = match[2] or match[3] or match[4] or ""
             found[match[1].lower()] = html.unescape(value.removesuffix("\\"))  # Android writes href=\"...\"
     return found

@@ -124,6 +124,8 @@ def test_a_slip_is_one_warning_at_its_place(rule, src, mt, target, place):
         ("_File", "ファイル(_F)", "ja"),
         ("Save && &Quit", "Sichern und &beenden", "de"),
         ("R&D and Drag&Drop", "Forschung und Ziehen", "de"),
+        ("Drag&drop files", "Dateien ziehen", "de"),
+        ("Use it", "Nimm \x1b[1mes\x1b[0m", "de"),
         ("Cut & paste", "Aus und ein", "de"),
         ("Give a file_name", "Gib einen Dateinamen", "de"),
         ("It is _very_ big", "Es ist sehr groß", "de"),

@@ -108,6 +108,7 @@ def test_what_only_looks_wrong_is_a_warning(src, mt):
         ('<a href="%s">%s</a>', '<a href="%1$s">%2$s</a>'),
         ('<a href="{{ url }}">a</a>', r"<a href=\"{{url}}\">a</a>"),
         ('<input type="submit" value="Go">', '<input type="submit" value="Los">'),
+        ("<g:x id=a example=Google Autofill>%s</g:x>", "<g:x id=a example=Autocompletar de Google>%s</g:x>"),
         ("1st %s", "1<sup>er</sup> <bdi>%s</bdi>"),
         ('<pc id="1">a</pc>', '<sc id="1"/>a<ec startRef="1"/>'),
         ('<bx id="1"/>a<ex id="1"/><bx id="2"/>b<ex id="2"/>', '<bx id="1"/>a<bx id="2"/><ex id="1"/>b<ex id="2"/>'),
