@@ -25,7 +25,7 @@ from joint_qe.rules.rule import Subject
 from joint_qe.units import Unit
 
 DIGITS = re.compile(r"\d+")
-NOT_NUMBERS = re.compile(r"%\d+\$|%[.\d]+[a-z]|\{[^{}]*\}|<[^<>]*>|\\u\w{4}|&#\d+;|\S*(?:://|www\.|@)\S*")
+NOT_NUMBERS = re.compile(r"%\d+\$|\^\d|%[.\d]+[a-z]|\{[^{}]*\}|<[^<>]*>|\\u\w{4}|&#\d+;|\S*(?:://|www\.|@)\S*")
 """Other rules answer for the digits of placeholders, tags and addresses."""
 
 

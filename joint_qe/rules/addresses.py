@@ -18,6 +18,8 @@ _ENDING = regex.compile(r"(?r)/?[-:]\p{Ll}{1,12}")
 """As Finnish and Hungarian inflect an address: example.com:ssa, example.com-on."""
 _LANGUAGE = regex.compile(r"(?<=[/=])[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=[./&#]|$)")
 _EXAMPLE = regex.compile(r"(?r)\b(?:e\.g\.|for example|such as|examples?)[:,]?\s{1,3}[\"'“‘]?", regex.IGNORECASE)
+_BUG_REPORTS = regex.compile(r"\bbug(?:s| reports) to\b", regex.IGNORECASE)
+"""gettext's manual has translators add their own address to this line."""
 _LONGEST_QUOTED = 100
 
 
@@ -44,13 +46,15 @@ def address_findings(src: str, mt: str) -> Iterator[Finding]:
     known, kept = {address.key for address in theirs}, {key for own in ours for key in (own.key, own.uninflected)}
     added = [address for address in ours if known.isdisjoint((address.key, address.uninflected))]
     lost = [address for address in theirs if address.key not in kept]
+    asks_for_reports = bool(added and _BUG_REPORTS.search(src))
     for place, address in enumerate(added):
         if place < len(lost):
             fault = f"differs from the source's {lost[place].text[:_LONGEST_QUOTED]}"
             may_differ = _is_example(lost[place], src) or _is_localised(lost[place], address)
             yield Finding.at("address", "mt", mt, address.span, fault, "warning" if may_differ else "error")
         else:
-            yield Finding.at("address", "mt", mt, address.span, "is not in the source")
+            severity = "warning" if asks_for_reports else "error"
+            yield Finding.at("address", "mt", mt, address.span, "is not in the source", severity)
     translation = Searchable(mt)
     for address in (each for each in lost[len(added) :] if each.text not in translation):
         severity = "warning" if _is_example(address, src) else "error"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 _BORROWS_FREELY = frozenset({"tl"})
 _OTHER_SCRIPTS = frozenset({"ar", "el", "fa", "he", "hi", "ja", "ko", "ru", "th", "uk", "zh"})
+_MOST_LANGUAGES = 30
 _ENDINGS = [("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e")]
 _SPELLINGS = {"fil": "tl", "no": "nb", "nn": "nb"}
 
@@ -18,8 +19,8 @@ class EnglishWord(NamedTuple):
 
     @property
     def is_brand(self) -> bool:
-        """Languages with scripts of their own keep it in Latin letters, as they do Apple."""
-        return len(self.languages & _OTHER_SCRIPTS) >= 3
+        """Languages with scripts of their own keep it in Latin letters, as they do Apple, or most keep it, as Tom."""
+        return len(self.languages & _OTHER_SCRIPTS) >= 3 or len(self.languages) >= _MOST_LANGUAGES
 
     def is_used_in(self, target: str | None, fewest: int = 1) -> bool:
         """If the target is not named, or not in the list, it is whether at least `fewest` languages use the word."""

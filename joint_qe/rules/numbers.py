@@ -13,7 +13,7 @@ from joint_qe.text.markup import Plain
 from joint_qe.text.numbers.differences import differences
 from joint_qe.text.numbers.leftovers import Excuse, excuse_for, may_be_reworded, only_in_words
 from joint_qe.text.numbers.matching import Matching, match_numbers
-from joint_qe.text.numbers.measures import unit_symbol
+from joint_qe.text.numbers.measures import currency, unit_symbol
 from joint_qe.text.numbers.order import swapped
 from joint_qe.text.numbers.passage import MOST_COMPARED, Passage
 from joint_qe.text.numbers.times import is_minutes
@@ -52,11 +52,11 @@ def _check(subject: Subject) -> Iterator[Finding]:
     theirs, ours = Passage(src, languages[0], is_thorough=False), Passage(mt, languages[1], is_thorough=False)
     if not (theirs.language and ours.language) and _may_have_scale_words(theirs, ours):
         theirs, ours = Passage(src, languages[0]), Passage(mt, languages[1])
-    source, target = (
-        _Side("src", subject.src, subject.plain_src, theirs),
-        _Side("mt", subject.mt, subject.plain_mt, ours),
-    )
+    source = _Side("src", subject.src, subject.plain_src, theirs)
+    target = _Side("mt", subject.mt, subject.plain_mt, ours)
     matching = match_numbers(theirs, ours)
+    if subject.unit.constraints.plural:  # the forms for zero, one and two may each write their own count
+        matching.settle(number for number in matching.lost + matching.added if number.value in (0, 1, 2))
     for expected, number in matching.pairs:
         yield from (target.finding(number.span, *each) for each in differences(expected, number, theirs, ours))
     if matching.lost or matching.added:
@@ -87,19 +87,26 @@ def _unmatched(matching: Matching, source: _Side, target: _Side) -> Iterator[Fin
     is_few = len(matching.lost) + len(matching.added) <= MOST_COMPARED
     lost = {number: excuse_for(number, theirs, ours) if is_few else Excuse.NONE for number in matching.lost}
     added = {number: excuse_for(number, ours, theirs) if is_few else Excuse.NONE for number in matching.added}
-    if lost and added and _is_a_change(min(lost.values()), min(added.values()), source, target):
-        fault = f"differs from the source's {source.quote(_least_excused(lost))}"
-        yield from (target.finding(number.span, fault) for number in _least_excused(added))
+    if lost and added and _is_a_change(lost, added, source, target):
+        expected, found = _least_excused(lost), _least_excused(added)
+        currencies = {currency(number) for number in expected}
+        fault = f"differs from the source's {source.quote(expected)}"
+        for number in found:
+            is_exchanged = None not in currencies and currency(number) not in {None, *currencies}
+            yield target.finding(number.span, fault, "warning" if is_exchanged else "error")
     else:
         yield from _lost([number for number in lost if not lost[number]], source, target)
         yield from _added(added, source, target)
 
 
-def _is_a_change(lost: Excuse, added: Excuse, source: _Side, target: _Side) -> bool:
-    """In a language whose number words are unknown, to have no excuse means little."""
-    if Excuse.STRONG not in (lost, added):
+def _is_a_change(lost: Mapping[Number, Excuse], added: Mapping[Number, Excuse], source: _Side, target: _Side) -> bool:
+    """To have no excuse means little for a 1, or in a language whose number words are unknown."""
+    if Excuse.STRONG not in (min(lost.values()), min(added.values())):
         return True
-    return (not lost and target.passage.has_known_words) or (not added and source.passage.has_known_words)
+    return any(
+        other.passage.has_known_words and any(number.value != 1 and not excuses[number] for number in excuses)
+        for excuses, other in ((lost, target), (added, source))
+    )
 
 
 def _least_excused(excuses: Mapping[Number, Excuse]) -> list[Number]:

@@ -50,6 +50,11 @@ def test_an_example_may_be_a_local_one():
     assert [severity for severity, _ in found("e.g. jo@mail.com", "z. B. max@web.de")] == ["warning"]
 
 
+def test_a_translator_may_add_an_address_only_for_bug_reports():
+    mt = "Fehler an %s, Übersetzungsfehler an de@example.org"
+    assert [found(src, mt)[0][0] for src in ("Report bugs to %s", "Write to %s")] == ["warning", "error"]
+
+
 @settings(max_examples=300, derandomize=True)
 @given(texts, texts)
 def test_any_text_agrees_with_itself_and_findings_lie_in_the_text(src, mt):

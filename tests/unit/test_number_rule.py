@@ -96,6 +96,11 @@ def severities(target, src, mt):
         ("de", "Enable 2FA", "Zwei-Faktor-Anmeldung aktivieren"),
         ("fr", "in 2 weeks", "dans 15 jours"),
         ("de", "in 2 weeks", "in 14 Tagen"),
+        ("de", "for two decades", "seit 20 Jahren"),
+        ("de", "a 20-degree drop", "11 Grad weniger"),
+        ("de", "highs in the 80s", "bis 27 Grad"),
+        ("de", "winds of 85 mph", "Wind mit 38 m/s"),
+        ("de", "the FY19 report", "der Bericht für 2019"),
         ("ar", "Room 245", "غرفة ٢٤٥"),
         ("fa", "1,234.5", "۱٬۲۳۴٫۵"),
         ("fa", "2.5", "۲/۵"),
@@ -172,6 +177,7 @@ def test_a_changed_number_is_an_error(target, src, mt):
     ("target", "src", "mt"),
     [
         ("de", "10-20 items", "20–10 Artikel"),
+        ("de", "It costs $500.", "Es kostet 440 Euro."),
         ("de", "from 5 to 10", "von 10 bis 5"),
         ("de", "Move 3 files to 5 folders", "5 Dateien in 3 Ordner verschieben"),
         ("de", "Take 2 tablets every 8 hours.", "Nehmen Sie 8 Tabletten alle 2 Stunden."),
@@ -199,6 +205,20 @@ def test_a_swap_or_a_doubtful_loss_is_a_warning(target, src, mt):
 )
 def test_named_languages_settle_what_a_separator_or_a_billion_means(src, mt, severity, message):
     assert [(finding.severity, finding.message) for finding in found(src, mt, "en-de")] == [(severity, message)]
+
+
+@pytest.mark.parametrize(
+    ("lang", "src", "mt"),
+    [
+        ("cs-en", "asi 10 mil od pobřeží", "about 10 miles offshore"),
+        ("bn-en", "৪০ শতাংশ শেয়ার", "a 40 per cent stake"),
+        ("ar-en", "77.000 مشاهدة", "77,000 views"),
+        ("de-en", "1.250,50 € um 20 Uhr", "€1,250.50 at 8 p.m."),
+        ("zh-en", "三十天", "30 days"),
+    ],
+)
+def test_a_source_in_another_language_is_read_in_its_own_way(lang, src, mt):
+    assert found(src, mt, lang) == []
 
 
 def test_a_finding_points_at_the_number_and_names_the_expected_one():

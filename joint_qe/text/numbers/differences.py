@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from joint_qe.text.numbers.locales import locale_of
-from joint_qe.text.numbers.measures import currency, metric_amount, share, unit_symbol
+from joint_qe.text.numbers.measures import currency, english_unit, metric_amount, share, unit_symbol
 from joint_qe.text.numbers.passage import Passage
 from joint_qe.text.numbers.written import Number
 
@@ -41,7 +41,8 @@ def differences(theirs: Number, ours: Number, source: Passage, target: Passage) 
     if _has_scale_word(theirs) and _has_scale_word(ours) and set(theirs.scaled).isdisjoint(ours.scaled):
         yield Difference(f"comes to {ours.scaled[0]:,f}, and the source has {theirs.scaled[0]:,f}")
     elif _has_scale_word(theirs) and _lacks_scale(ours, theirs, target):
-        severity = "error" if target.has_known_words and _STEADY_SPELLING.fullmatch(ours.after) else "warning"
+        is_steady = _STEADY_SPELLING.fullmatch(theirs.after + ours.after)
+        severity = "error" if target.has_known_words and is_steady else "warning"
         yield Difference(f"has lost its scale; the source has {theirs.scaled[0]:,f}", severity)
     elif _has_scale_word(ours) and _LONG_WORD.match(ours.after) and _lacks_scale(theirs, ours, source):
         yield Difference(f"comes to {ours.scaled[0]:,f}, and the source has {theirs.value:,f}", "warning")
@@ -61,8 +62,11 @@ def differences(theirs: Number, ours: Number, source: Passage, target: Passage) 
 
 def _separator_differences(theirs: Number, ours: Number, source: Passage, target: Passage) -> Iterator[Difference]:
     """In German, 1,250 is one and a quarter. But many translators keep the source's separators, and are understood."""
+    if theirs.is_ambiguous and theirs.is_whole and theirs.value < 1000:
+        return  # a source's 77.000 is no fraction, whatever its language
     if ours.is_ambiguous and target.language and (theirs.value in ours.values or theirs.digits == ours.digits):
-        is_fraction = not theirs.is_whole or theirs.value < 1000 <= ours.value
+        # English is firm about its separators. Other sources often borrow them, so their fraction may be none.
+        is_fraction = str(source.language).startswith("en") and not theirs.is_whole
         fault = f"reads as {ours.value.normalize():f} in this language; write {_as_in(theirs, target)}"
         yield Difference(fault, "error" if is_fraction and theirs.written != ours.written else "warning")
     elif theirs.is_ambiguous and not ours.is_ambiguous and ours.value in theirs.values:
@@ -85,8 +89,10 @@ def _has_scale_word(number: Number) -> bool:
 
 
 def _lacks_scale(number: Number, scaled: Number, passage: Passage) -> bool:
+    if share(number) or english_unit(number) == "length-mile":  # Bengali শতাংশ and Czech mil only look like scales
+        return False
     is_bare = not number.scaled and set(scaled.scaled).isdisjoint(number.values)
-    return is_bare and not passage.scale_words.occur_in(f"{number.before} {number.after}")
+    return is_bare and not passage.has_scale_word
 
 
 def _is_other_unit(theirs: Number, ours: Number) -> bool:

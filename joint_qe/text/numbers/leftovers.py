@@ -12,6 +12,7 @@ from joint_qe.text.numbers.times import goes_without_saying, implied_values, is_
 from joint_qe.text.numbers.written import Number
 
 _ASIDE = regex.compile(r"(?r)\d[^\d(]{0,24}\([^\d()]{0,14}")
+_ORDINAL = regex.compile(r"(?:st|nd|rd|th)\b")
 _SHORT = 40
 _WITH_WORDS_OF_THEIR_OWN = (Decimal("0.5"), Decimal("1.5"), 100)
 
@@ -42,6 +43,8 @@ def may_be_reworded(number: Number) -> bool:
     if not number.is_amount:
         return False
     if number.value in _WITH_WORDS_OF_THEIR_OWN or (number.value == 50 and share(number)):
+        return True
+    if _ORDINAL.match(number.after):  # CLDR spells out fewer languages' ordinals than cardinals
         return True
     if "24/7" in f"{number.before[-3:]}{number.written}{number.after[:2]}":
         return True

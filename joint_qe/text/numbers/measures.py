@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from math import isclose
 from typing import NamedTuple
 
 import regex
@@ -18,7 +19,7 @@ class Conversion(NamedTuple):
 
 
 _ROUNDED = {
-    "length-mile": ("miles?|mph", 1.609, 1609),
+    "length-mile": ("miles?|mph", 1.609, 1609, 0.447),
     "length-foot": ("feet|foot|ft", 0.3048, 30.48),
     "length-inch": ("inch(?:es)?|in\\.", 2.54, 25.4),
     "length-yard": ("yards?|yds?", 0.9144),
@@ -39,6 +40,8 @@ _EXACT = {
     "duration-week": ("weeks?", 7, 7.5),
     "duration-month": ("months?", 1 / 12),
     "duration-year": ("years?", 12),
+    "duration-decade": ("decades?", 10),
+    "duration-century": ("century|centuries", 100),
 }
 _ENGLISH_UNIT = regex.compile(
     r"[\s-]?(?:{})(?![a-z])".format(
@@ -46,6 +49,8 @@ _ENGLISH_UNIT = regex.compile(
     )
 )
 _DEGREES = regex.compile(r"\s?°\s?f|[\s-]degrees?(?! c)")
+_TENS_OF_DEGREES = regex.compile(r"s\b")
+"""As in a forecast's highs in the 80s."""
 _DISCOUNT = regex.compile(r"\s?折")
 _INCHES_TOO = regex.compile(r"(?:[\s-]?(?:feet|foot|ft\.?)[\s,-]{0,2}|['’′]\s?)(?P<inches>1[01]|[0-9])(?!\d)")
 _FEET_BEFORE = regex.compile(r"(?<!\d)(?P<feet>[0-9])(?:[\s-]?(?:feet|foot|ft\.?)[\s,-]{0,2}|['’′]\s?)$")
@@ -53,7 +58,7 @@ _SYMBOL = regex.compile(r"\s?(?P<symbol>(?P<prefix>mc|[µμmckMGT])?(?P<base>g|[
 _PREFIXES = {None: 0, "mc": -6, "µ": -6, "μ": -6, "m": -3, "c": -2, "k": 3, "M": 6, "G": 9, "T": 12}
 _CURRENCIES = {
     "dollar": r"\$|usd|dollars?",
-    "euro": r"€|eur|euros?",
+    "euro": r"€|eur|euro\p{L}{0,5}",
     "pound": r"£|gbp",
     "yen": r"¥|jpy|cny|yen",
     "rupee": r"₹|inr",
@@ -66,7 +71,7 @@ _CURRENCY_AFTER = regex.compile(rf"\s?(?:{_ANY_CURRENCY})(?![\p{{L}}\d])")
 _CURRENCY_BEFORE = regex.compile(rf"(?r)(?<!\d\s?)(?:(?<!\p{{L}})|(?=\p{{Sc}}))(?:{_ANY_CURRENCY})\s?")
 _SHARE_AFTER = regex.compile(r"\s?(?:(?P<percent>[%٪]|per ?cent)|(?P<permille>[‰؉]))")
 _SHARE_BEFORE = regex.compile(r"(?r)(?<!\d\s?)(?:(?P<percent>[%٪])|(?P<permille>[‰؉]))\s?")
-_ROUNDING = 0.07
+_ROUGHLY, _NEARLY = 0.07, 0.03
 
 
 def english_unit(number: Number) -> str | None:
@@ -85,14 +90,19 @@ def conversions(number: Number) -> Iterator[Conversion]:
         factors = (_ROUNDED | _EXACT)[unit][1:]
         yield from (Conversion(unit, value * float(factor), unit in _ROUNDED) for factor in factors)
     elif _DEGREES.match(number.after) or _DEGREES.match(number.after_range):
-        # The value has no sign.
-        yield from (Conversion("temperature-fahrenheit", abs(own - 32) / 1.8) for own in (value, -value))
+        # The value has no sign, and may be a difference.
+        yield from (Conversion("temperature-fahrenheit", abs(own) / 1.8) for own in (value - 32, -value - 32, value))
+    elif value <= 100 and value % 10 == 0 and _TENS_OF_DEGREES.match(number.after):
+        yield from (Conversion("temperature-fahrenheit", abs(own - 32) / 1.8) for own in (value, value + 5))
 
 
 def is_converted_to(conversion: Conversion, value: Decimal) -> bool:
-    step = next((step for step in (10, 5, 1) if float(value) % step == 0), 0)
-    leeway = max(_ROUNDING * conversion.value, min(0.6 * step, conversion.value / 5)) if conversion.is_rounded else 1e-9
-    return abs(conversion.value - float(value)) <= leeway
+    """The rounder the value is, the further off it may be."""
+    if not conversion.is_rounded:
+        return isclose(conversion.value, value)
+    step = next((step for step in (10, 5, 1, 0.5) if float(value) % step == 0), 0.1)
+    share_off = _ROUGHLY if step >= 5 else _NEARLY
+    return abs(conversion.value - float(value)) <= max(share_off * conversion.value, min(step, conversion.value / 5))
 
 
 def unit_symbol(number: Number) -> str | None:

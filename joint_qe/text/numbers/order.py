@@ -30,8 +30,7 @@ def swapped(pairs: Sequence[Pair], source: Passage, target: Passage) -> tuple[Pa
     values = [theirs.value for theirs, _ in pairs]
     if len(pairs) > _MOST_NUMBERS:
         return None
-    # Android's ^1 is an argument, and may move.
-    single = [pair for pair in pairs if values.count(pair[0].value) == 1 and not pair[0].before.endswith("^")]
+    single = [pair for pair in pairs if values.count(pair[0].value) == 1]
     single.sort(key=lambda pair: pair[0].span)
     crossed = [(first, second) for first, second in combinations(single, 2) if first[1].span > second[1].span]
     for first, second in combinations(single, 2):

@@ -43,7 +43,7 @@ class Passage:
             scales = scale_words(self.language)
         else:
             scales = scale_words_of_any_language() if is_thorough else scale_words()
-        self.scale_words = scales
+        self._scale_words = scales
         self.numbers: list[Number] = find_numbers(text, decimal_mark(self.language), scales)
 
     @cached_property
@@ -53,6 +53,10 @@ class Passage:
     @cached_property
     def folded(self) -> str:
         return folded(self.text)
+
+    @cached_property
+    def has_scale_word(self) -> bool:
+        return self._scale_words.occur_in(self.folded)
 
     @cached_property
     def symbols(self) -> set[str]:

@@ -35,6 +35,8 @@ def same_times(number: Number) -> Iterator[Decimal]:
         yield from (hour + Decimal("0.3") for hour in (value, value + 12))
     if value < 100 and len(number.written) == 2 and (year := _SHORT_YEAR.search(number.before)):
         yield from (value + 100 * int(century) for century in ([year["century"]] if year["century"] else (19, 20)))
+    if len(number.written) == 2 and number.name:  # as in FY19
+        yield value + 2000
     if value < 10 and (decade := _SAME_DECADE.search(number.before)):
         yield value + 10 * int(decade[1])
     if value < 25 and _CENTURY.match(number.after_range):
