@@ -20,6 +20,7 @@ _LANGUAGE = regex.compile(r"(?<=[/=])[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=[./&#]|$)"
 _EXAMPLE = regex.compile(r"(?r)\b(?:e\.g\.|for example|such as|examples?)[:,]?\s{1,3}[\"'“‘]?", regex.IGNORECASE)
 _BUG_REPORTS = regex.compile(r"\bbug(?:s| reports) to\b", regex.IGNORECASE)
 """gettext's manual has translators add their own address to this line."""
+_RESERVED = regex.compile(r"[@./]example\.(?:com|org|net)/?$")
 _LONGEST_QUOTED = 100
 
 
@@ -77,7 +78,9 @@ def _addresses(text: str) -> list[_Address]:
 
 
 def _is_example(address: _Address, text: str) -> bool:
-    """A translator may give a local one."""
+    """A translator may give a local one, also where it is all that a form's field shows as a hint."""
+    if address.text == text and _RESERVED.search(text):
+        return True
     return bool(_EXAMPLE.match(text, max(address.span[0] - 20, 0), address.span[0]))
 
 

@@ -48,6 +48,7 @@ def test_a_changed_address_names_the_expected_one(expected, given_address, sever
 
 def test_an_example_may_be_a_local_one():
     assert [severity for severity, _ in found("e.g. jo@mail.com", "z. B. max@web.de")] == ["warning"]
+    assert [found(src, "name@beispiel.de")[0][0] for src in ("name@example.com", "jo@mail.com")] == ["warning", "error"]
 
 
 def test_a_translator_may_add_an_address_only_for_bug_reports():
