@@ -11,11 +11,11 @@ validation:
 nav:
   - index.md
   - install.md
-  - Check translations: [score.md, jobs.md, report.md, compare.md, decide.md, tuning.md, engines.md, models.md]
+  - Check translations: [score.md, jobs.md, rules.md, report.md, compare.md, decide.md, tuning.md, engines.md, models.md]
   - Build a pipeline: [python.md, serve.md, pipelines.md]
   - Do research:
       [research.md, tutorial.md, training.md, fairseq.md, ablations.md, forest.md, deepspeed.md, method.md]
   - Measurements:
-      [results.md, results-untrained.md, results-forests.md, results-corpus-size.md, performance.md]
+      [results.md, results-untrained.md, results-forests.md, results-corpus-size.md, rules-measured.md, performance.md]
   - Reference: [reference/cli.md, reference/config.md, reference/python.md, formats.md, glossary.md]
   - Contribute: [contributing.md, architecture.md]

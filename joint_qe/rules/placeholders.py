@@ -1,15 +1,13 @@
 """A placeholder, which the software fills in, is lost, added or broken."""
 
-import re
 from collections.abc import Iterator
 
 from joint_qe.records import Finding
+from joint_qe.rules.keys import may_be_key
 from joint_qe.rules.rule import Rule, Subject
 from joint_qe.text.placeholders.comparing import RULE_ID, Comparison, Side
 from joint_qe.text.placeholders.finding import NONE, read, unexpected
 from joint_qe.text.placeholders.forms import Form, forms, numbers_for, plural_form, shown_by
-
-_KEY = re.compile(r"[\w-]++(?:[.:/]++[\w-]++)++|[^\W_]++_[\w-]++|[a-z]++(?:[A-Z][a-z\d]++)++|[a-z]++(?:-[a-z]++){2,}+")
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
@@ -42,7 +40,7 @@ def _forms(subject: Subject, comparison: Comparison) -> Iterator[Form]:
 def _is_key(subject: Subject) -> bool:
     """Some projects put a key such as `basket.total` where the source text belongs, and it shows no placeholders."""
     is_own_name = subject.src.isidentifier() and subject.src == subject.unit.segment.context
-    return not subject.unit.constraints.syntax and (is_own_name or bool(_KEY.fullmatch(subject.src)))
+    return not subject.unit.constraints.syntax and (is_own_name or may_be_key(subject.src))
 
 
 RULE = Rule(RULE_ID, "A placeholder, which the software fills in, is lost, added or broken.", "error", _check)

@@ -1,5 +1,8 @@
 """Markup, sentences and the rule checks."""
 
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +11,7 @@ from check_job import JOB, job_rows
 from joint_qe import Estimate, JointQeError, Segment
 from joint_qe.decisions.policy import Policy
 from joint_qe.rules.checker import Checker
+from joint_qe.rules.registry import RULES
 from joint_qe.text.batching import Side
 from joint_qe.text.sentences import aligned_groups
 from joint_qe.units import Unit
@@ -54,7 +58,7 @@ def test_the_rules_catch_every_planted_error_of_their_kinds_and_nothing_else():
         estimate = check(row["src"], row["mt"], checker)
         expected = {row["planted"]} - {"", "meaning"}
         assert {finding.rule for finding in estimate.findings} == expected, row
-        assert (estimate.score, estimate.decision) == (90, "review" if expected else "accept")
+        assert (estimate.score, estimate.decision) == (90, "review" if expected - {"inconsistent"} else "accept"), row
         for finding in estimate.findings:
             assert finding.text in (None, row[finding.side][finding.start : finding.end])
 
@@ -218,3 +222,9 @@ def test_a_missing_translation_is_one_finding(mt):
 def test_a_short_translation_into_another_language_is_a_finding(mt):
     assert found("Save your changes.", mt, lang="en-de") == [("language", "mt", None)]
     assert found("Save your changes.", "Speichern Sie Ihre Änderungen.", lang="en-de") == []
+
+
+def test_the_manual_lists_every_rule_with_its_severity():
+    page = (Path(__file__).parents[2] / "docs/rules.md").read_text()
+    listed = re.findall(r"^\| `([\w-]+)` \| (error|warning) \|", page, re.MULTILINE)
+    assert listed == [(rule.id, rule.severity) for rule in RULES]

@@ -13,6 +13,7 @@ from joint_qe.text.numbers.written import Number
 
 _ASIDE = regex.compile(r"(?r)\d[^\d(]{0,24}\([^\d()]{0,14}")
 _ORDINAL = regex.compile(r"(?:st|nd|rd|th)\b")
+_SECONDS = regex.compile(r"\W?sec", regex.IGNORECASE)
 _SHORT = 40
 _WITH_WORDS_OF_THEIR_OWN = (Decimal("0.5"), Decimal("1.5"), 100)
 
@@ -48,7 +49,8 @@ def may_be_reworded(number: Number) -> bool:
         return True
     if "24/7" in f"{number.before[-3:]}{number.written}{number.after[:2]}":
         return True
-    is_round = (each.is_rounded or (each.value <= 3 and each.value % 0.25 == 0) for each in conversions(number))
+    part = 0.5 if _SECONDS.match(number.after) else 0.25  # people say a quarter of an hour, and not of a minute
+    is_round = (each.is_rounded or (each.value <= 3 and each.value % part == 0) for each in conversions(number))
     return any(is_round) or is_decade(number) or is_hour(number) or is_minutes(number) or bool(number.name)
 
 
