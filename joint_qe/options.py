@@ -194,6 +194,12 @@ class EstimatorOptions:
     encoder_layers: Optional[int] = option(
         None, "keep only this many of XLM-R's layers, from the lowest up (default: all)", least=1
     )
+    separator: str = option(
+        "thesis",
+        "what parts the translation from the source, which is the thesis's </s><s> or XLM-R's own </s></s>",
+        choices=("thesis", "pretrained"),
+    )
+    unscaled_states: bool = option(False, "centre XLM-R's states, and do not give each dimension the same spread")
     estimator: str = option(
         "layered",
         "the layers above XLM-R, which are the thesis's ReLU layers and fusion, or one tanh layer for each head",

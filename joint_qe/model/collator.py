@@ -27,7 +27,7 @@ class EncoderInputs(NamedTuple):
     """What the XLM-R half reads of the text. A side has a slot for each word, and then one for its end.
 
     Attributes:
-        ids: [rows, positions], `<s> mt </s> <s> src </s>` and padding.
+        ids: [rows, positions], `<s> mt </s> <s> src </s>` and padding. XLM-R's own separator has no second `<s>`.
         mt_range, src_range: [rows, 2], where the side's subwords start and stop.
         mt_slots, src_slots: [rows, slots], the position of each word's first subword, and of the MT's `</s>`.
         mt_is_word: [rows, slots], false for the end and for padding.
@@ -95,13 +95,14 @@ class Layout:
 class PairTokenizer:
     """The encoder's tokeniser, for a source and a translation that must fit in `positions` together."""
 
-    def __init__(self, tokenizer: Any, positions: int) -> None:
+    def __init__(self, tokenizer: Any, positions: int, source_start: int | None = None) -> None:
         self.tokenizer, self._positions = tokenizer, positions
+        self.source_start: int = tokenizer.cls_token_id if source_start is None else source_start
         # A window of rows is tokenised twice: to sort it, and to read it.
         self._subwords = lru_cache(maxsize=1024)(PlainTextTokenizer(tokenizer))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PairTokenizer, (self.tokenizer, self._positions)  # the cache cannot be pickled
+        return PairTokenizer, (self.tokenizer, self._positions, self.source_start)  # the cache cannot be pickled
 
     def length(self, row: Row) -> int:
         return len(self._subwords(row.mt.text).ids) + len(self._subwords(row.src.text).ids)
@@ -114,7 +115,7 @@ class PairTokenizer:
         start, end = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         mt_range, src_range = range(1, 1 + mt_length), range(mt_length + 3, mt_length + 3 + src_length)
         return Layout(
-            ids=[start, *mt.ids[:mt_length], end, start, *src.ids[:src_length], end],
+            ids=[start, *mt.ids[:mt_length], end, self.source_start, *src.ids[:src_length], end],
             mt=mt_range,
             src=src_range,
             mt_words=_first_subwords(row.mt, mt, mt_range),

@@ -81,6 +81,8 @@ class JointModel(UntrainedModel):
         self.options, self.encoder = options, encoder
         if options.encoder_layers:
             encoder.keep_layers(options.encoder_layers)
+        if options.separator == "pretrained":
+            encoder.pair_tokenizer.source_start = encoder.pair_tokenizer.tokenizer.sep_token_id
         self.collator = Collator(gatherer.readers, encoder.pair_tokenizer)
         self.references: dict[str, Reference] = {}
         self.fuses_late = fusion_of(options).is_late

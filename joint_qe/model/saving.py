@@ -225,6 +225,8 @@ def _model_features(manifest: JointManifest) -> list[str]:
     is_used = {
         "encoder_layers": bool(options.encoder_layers),
         "plain_estimator": options.estimator == "plain",
+        "separator": options.separator != "thesis",
+        "unscaled_states": options.unscaled_states,
         "encoder_family": manifest.encoder_family not in _XLMR_FAMILIES,
     }
     return [feature for feature in is_used if is_used[feature]] + manifest.defaults.requires

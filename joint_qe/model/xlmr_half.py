@@ -42,7 +42,9 @@ class XlmrHalf(nn.Module):
     ) -> dict[str, Tensor]:
         statistics = self.statistics
         # XLM-R's states are mostly one constant vector. Left in, it keeps the tag heads at chance.
-        states = (states - statistics.encoder.mean) * (_STATE_DEVIATION / statistics.encoder.deviation)
+        states = states - statistics.encoder.mean
+        if not self.options.unscaled_states:
+            states = states * (_STATE_DEVIATION / statistics.encoder.deviation)
         scaled = {name: scaler(inputs[name]) for name, scaler in statistics.inputs.items()}
         outputs: dict[str, Tensor] = self.estimator(states, text, scaled)
         for head, curves in self.residual.items():

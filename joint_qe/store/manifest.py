@@ -10,7 +10,16 @@ from joint_qe.version import __version__
 FORMAT_VERSION = 5
 """It rises only when the layout changes. A new feature in the same layout gets a name in `FEATURES`."""
 FEATURES = frozenset(
-    {"references", "encoder_lora", "encoder_layers", "plain_estimator", "accept_from", "encoder_family"}
+    {
+        "references",
+        "encoder_lora",
+        "encoder_layers",
+        "plain_estimator",
+        "accept_from",
+        "encoder_family",
+        "separator",
+        "unscaled_states",
+    }
 )
 UNSTATED_ACCEPT_FROM = 80.0
 """The threshold of a folder that states none, and of every folder in a release without the feature `accept_from`."""

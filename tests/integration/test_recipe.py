@@ -2,12 +2,13 @@
 
 import json
 import math
+import pickle
 import random
 
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel
+from transformers import AutoModel, AutoTokenizer
 
 from fairseq_plugins.dataset import ByteDictionary, GroupedDataset
 from joint_qe import JointQeError, Scorer, Segment
@@ -42,6 +43,26 @@ def test_a_plain_model_of_fewer_layers_is_saved_with_what_a_reader_needs(xlmr, n
     expected = [estimate.score for estimate in estimate_rows(model, ROWS)]
     scores = [estimate.score for estimate in Scorer.load(folder, precision=precision).score(tiny.PAIRS)]
     assert scores == pytest.approx(expected, abs=1e-4 if precision == "fp32" else 1e-2)
+
+
+def test_the_pretrained_separator_and_unscaled_states_are_the_stock_models_and_are_saved(xlmr, tmp_path):
+    shape = {
+        "estimator": "plain",
+        "top_layers": 1,
+        "pooling": "cls",
+        "separator": "pretrained",
+        "unscaled_states": True,
+    }
+    model = tiny.joint_model(xlmr, "da", features="none", **shape)
+    model.statistics.encoder.variance.fill_(9)
+    src, mt = tiny.PAIRS[0]
+    ids = AutoTokenizer.from_pretrained(xlmr)(mt, src, return_tensors="pt").input_ids
+    assert pickle.loads(pickle.dumps(model.collator))(ROWS[:1]).text.ids.tolist() == ids.tolist()
+    hidden, _, output = model.estimator.heads["da"]
+    expected = output(torch.tanh(hidden(AutoModel.from_pretrained(xlmr)(ids).last_hidden_state[0, 0]))).item()
+    folder = tiny.save(model, tmp_path / "model")
+    assert {"separator", "unscaled_states"} <= set(json.loads((folder / "joint_qe.json").read_text())["requires"])
+    assert Scorer.load(folder, precision="fp32").score([(src, mt)])[0].da == pytest.approx(expected, abs=1e-6)
 
 
 def test_more_layers_than_the_encoder_has_are_refused(xlmr):

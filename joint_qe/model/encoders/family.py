@@ -30,7 +30,7 @@ class LayerPaths:
 class Family:
     """A stock transformer as its family lays it out. This class has BERT's layout, and a family overrides the rest.
 
-    Every family reads `cls mt sep cls src sep`, and takes those tokens and its padding from its tokeniser.
+    Every family takes its padding and its separators from its tokeniser.
 
     Attributes:
         title: What a message calls it.
