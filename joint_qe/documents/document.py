@@ -84,6 +84,8 @@ class Document(ABC):
         reading = self.reading
         if "tokens" in row and "logprobs" not in row and "tokens" not in reading.columns:
             del row["tokens"]
+        if not isinstance(row.get("context"), str | None):
+            del row["context"]
         if row.get("lang") and not reading.needs_lang and "lang" not in reading.columns:
             try:
                 split_pair(str(row["lang"]).strip())

@@ -24,6 +24,7 @@ _COLUMNS = {
     "id": ("id", "segid", "index"),
     "system": ("system",),
     "lang": ("lang",),
+    "context": ("context", "msgctxt"),
     "tokens": ("tokens",),
     "logprobs": ("logprobs",),
     "src_spans": ("src_spans",),

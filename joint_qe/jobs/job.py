@@ -45,8 +45,9 @@ logger = logging.getLogger(__name__)
 class Job:
     """Checks a document with a scorer and the rules, and writes the verdicts.
 
-    `document` is a file's path, or what `open_document` gave. Without a `scorer`, the default model loads when it is
-    first needed. With `scored`, the estimates come from a JSONL file that an earlier job wrote for the same text.
+    `document` is a file's path, or what `open_document` gave. `scorer` may be a model's name or folder, which loads
+    when it is first needed, as the default model does. With `scored`, the estimates come from a JSONL file that an
+    earlier job wrote for the same text.
     The other keywords are the flags of `joint-qe score`. With `compare_rows` false, the rules remember no unit, which
     keeps the memory of a corpus flat.
     """
@@ -54,7 +55,7 @@ class Job:
     def __init__(
         self,
         document: Document | AnyPath,
-        scorer: "Scorer | ScorerChoice | None" = None,
+        scorer: "Scorer | ScorerChoice | AnyPath | None" = None,
         *,
         glossary: AnyPath | None = None,
         rules: bool | None = None,
@@ -68,6 +69,8 @@ class Job:
         processes: Processes | None = None,
     ) -> None:
         self.document = document if isinstance(document, Document) else open_document(document)
+        if isinstance(scorer, str | PathLike):
+            scorer = ScorerChoice(fspath(scorer))
         self.processes, self._scorer = processes or Processes(), scorer or ScorerChoice()
         self._glossary, self._calibration = (fspath(each) if each else None for each in (glossary, calibration))
         self._ignored = [ignore_rules] if isinstance(ignore_rules, str) else ignore_rules

@@ -161,3 +161,16 @@ def test_a_scored_file_gives_the_copy_that_the_model_would(cli, scorer):
     Job("job.xlf", scorer).write("direct.xlf")
     assert cli("score", "-i", "job.xlf", "--scored", "s.jsonl", "-o", "stored.xlf")[0] == 0
     assert Path("stored.xlf").read_bytes() == Path("direct.xlf").read_bytes()
+
+
+def test_a_job_takes_a_model_by_its_name(scorer):
+    by_name, loaded = (list(Job("signed.xlf", each).verdicts()) for each in ("base-v1", Scorer.load("base-v1")))
+    assert by_name == loaded
+
+
+def test_a_tables_context_tells_two_uses_apart(scorer):
+    rows = [("verb", "Schließen"), ("adjective", "Nah"), ("verb", "Zumachen"), (["an earlier row"], "Zu")]
+    lines = [json.dumps({"src": "Close", "mt": mt, "context": context}) for context, mt in rows]
+    Path("uses.jsonl").write_text("\n".join(lines))
+    findings = [verdict.estimate.findings for verdict in Job("uses.jsonl", scorer, rules=True).verdicts()]
+    assert [[finding.rule for finding in own] for own in findings] == [[], [], ["inconsistent"], []]
