@@ -19,4 +19,6 @@ def _check(subject: Subject) -> Iterator[Finding]:
         yield Finding("doubled-space", f"{len(match[0])} spaces stand where one should", *match.span(), text=match[0])
 
 
-RULE = Rule("doubled-space", "Two spaces stand between words, and in the source none do.", "warning", _check)
+RULE = Rule(
+    "doubled-space", "Two spaces stand between words, and in the source none do.", "warning", _check, needs_source=False
+)

@@ -79,4 +79,6 @@ def _is_slip(match: "regex.Match[str]", language: str | None) -> bool:
     return first.lower() not in rightly.split()
 
 
-RULE = Rule("doubled-word", "A word stands twice in a row, and in the source none does.", "warning", _check)
+RULE = Rule(
+    "doubled-word", "A word stands twice in a row, and in the source none does.", "warning", _check, needs_source=False
+)

@@ -1,11 +1,15 @@
 """One source that a job translates in two ways."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 
 from joint_qe.records import Finding
 from joint_qe.rules.rule import Rule, Subject
 from joint_qe.units import Unit
+
+_MEANINGFUL_ID = re.compile(r"[A-Za-z]{2,}+(?:[._][A-Za-z]{2,}+)++")
+"""As `menu.open` is. One such as `seg_12` only counts the units."""
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
@@ -24,11 +28,18 @@ def _context(unit: Unit) -> list[object]:
     """Whatever the file says of one use of a source may be a reason to translate it differently."""
     constraints = unit.constraints
     plural = constraints.plural and constraints.plural.name
-    return [unit.segment.context, constraints.comment, plural, [limit.most for limit in constraints.limits]]
+    name = unit.segment.id if _MEANINGFUL_ID.fullmatch(str(unit.segment.id)) else None
+    return [unit.segment.context, name, constraints.comment, plural, [limit.most for limit in constraints.limits]]
 
 
 def _digest(text: str) -> bytes:
     return hashlib.blake2b(" ".join(text.split()).encode(), digest_size=10).digest()
 
 
-RULE = Rule("inconsistent", "An earlier segment translates the same source in another way.", "warning", _check)
+RULE = Rule(
+    "inconsistent",
+    "An earlier segment translates the same source in another way.",
+    "warning",
+    _check,
+    needs_source=False,
+)

@@ -32,4 +32,4 @@ def _check(subject: Subject) -> Iterator[Finding]:
             yield Finding("length", message, 0, len(mt), severity="warning")
 
 
-RULE = Rule("length", "The translation is longer or shorter than the file allows.", "error", _check)
+RULE = Rule("length", "The translation is longer or shorter than the file allows.", "error", _check, needs_source=False)

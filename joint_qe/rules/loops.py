@@ -12,4 +12,4 @@ def _check(subject: Subject) -> Iterator[Finding]:
         yield Finding.at("loop", "mt", subject.mt, subject.plain_mt.origin(loop), "repeats itself")
 
 
-RULE = Rule("loop", "The translation repeats itself over and over.", "error", _check)
+RULE = Rule("loop", "The translation repeats itself over and over.", "error", _check, needs_source=False)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import regex
 
 from joint_qe.records import Finding, Span
 from joint_qe.rules.addresses import without_addresses
-from joint_qe.rules.keys import is_key
 from joint_qe.rules.rule import Rule, Subject
+from joint_qe.text.branches import readings
 from joint_qe.text.markup import Plain
 from joint_qe.text.numbers.differences import differences
 from joint_qe.text.numbers.leftovers import Excuse, excuse_for, may_be_reworded, only_in_words
@@ -18,13 +19,14 @@ from joint_qe.text.numbers.order import swapped
 from joint_qe.text.numbers.passage import MOST_COMPARED, Passage
 from joint_qe.text.numbers.times import is_minutes
 from joint_qe.text.numbers.written import Number, has_digits
+from joint_qe.text.placeholders.finding import find_placeholders
 
 _ESCAPE = regex.compile(
     r"(?P<space>&(?:nbsp|#160|#8239|#x[aA]0);|\\u(?:00[aA]0|202[fF]))|&#x?\w{1,6};|\\u[0-9a-fA-F]{4}"
 )
 _SMALL, _OFTEN_IMPLIED = 20, 2
 """Up to the first, a number may be folded into a word. Up to the second, grammar alone may say it."""
-_LONGEST_QUOTED = 60
+_LONGEST_QUOTED, _MOST_READINGS = 60, 12
 
 
 @dataclass
@@ -45,17 +47,32 @@ class _Side:
 def _check(subject: Subject) -> Iterator[Finding]:
     if not (has_digits(subject.src) or has_digits(subject.mt)) or subject.src == subject.mt:
         return
-    src, mt = _readable(subject.plain_src), _readable(subject.plain_mt)
-    if not (has_digits(src) or has_digits(mt)) or is_key(subject.src):
+    found = _compared(subject, subject.plain_src, subject.plain_mt, bool(subject.unit.constraints.plural))
+    yield from dict.fromkeys([*found, *_in_other_branches(subject)])
+
+
+def _in_other_branches(subject: Subject) -> Iterator[Finding]:
+    """Plain text shows each choice's default branch. Another may word its own count freely, so only errors count."""
+    if "{" not in subject.mt:
+        return
+    for selectors in islice(readings(find_placeholders(subject.mt, subject.syntax)), _MOST_READINGS):
+        plain_src, plain_mt = (Plain.of(text, subject.syntax, selectors) for text in (subject.src, subject.mt))
+        if plain_mt != subject.plain_mt:
+            yield from (own for own in _compared(subject, plain_src, plain_mt, is_form=True) if own.is_error)
+
+
+def _compared(subject: Subject, plain_src: Plain, plain_mt: Plain, is_form: bool) -> Iterator[Finding]:
+    src, mt = _readable(plain_src), _readable(plain_mt)
+    if not (has_digits(src) or has_digits(mt)):
         return
     languages = subject.source_language, subject.target_language
     theirs, ours = Passage(src, languages[0], is_thorough=False), Passage(mt, languages[1], is_thorough=False)
     if not (theirs.language and ours.language) and _may_have_scale_words(theirs, ours):
         theirs, ours = Passage(src, languages[0]), Passage(mt, languages[1])
-    source = _Side("src", subject.src, subject.plain_src, theirs)
-    target = _Side("mt", subject.mt, subject.plain_mt, ours)
+    source = _Side("src", subject.src, plain_src, theirs)
+    target = _Side("mt", subject.mt, plain_mt, ours)
     matching = match_numbers(theirs, ours)
-    if subject.unit.constraints.plural:  # the forms for zero, one and two may each write their own count
+    if is_form:  # the forms for zero, one and two may each write their own count
         matching.settle(number for number in matching.lost + matching.added if number.value in (0, 1, 2))
     for expected, number in matching.pairs:
         yield from (target.finding(number.span, *each) for each in differences(expected, number, theirs, ours))

@@ -22,7 +22,7 @@ def _check(subject: Subject) -> Iterator[Finding]:
     if not found:
         added = unexpected(subject.mt, subject.src, syntax, subject.unit.constraints.syntax)
         found = [Finding.at(RULE_ID, "mt", subject.mt, (own.start, own.end), "is not in the source") for own in added]
-    if found and not _is_key(subject):
+    if found and not may_be_key(subject.unit):
         yield from found
 
 
@@ -35,12 +35,6 @@ def _forms(subject: Subject, comparison: Comparison) -> Iterator[Form]:
     own = numbers_for(plural.name, subject.target_language, plural.is_ordinal, ()) if numbers is None else numbers
     general = comparison.general.parsed.placeholders
     yield plural_form(shown_by(translation), shown_by(source), shown_by(general), own)
-
-
-def _is_key(subject: Subject) -> bool:
-    """Some projects put a key such as `basket.total` where the source text belongs, and it shows no placeholders."""
-    is_own_name = subject.src.isidentifier() and subject.src == subject.unit.segment.context
-    return not subject.unit.constraints.syntax and (is_own_name or may_be_key(subject.src))
 
 
 RULE = Rule(RULE_ID, "A placeholder, which the software fills in, is lost, added or broken.", "error", _check)

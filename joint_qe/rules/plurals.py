@@ -64,4 +64,4 @@ def _lacks(names: Collection[str], language: str | None, is_ordinal: bool) -> li
     return [f"{name} (for {number})" for name, number in missing_categories(names, language, is_ordinal).items()]
 
 
-RULE = Rule("plural", "A plural lacks a form that the target language needs.", "error", _check)
+RULE = Rule("plural", "A plural lacks a form that the target language needs.", "error", _check, needs_source=False)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from joint_qe.language_pairs import split_pair
 from joint_qe.records import Finding
+from joint_qe.rules.keys import is_key
 from joint_qe.text.markup import Plain
 from joint_qe.text.placeholders import qt
 from joint_qe.text.placeholders.finding import NONE, syntax_of
@@ -41,6 +42,10 @@ class Subject:
         return self.unit.segment.mt
 
     @cached_property
+    def has_key_for_source(self) -> bool:
+        return is_key(self.src)
+
+    @cached_property
     def syntax(self) -> str:
         """That of both texts' placeholders. A singular may have none, so the general form shows a plural's syntax."""
         plural, stated = self.unit.constraints.plural, self.unit.constraints.syntax
@@ -72,6 +77,7 @@ class Rule:
         description: One sentence, for a reader who has only the output.
         severity: `error` or `warning`. A rule of errors may give a single finding as a warning.
         stands_alone: If it finds something, the later rules are not asked, since all else would follow from that.
+        needs_source: It is not asked if the source is only a key, such as `basket.total`.
     """
 
     id: str
@@ -79,7 +85,10 @@ class Rule:
     severity: str
     check: Callable[[Subject], Iterable[Finding]]
     stands_alone: bool = False
+    needs_source: bool = True
 
     def __call__(self, subject: Subject) -> list[Finding]:
+        if self.needs_source and subject.has_key_for_source:
+            return []
         findings = list(self.check(subject))
         return findings if self.severity == "error" else [replace(each, severity=self.severity) for each in findings]

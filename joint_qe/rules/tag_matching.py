@@ -12,13 +12,13 @@ from joint_qe.units import InlineCode
 Codes = Mapping[str, InlineCode]
 
 _STRICT = InlineCode()
-_FREE_TO_CHANGE = re.compile(r"\s+|(?<=%)\d++\$")
+_FREE_TO_CHANGE = re.compile(r"(?<![\w/]) | (?![\w/])|(?<=%)\d++\$")
 _BUTTONS = ("submit", "button", "reset")
 
 
 def comparable(value: str) -> str:
-    """A translator may number an argument to move it, and a template's spaces mean nothing."""
-    return _FREE_TO_CHANGE.sub("", value)
+    """A translator may number an argument to move it, and a space means nothing unless it parts two words."""
+    return _FREE_TO_CHANGE.sub("", " ".join(value.split()))
 
 
 def allowed(tag: Tag, codes: Codes) -> InlineCode:

@@ -113,4 +113,11 @@ def _check(subject: Subject) -> Iterator[Finding]:
         yield from copy_findings(subject.mt, subject.plain_src, subject.plain_mt, subject.lang)
 
 
-RULE = Rule("untranslated", "The translation is missing, or is still the source.", "error", _check, stands_alone=True)
+RULE = Rule(
+    "untranslated",
+    "The translation is missing, or is still the source.",
+    "error",
+    _check,
+    stands_alone=True,
+    needs_source=False,
+)

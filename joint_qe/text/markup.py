@@ -1,6 +1,6 @@
 """The text that is left without its tags and placeholders."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -24,9 +24,9 @@ class Plain:
     stand_ins: set[int]
 
     @classmethod
-    def of(cls, marked_up: str, syntax: str | None = None) -> "Plain":
-        """`syntax` is that of its placeholders, if the text alone should not decide it."""
-        if not (markup := list(_markup(marked_up, syntax))):
+    def of(cls, marked_up: str, syntax: str | None = None, chosen: Collection[str] = ()) -> "Plain":
+        """`syntax` is that of its placeholders, if the text alone should not decide it. `chosen` picks branches."""
+        if not (markup := list(_markup(marked_up, syntax, chosen))):
             return cls(marked_up, None, set())
         letters: list[str] = []
         origins: list[Span] = []
@@ -62,12 +62,12 @@ class Plain:
         return "".join(letters)
 
 
-def _markup(text: str, syntax: str | None) -> Iterator[tuple[Span, str]]:
+def _markup(text: str, syntax: str | None, chosen: Collection[str]) -> Iterator[tuple[Span, str]]:
     """In order and apart, with what stands in for each: one character, or none. What one holds is a part of it."""
     tags, placeholders = find_tags(text), find_placeholders(text, syntax)
     if not (tags or placeholders):
         return
-    found = [*replacements(placeholders), *((tag.span, " " * tag.separates) for tag in tags)]
+    found = [*replacements(placeholders, chosen), *((tag.span, " " * tag.separates) for tag in tags)]
     done = 0
     for (start, end), stand_in in sorted(found, key=lambda item: (item[0][0], -item[0][1])):
         if end > max(start, done):

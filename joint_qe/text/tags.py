@@ -1,10 +1,11 @@
-"""The tags of HTML and XML, of XLIFF, of Phrase and of subtitles. Text that only looks like a tag is none."""
+"""The tags of HTML, XML, XLIFF, Phrase, BBCode and subtitles. Text that only looks like a tag is none."""
 
 import html
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from joint_qe.text.html_elements import BLOCKS, NEVER_WORDS, TRANSLATED_ATTRIBUTES, VOID
 
@@ -19,6 +20,7 @@ _HAS_VALUE = re.compile(r"""\s[\w:.-]++\s*+=\s*+[^\s=]|\A=["'#\d]""")
 _NUMBERED = re.compile(r"[a-z]?\d+")
 """As react-i18next and OmegaT name their tags."""
 _PHRASE = re.compile(r"\{(\d{1,4}|[biu^_]{1,4})>|<(\d{1,4}|[biu^_]{1,4})\}")
+_BBCODE = re.compile(r"\[(/?)([bius]|url|img|color|size|font|quote|code|list|center)(?:=([^\[\]]*+))?\]", re.IGNORECASE)
 _SUBTITLE_STYLE = re.compile(r"\{\\[^{}]*+\}|<(?:\d{2,}+:)?\d\d:\d\d\.\d{3}>")
 _SUBTITLE_SPAN = re.compile(r"<(?:v[\s.][^=]*+|c\.[^=]*+|lang [a-z]{2}(?:-\w++)*+>)")
 """WebVTT's voice, class and language, as in `<v Anna>` and `<c.loud>`. They need not be closed."""
@@ -62,7 +64,16 @@ def find_tags(text: str, known: Collection[str] = ()) -> list[Tag]:
     """In order. `known` has the names that are sure to be tags' here, because they are in the source."""
     tags = list(_angled_tags(text, known)) if "<" in text else []
     others = list(_other_tags(text)) if "<" in text or "{" in text else []
+    others += _bbcode_tags(text, known) if "[" in text else []
+    _part_unnamed_blocks(text, tags)
     return list(_apart(sorted(tags + others, key=lambda tag: tag.start))) if others else tags
+
+
+def _part_unnamed_blocks(text: str, tags: list[Tag]) -> None:
+    """An inline code need not say what it stands for. In `helmet</g><g id="2">Check`, the capital shows a new block."""
+    for end, start in pairwise(tags):
+        if end.code and start.code and (end.kind, start.kind) == (CLOSING, OPENING) and end.end == start.start:
+            end.separates |= text[end.start - 1 : end.start].islower() and text[start.end : start.end + 1].isupper()
 
 
 def _angled_tags(text: str, known: Collection[str]) -> Iterator[Tag]:
@@ -129,6 +140,21 @@ def _other_tags(text: str) -> Iterator[Tag]:
         yield Tag(*match.span(), OPENING if match[1] else CLOSING, f"{{{match[1] or match[2]}}}", {})
     for match in _SUBTITLE_STYLE.finditer(text):
         yield Tag(*match.span(), STYLE, "", {})
+
+
+def _bbcode_tags(text: str, known: Collection[str]) -> Iterator[Tag]:
+    """`rows[i]` and the `[/s]` of a command's usage are text, so a name needs both its ends, here or in the source."""
+    tags = [
+        Tag(*match.span(), CLOSING if match[1] else OPENING, f"[{match[2].lower()}]", _bbcode_value(match))
+        for match in _BBCODE.finditer(text)
+    ]
+    ends = {(tag.name, tag.kind) for tag in tags}
+    return (tag for tag in tags if tag.name in known or {(tag.name, OPENING), (tag.name, CLOSING)} <= ends)
+
+
+def _bbcode_value(match: re.Match[str]) -> dict[str, str]:
+    name = match[2].lower()
+    return {name: match[3].strip("\"'")} if match[3] and name != "quote" else {}
 
 
 def _apart(tags: list[Tag]) -> Iterator[Tag]:

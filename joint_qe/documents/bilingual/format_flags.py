@@ -3,12 +3,13 @@
 from functools import lru_cache
 
 _SYNTAXES = {
-    **dict.fromkeys(("perl", "awk", "lua", "tcl", "go", "elisp"), "printf"),
+    **dict.fromkeys(("perl", "awk", "lua", "tcl", "elisp"), "printf"),
     **dict.fromkeys(("qt", "qt-plural", "kde", "kde-kuit"), "qt"),
     **dict.fromkeys(("csharp", "c-sharp"), "dotnet-braces"),
     **dict.fromkeys(("icu", "icu-message"), "icu"),
     "angularjs": "double-braces",
     "c": "c",
+    "go": "go-printf",
     "i18next": "i18next",
     "java": "java-message",
     "java-printf": "java-printf",

@@ -6,7 +6,11 @@ from joint_qe.text.placeholders.parts import Grammar, Parsed, Placeholder
 
 _NAME = re.compile(r":(?<![A-Za-z0-9:]:)(?P<name>[A-Za-z]\w*+)", re.ASCII)
 # reStructuredText's :role: and an emoji's :name: end in a colon too.
-_SIGN = re.compile(r""":(?<![^\s("'«“„>]:)[a-z][a-z_]{2,}+(?![\w`]|:\S|:\Z|-[a-z-]++:|:\s(?!:))""")
+_SIGN = re.compile(
+    r""":(?<![^\s("'«“„>]:) (?: [a-z][a-z_] | [A-Z][a-z]{2} | [A-Z]{4} ) [A-Za-z0-9_]*+
+        (?! [\w`] | :\S | :\Z | -[a-z-]++: | :\s(?!:) )""",
+    re.VERBOSE,
+)
 
 
 def _argument(name: str) -> str:

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from joint_qe.records import Finding
 from joint_qe.text.placeholders import pipes
 from joint_qe.text.placeholders.forms import Form
-from joint_qe.text.placeholders.parts import SELECT, Fault, Grammar, Parsed, Placeholder, at_any_depth
+from joint_qe.text.placeholders.parts import PLURAL, SELECT, Fault, Grammar, Parsed, Placeholder, at_any_depth
 
 RULE_ID = "placeholder"
 _GENDERS = frozenset({"male", "female", "masculine", "feminine", "neuter", "neutral", "nonbinary", "m", "f", "unknown"})
@@ -44,10 +44,10 @@ class Comparison:
             return [self._at(fatal[0], fatal[0].reason)]
         if faults and not (self.source.parsed.faults or self.general.parsed.faults):
             return [self._at(faults[0], faults[0].reason)]
-        return [*self._changed(forms), *self._selectors()]
+        return [*self._changed(forms), *self._selectors(), *self._offsets()]
 
-    def _at(self, part: Placeholder | Fault, fault: str) -> Finding:
-        return Finding.at(RULE_ID, "mt", self.translation.text, (part.start, part.end), fault)
+    def _at(self, part: Placeholder | Fault, fault: str, severity: str = "error") -> Finding:
+        return Finding.at(RULE_ID, "mt", self.translation.text, (part.start, part.end), fault, severity)
 
     def _changed(self, forms: Iterable[Form]) -> Iterator[Finding]:
         known = _by_argument(self.source) | _by_argument(self.general)
@@ -83,7 +83,7 @@ class Comparison:
         return self._at(own, f"takes argument {own.argument}, which is {theirs} in the source{advice}")
 
     def _lost(self, form: Form) -> Iterator[tuple[Placeholder, str]]:
-        """A form for one number need not show it. Where it serves a few, as French `one` does 0 and 1, it should."""
+        """A form for one number need not show it. One for 0 and 1, as in French, should. Any other must."""
         lost = {name: own for name, own in form.needed.items() if not self._is_among(name, form)}
         if self._left_over:
             yield from ((own, "error") for own in self._left_over)
@@ -92,7 +92,7 @@ class Comparison:
             if name not in form.counts:
                 yield own, "warning" if own.is_optional or form.is_free else "error"
             elif len(form.numbers) > 1:
-                yield own, "warning"
+                yield own, "warning" if max(form.numbers) == 1 else "error"
 
     @cached_property
     def _left_over(self) -> list[Placeholder]:
@@ -123,6 +123,16 @@ class Comparison:
         if own := self._in_source(lost):
             return Finding.at(RULE_ID, "src", self.source.text, (own.start, own.end), fault, severity)
         return Finding(RULE_ID, f"{self.general.quote(lost)} {fault}", 0, len(self.translation.text), severity=severity)
+
+    def _offsets(self) -> Iterator[Finding]:
+        """With another offset, `#` is another number. That is right only if the sentence was reworded for it."""
+        theirs: dict[str, list[str]] = {}
+        for own in self.source.uses():
+            if own.choice == PLURAL:
+                theirs.setdefault(own.argument, []).append(own.offset)
+        for own in self.translation.uses() if theirs else ():
+            if own.choice == PLURAL and own.offset not in theirs.get(own.argument, [own.offset]):
+                yield self._at(own, f"should have the source's offset:{theirs[own.argument][0][:20]}", "warning")
 
     def _selectors(self) -> Iterator[Finding]:
         """A select's keywords are the program's. A language may have other genders than the source's, or none."""

@@ -16,19 +16,25 @@ from joint_qe.text.plurals import CATEGORIES
 CHOICE = re.compile(r"\{\s*+(?P<name>\w++)\s*+,\s*+(?P<kind>plural|selectordinal|select)\s*+,")
 SIMPLE = re.compile(
     r"""\{ \s*+ (?P<name>\w++) \s*+
-        (?: , \s*+ (?P<type>number|date|time|spellout|ordinal|duration) \s*+ (?: , [^{}]*+ )? )? \}""",
+        (?: , \s*+ (?P<type>number|date|time|spellout|ordinal|duration) \s*+ (?: , (?P<style>[^{}]*+) )? )? \}""",
     re.VERBOSE,
 )
-_OFFSET = re.compile(r"\s*+offset:\s*+\d++")
+_OFFSET = re.compile(r"\s*+offset:\s*+(\d++)")
 _SELECTOR = re.compile(r"\s*+(?P<selector>=-?[0-9]++(?:\.[0-9]++)?|[\w-]++)\s*+\{")
 _CLOSING = re.compile(r"\s*+\}")
 _QUOTE = re.compile("''?")
 _UNREADABLE = re.compile(r"\{[^{}]{0,40}+\}?")
+_STYLES = ("short", "medium", "long", "full", "integer", "currency", "percent")
 _TYPES = {None: "", "date": "date", "time": "date"}
 
 
 class _Broken(Exception):
     """Nothing after this fault can be read."""
+
+
+def _is_unknown_word(style: str) -> bool:
+    """A pattern such as `yyyy` or `yMMMd` repeats its letters, or has capitals among them."""
+    return style.isalpha() and style[1:].islower() and len(set(style)) > 3 and style.lower() not in _STYLES
 
 
 class Parser:
@@ -52,6 +58,9 @@ class Parser:
     def simple(self, start: int) -> Placeholder | None:
         if not (found := SIMPLE.match(self.text, start)):
             return None
+        if _is_unknown_word(style := (found["style"] or "").strip()):  # stray, as an app may define a style
+            reason = f"has the style {style[:40]}, which is read as a pattern; keep the source's style in English"
+            self.faults.append(Fault(*found.span(), reason, is_stray=True))
         kind = _TYPES.get(found["type"], "number")
         return Placeholder(*found.span(), found["name"], kind, kind == "number")
 
@@ -96,7 +105,8 @@ class Parser:
             raise _Broken(Fault(*head.span(), f"is inside {MAX_DEPTH} other choices; nest fewer"))
         is_select, branches = head["kind"] == SELECT, dict[str, Branch]()
         inner_count = head["name"] if not is_select else count if self.counts_in_selects else None
-        done = (_OFFSET.match(self.text, head.end()) or head).end()
+        offset = _OFFSET.match(self.text, head.end())
+        done = (offset or head).end()
         while opening := _SELECTOR.match(self.text, done):
             selector, inside = opening["selector"], list[Placeholder]()
             end = self._message(opening.end(), inside, inner_count, depth + 1)
@@ -113,7 +123,8 @@ class Parser:
         if "other" not in branches and self.needs_other(head["kind"]):
             self.faults.append(Fault(*head.span(), "has no branch named other, which it must have"))
         kind = "" if is_select else "number"
-        return Placeholder(start, closing.end(), head["name"], kind, choice=head["kind"], branches=[*branches.values()])
+        own = Placeholder(start, closing.end(), head["name"], kind, choice=head["kind"], branches=[*branches.values()])
+        return own._replace(offset=offset[1]) if offset else own
 
     def needs_other(self, kind: str) -> bool:
         return True

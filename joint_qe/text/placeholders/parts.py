@@ -32,6 +32,7 @@ class Placeholder(NamedTuple):
         literal: What an escape stands for: one character, or none.
         choice: How a choice picks among its `branches`.
         is_optional: It names another of the locale's strings, which a translator may add or spell out.
+        offset: What a plural takes from its number before it picks a category and shows `#`.
     """
 
     start: int
@@ -43,6 +44,7 @@ class Placeholder(NamedTuple):
     choice: str = ""
     branches: Sequence[Branch] = ()
     is_optional: bool = False
+    offset: str = "0"
 
     @property
     def stand_in(self) -> str:

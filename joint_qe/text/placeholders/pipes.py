@@ -17,6 +17,8 @@ _INTERVAL = re.compile(rf"\s*+(?:\{{{_LIMIT}(?:,{_LIMIT})*+\}}|[\[\]]{_LIMIT},{_
 _COUNTER = re.compile(r"\W*+(?:count|n|smart_count)\W*+")
 _NAMED_COUNT = re.compile(r"[%:]count\b")
 _STEM = re.compile(r"(?<![^\W\d_])[^\W\d_]{3}")
+_IRREGULAR = {"peo": "per", "men": "man", "fee": "foo", "tee": "too", "mic": "mou"}
+"""How an English plural such as `people` begins, and how its singular does."""
 
 
 def forms(text: str) -> list[Span]:
@@ -45,8 +47,12 @@ def is_plural(text: str, find: Callable[[str], Sequence[Placeholder]]) -> bool:
         return False
     if any(not name.isdecimal() for name in names[-2]):
         return True
-    are_alike = bool(set(_STEM.findall(prose[-2])) & set(_STEM.findall(prose[-1])))
+    are_alike = bool(_stems(prose[-2]) & _stems(prose[-1]))
     return are_alike and (bool(names[-2]) or any(map(_COUNTER.fullmatch, names[-1])))
+
+
+def _stems(prose: str) -> set[str]:
+    return {_IRREGULAR.get(stem, stem) for stem in _STEM.findall(prose.lower())}
 
 
 def _has_intervals(parts: Sequence[str]) -> bool:

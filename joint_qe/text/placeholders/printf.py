@@ -15,7 +15,10 @@ SIGN = re.compile(
        | (?<![\d%]%) (?: [-+\#0,']*+ [\d*]*+ \.[\d*]++ | [-+\#0,']++ [\d*]*+ | \* | (?=[lhzjt]) )
          (?:hh?|ll?|[Lzjt])? (?: [sdufx] (?![a-z]{3}) | [iFeEgGXo] (?![A-Za-z]) )
        | (?<![\d%]%) (?: \d*+[sdfu] | [iFeEgGxXcopr] | L[fg] ) (?![^\W_])
-       | (?<![\d%]%) u (?=[KMGT]i?B|ms\b)
+       | (?<![\d%]%) (?: \d*+\.\d++ l?f | (?:ll?|z)[du] )       # before any word, as in %.1fsecs
+       | (?<![\d%]%) (?<!\d[ ]%) \d*+ [diuf]                    # before a unit, as in %ims
+         (?= (?: [kKMGT]i?[Bb](?:ps)? | [kMG]?Hz | [mnµ]s | secs? | mins? | px | pt | dpi? | [kcm]m | [km]g | bytes )
+             (?![A-Za-z]) )
     )""",
     re.VERBOSE,
 )

@@ -13,11 +13,13 @@ from joint_qe.text.placeholders import (
     double_braces,
     fluent,
     flutter,
+    go_printf,
     i18next,
     icu,
     java_message,
     java_printf,
     javascript_printf,
+    macros,
     percent_name,
     php_printf,
     python_braces,
@@ -35,6 +37,7 @@ GUESSES: list[Grammar] = [
     java_message.EVIDENT,
     any_braces.GRAMMAR,
     percent_name.GRAMMAR,
+    macros.GRAMMAR,
     strftime.GRAMMAR,
     qt.GRAMMAR,
     any_printf.GRAMMAR,
@@ -62,7 +65,7 @@ GRAMMARS: dict[str, Grammar] = {
         *GUESSES,
         *(grammar for grammars in PLATFORMS.values() for grammar in grammars),
         *(angular.GRAMMAR, c_printf.GRAMMAR, flutter.GRAMMAR, icu.GRAMMAR),
-        *(javascript_printf.GRAMMAR, php_printf.GRAMMAR),
+        *(go_printf.GRAMMAR, javascript_printf.GRAMMAR, php_printf.GRAMMAR),
     )
 }
 """A grammar that is named applies whatever the source holds."""
