@@ -58,6 +58,8 @@ def print_table(unseen: Path, against: str) -> None:
         caught = (wrong < np.quantile(right, FALSE_ALARMS)).mean()
         lead = "" if name == against else f"{low:+.3f} to {high:+.3f}".replace("0.", ".")
         lines.append([f"`{name}`", *map(float, [*by_kind, by_set.mean()]), lead, f"{caught:.0%}"])
+    by_length = correlations(-np.array([len(row["src"]) for row in rated]), gold, sets).mean()
+    print(f"By the source's length alone, with the shortest as the best: {by_length:.3f}")
     table(["Run", *KINDS, "Mean", f"Lead over `{against}`", "Wrong strings caught"], lines)
 
 
