@@ -87,7 +87,8 @@ def test_errors_are_spans_of_the_given_text_and_decide_the_review(shipped):
 def test_errors_reach_every_output(cli, job):
     tiny.write_jsonl(job / "two.jsonl", [{"src": src, "mt": mt} for src, mt in (GOOD, BAD)])
     assert re.search(
-        r"\[nicht\] \[nicht\]\n +major: nicht nicht \(\d+%\)", cli("score", "-i", "two.jsonl", "--show-words")[1]
+        r"\[nicht\] \[nicht\]\n +doubled-word warning: .*\n +major: nicht nicht \(\d+%\)",
+        cli("score", "-i", "two.jsonl", "--show-words")[1],
     )
     wmt = cli(
         "score", "-i", "two.jsonl", "--model", "base", "--lang", "en-de", "--format", "wmt", "--wmt-level", "spans"
