@@ -1,4 +1,4 @@
-"""The figures of docs/jobs.md: planted errors in a job, false findings on NTREX, and errors at a paragraph's end.
+"""The figures of docs/jobs.md: planted errors in a job, and errors at a paragraph's end.
 
 .venv/bin/python experiments/check_job.py path/to/ntrex.jsonl.xz --model base
 
@@ -11,12 +11,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from joint_qe import Scorer, Segment, Unit
-from joint_qe.rules.checker import Checker
+from joint_qe import Scorer
 from joint_qe.training.datasets.synthetic.corpus import Line, read_multiparallel
 
 JOB = Path(__file__).with_name("job")
-LANGUAGES = ("de", "fr", "es", "ru", "pl", "tr", "ar", "hi", "ja", "zh")
 
 
 def job_rows() -> list[dict[str, str]]:
@@ -30,16 +28,6 @@ def planted(scorer: Scorer) -> None:
         reviewed[row["planted"] or "correct"] += estimate.decision == "review"
     for kind, count in Counter(row["planted"] or "correct" for row in rows).items():
         print(f"{kind}: {reviewed[kind]} of {count} go to review")
-
-
-def false_findings(lines: Sequence[Line], languages: Sequence[str]) -> None:
-    for language in languages:
-        checker, found = Checker(lang=f"en-{language}"), Counter[str]()
-        for line in lines:
-            src, mt = line.texts["en"], line.texts[language]
-            findings = checker.findings(Unit(Segment(src, mt)))
-            found.update({finding.rule for finding in findings})
-        print(f"en-{language}:", ", ".join(f"{rule} {count / len(lines):.1%}" for rule, count in found.most_common()))
 
 
 def paragraphs(scorer: Scorer, lines: Sequence[Line], count: int = 5) -> None:
@@ -63,14 +51,10 @@ def paragraphs(scorer: Scorer, lines: Sequence[Line], count: int = 5) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("ntrex", type=Path)
-    parser.add_argument("--model", help="without one, only the rules are measured")
-    parser.add_argument("--languages", nargs="*", default=LANGUAGES)
+    parser.add_argument("--model", help="default: the default model")
     args = parser.parse_args()
-    lines = read_multiparallel(args.ntrex)
-    false_findings(lines, args.languages)
-    if args.model:
-        planted(scorer := Scorer.load(args.model))
-        paragraphs(scorer, lines)
+    planted(scorer := Scorer.load(args.model))
+    paragraphs(scorer, read_multiparallel(args.ntrex))
 
 
 if __name__ == "__main__":
