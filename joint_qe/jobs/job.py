@@ -111,7 +111,7 @@ class Job:
 
     @property
     def default_format(self) -> str:
-        return "tsv" if self._rules or self._calibration else "text"
+        return "tsv" if self._rules or self._calibration or self.document.is_job else "text"
 
     @cached_property
     def survey(self) -> Survey:

@@ -174,3 +174,7 @@ def test_a_tables_context_tells_two_uses_apart(scorer):
     Path("uses.jsonl").write_text("\n".join(lines))
     findings = [verdict.estimate.findings for verdict in Job("uses.jsonl", scorer, rules=True).verdicts()]
     assert [[finding.rule for finding in own] for own in findings] == [[], [], ["inconsistent"], []]
+
+
+def test_a_clients_file_is_shown_as_a_table_even_without_the_rules(cli, scorer):
+    assert cli("score", "-i", "job.xlf", "--no-rules")[1].startswith("id\tsystem\tscore\t")
