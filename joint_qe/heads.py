@@ -64,6 +64,11 @@ class SpanHead(TagHead):
     output: str = "errors"
     classes: tuple[str, ...] = ("OK", *SEVERITIES)
 
+    @property
+    def chances(self) -> str:
+        """The key of a softer label, which says how likely each word is to be wrong. The spans then give severities."""
+        return f"{self.label.removesuffix('_spans')}_chances"
+
 
 HeadSpec = ScoreHead | TagHead
 

@@ -13,6 +13,8 @@ from joint_qe.language_pairs import split_pair
 
 Span = tuple[int, int]
 """Start and end, in code points, so that `text[start:end]` is the word."""
+Chance = tuple[int, int, float]
+"""A span, and the probability that its words are wrong."""
 
 MAX_CHARACTERS = 100_000
 UNSCORED = "unscored"
@@ -154,7 +156,8 @@ class Finding:
 class Labels:
     """What is known about a segment's quality. A tag is its class's index, so 1 for BAD. N MT words have N + 1 gaps.
 
-    `extra` holds the labels of any other heads, by their `label`. An empty list of spans means that there is no error.
+    `extra` holds the labels of any other heads, by their `label`, and a span head's `chances`.
+    An empty list of spans means that there is no error.
     """
 
     da: float | None = None

@@ -8,6 +8,7 @@ mqm reads published MQM ratings. synthetic spoils good translations, and its row
 pairs makes model-labelled minimal pairs: a right translation, and beside it one that is wrong in one way.
 rated reads more pairs of MLQE-PE, its critical errors, and ParaCrawl's ratings.
 mix draws rows from prepared folders, and puts their labels on the shipped models' scale.
+taught blends a teacher model's estimates into a mix's training labels, which are then model-labelled.
 
 examples:
   joint-qe prepare mlqe-pe --lang ro-en -o data/ro-en
@@ -19,6 +20,7 @@ examples:
   joint-qe prepare pairs --from corpora --rows 40000 --without-languages da hu -o data/pairs
   joint-qe prepare rated --from corpora/rated -o data/rated
   joint-qe prepare mix --share data/ro-en=2 --share data/mqm=1 --rows 10000 -o data/mix
+  joint-qe prepare taught --from data/mix --scored teacher.jsonl -o data/taught
 """
 
 import argparse
@@ -48,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a clone of sheffieldnlp/mlqe-pe (default: download), the folder of WMT18's sentence-level files, "
         "a folder or file of MQM ratings, the parallel text to spoil, the folder that holds parallel/ and "
-        "lexicon/, or the folder of the rated files",
+        "lexicon/, the folder of the rated files, or the prepared folder that a teacher has scored",
     )
     group.add_argument(
         "--post-edits-from", type=Path, metavar="DIR", help="another MLQE-PE clone for HTER and tags, such as v1.0.0"
@@ -97,6 +99,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=3000,
         metavar="N",
         help="the most words that it is asked for in a split; 0 needs no model (default: %(default)s)",
+    )
+    group = parser.add_argument_group("taught")
+    group.add_argument("--scored", metavar="FILE", help="the JSONL that joint-qe score wrote for the train.jsonl")
+    group.add_argument(
+        "--teacher-weight",
+        type=float,
+        default=0.5,
+        metavar="SHARE",
+        help="the teacher's share in a label that a row has already (default: %(default)s)",
     )
     group = parser.add_argument_group("files")
     for split in SPLITS:

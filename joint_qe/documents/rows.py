@@ -4,12 +4,13 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from operator import index
 from typing import Any
 
 from joint_qe.documents.label_choice import stated_choice
 from joint_qe.errors import JointQeError
 from joint_qe.heads import SEVERITIES, SpanHead, TagHead, score_heads, span_heads, tag_heads
-from joint_qe.records import ErrorSpan, Example, Labels, Segment, Span, check_text, with_extra
+from joint_qe.records import Chance, ErrorSpan, Example, Labels, Segment, Span, check_text, with_extra
 from joint_qe.text.words import split_words
 
 _YES_OR_NO = dict.fromkeys(("yes", "true", "1", "1.0"), 1.0) | dict.fromkeys(("no", "false", "0", "0.0"), 0.0)
@@ -105,11 +106,21 @@ def parse_spans(head: SpanHead, value: Any, text: str) -> list[ErrorSpan]:
     return [span for span in spans if span.severity != "neutral"]
 
 
+def _chances(head: SpanHead, value: Any) -> list[Chance]:
+    try:
+        chances = [(index(start), index(end), float(chance)) for start, end, chance in value]
+        if all(0 <= chance <= 1 for _, _, chance in chances):
+            return chances
+    except (ValueError, TypeError, OverflowError):
+        pass
+    raise JointQeError(f"{head.chances} must be a list such as [[0, 4, 0.25]]: a start, an end and a chance up to 1")
+
+
 def _tags(head: TagHead, value: Any) -> list[int]:
     """A class may be given by its name, in any case, or by its index."""
-    spellings = {str(index): index for index in range(len(head.classes))}
+    spellings = {str(place): place for place in range(len(head.classes))}
     spellings |= {"false": 0, "true": 1} if len(head.classes) == 2 else {}
-    spellings |= {name.lower(): index for index, name in enumerate(head.classes)}
+    spellings |= {name.lower(): place for place, name in enumerate(head.classes)}
     try:
         tags = [value] if head.level == "sentence" and not isinstance(value, list) else _items(head.label, value)
         return [spellings[str(tag).lower()] for tag in tags]
@@ -152,6 +163,8 @@ def _labels(cells: Mapping[str, Any], segment: Segment) -> Labels:
         values["hter"] = min(values["hter"], 1.0)
     for spanning in (head for head in span_heads().values() if head.label in cells):
         values[spanning.label] = parse_spans(spanning, cells[spanning.label], getattr(segment, spanning.level))
+        if spanning.chances in cells:
+            values[spanning.chances] = _chances(spanning, cells[spanning.chances])
     if "major_error" in cells:
         answer = str(cells["major_error"]).strip().lower()
         if answer not in _YES_OR_NO:

@@ -15,7 +15,7 @@ from joint_qe.nmt.tracer import Reader
 from joint_qe.nmt.transfers import sent
 from joint_qe.records import Labels, Span
 from joint_qe.text.batching import Row, Side
-from joint_qe.text.spans import severities_of_words
+from joint_qe.text.spans import chances_of_words, severities_of_words
 from joint_qe.text.subwords import PlainTextTokenizer, Subwords
 from joint_qe.text.words import subwords_of_words
 
@@ -158,13 +158,14 @@ class Collator:
 
 
 def collate_labels(labels: Sequence[Labels], heads: Mapping[str, HeadSpec], batch: Batch) -> dict[str, Tensor]:
-    """Scores as [rows], and classes as [rows, slots]. NaN stands where there is no label, or no verdict."""
+    """Scores as [rows], and classes and a span head's chances as [rows, slots]. NaN is no label, or no verdict."""
     targets = {}
     for name, head in heads.items():
         if isinstance(head, TagHead):
             seen = batch.text.seen(head.level)
             classes = [row.of(name) for row in labels]
             if isinstance(head, SpanHead):
+                targets[head.chances] = _chance_targets(labels, head, batch)
                 pairs = zip(classes, batch.given_words[head.level], strict=True)
                 classes = [None if spans is None else severities_of_words(spans, words) for spans, words in pairs]
             tags = _padded([[*map(float, row or ())] for row in classes], seen.size(1), math.nan)
@@ -172,6 +173,12 @@ def collate_labels(labels: Sequence[Labels], heads: Mapping[str, HeadSpec], batc
         else:
             targets[name] = score_targets(labels, name)
     return targets
+
+
+def _chance_targets(labels: Sequence[Labels], head: SpanHead, batch: Batch) -> Tensor:
+    pairs = zip((row.of(head.chances) for row in labels), batch.given_words[head.level], strict=True)
+    rows = [[] if chances is None else chances_of_words(chances, words) for chances, words in pairs]
+    return _padded(rows, batch.text.seen(head.level).size(1), math.nan)
 
 
 def score_targets(labels: Sequence[Labels], head: str) -> Tensor:

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from joint_qe.features.glass_box import tp
-from joint_qe.heads import TagHead, score_heads
+from joint_qe.heads import SpanHead, TagHead, score_heads
 from joint_qe.model.collator import Batch
 from joint_qe.model.joint import JointModel, Output
 from joint_qe.nmt.trace import Needs
@@ -18,17 +18,19 @@ _RANKING_UNIT = 0.25
 """A lead of this many of the label's standard deviations stands for odds of e to 1."""
 
 
-def _cross_entropy(logits: Tensor, classes: Tensor, bad_weight: float) -> Tensor:
+def _cross_entropy(logits: Tensor, classes: Tensor, chances: Tensor, bad_weight: float) -> Tensor:
+    """An error whose class is not given may be of any class."""
     # Weighting errors multiplies the odds that a head learns. The shift keeps `p_bad` a probability.
     logprobs = F.pad(logits + math.log(bad_weight), (1, 0)).log_softmax(2)
-    losses = -logprobs.gather(2, classes.unsqueeze(2)).squeeze(2)
-    return torch.where(classes > 0, bad_weight * losses, losses)
+    of_class = logprobs.gather(2, classes.unsqueeze(2)).squeeze(2)
+    of_error = torch.where(classes > 0, of_class, logprobs[..., 1:].logsumexp(2))
+    return -(1 - chances) * logprobs[..., 0] - bad_weight * chances * of_error
 
 
 SCORE_LOSSES: dict[str, Callable[[Tensor], Tensor]] = {"squared_error": torch.square, "absolute_error": torch.abs}
 """From [rows] errors, in standard deviations of the label, to [rows] losses."""
-TAG_LOSSES: dict[str, Callable[[Tensor, Tensor, float], Tensor]] = {"cross_entropy": _cross_entropy}
-"""From a head's log-odds, the [rows, slots] classes and the weight of an error, to [rows, slots] losses."""
+TAG_LOSSES: dict[str, Callable[[Tensor, Tensor, Tensor, float], Tensor]] = {"cross_entropy": _cross_entropy}
+"""From a head's log-odds, the [rows, slots] classes and chances of an error, and an error's weight, to the losses."""
 
 
 def head_losses(
@@ -46,7 +48,11 @@ def head_losses(
             logits = outputs.to(torch.promote_types(outputs.dtype, torch.float32))
             bad_weight = getattr(options, f"{name}_bad_weight", head.bad_weight)
             shares = known / known.sum(1, keepdim=True).clamp(min=1)
-            losses[name] = (TAG_LOSSES[head.loss](logits, labels.long(), bad_weight) * shares).sum()
+            chances = (labels > 0).to(logits)
+            if isinstance(head, SpanHead):
+                given = targets[head.chances].to(logits)
+                chances = torch.where(given.isnan(), chances, given)
+            losses[name] = (TAG_LOSSES[head.loss](logits, labels.long(), chances, bad_weight) * shares).sum()
         else:
             errors = (outputs - labels) / model.statistics.label_scaler(name).deviation
             losses[name] = options.score_weight * (SCORE_LOSSES[head.loss](errors) * known).sum()

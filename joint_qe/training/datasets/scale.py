@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean, linear_regression, pstdev
 
+from joint_qe.heads import span_heads
 from joint_qe.records import ErrorSpan, Example, Labels
 from joint_qe.text.spans import marked_runs
 
@@ -17,6 +18,7 @@ _UNEDITED = 90.0
 _FEWEST_UNEDITED = 30
 _PENALTY_OF_A_REWRITE = 25.0
 _MINOR_EDITS_FROM = 70.0
+_CHANCES = [head.chances for head in span_heads().values()]
 _Z_MEAN, _Z_DEVIATION = 70.0, 15.0
 
 
@@ -42,7 +44,9 @@ def on_common_scale(examples: Sequence[Example]) -> list[Example]:
         errors = example.labels.error_spans
         if errors is None and example.labels.mt_tags is not None:
             errors = _edited_spans(example, quality)
-        labels = Labels(quality_100=quality, error_spans=errors, omission_spans=example.labels.omission_spans)
+        chances = {key: value for key, value in example.labels.extra.items() if key in _CHANCES}
+        omissions = example.labels.omission_spans
+        labels = Labels(quality_100=quality, error_spans=errors, omission_spans=omissions, extra=chances)
         if labels != Labels():
             # Without the labellers' own words, the text is split as it will be in scoring.
             converted.append(Example(replace(example.segment, src_spans=None, mt_spans=None), labels))

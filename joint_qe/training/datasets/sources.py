@@ -16,7 +16,9 @@ from joint_qe.training.datasets import wmt18
 from joint_qe.training.datasets.mixing import mix_split
 from joint_qe.training.datasets.mlqe_pe import PAIRS, SPLITS, read_mlqe_pe
 from joint_qe.training.datasets.mqm import read_mqm
+from joint_qe.training.datasets.prepared import list_splits, read_split
 from joint_qe.training.datasets.rated import read_rated
+from joint_qe.training.datasets.taught import taught_rows
 
 Splits = dict[str, Iterable[Example]]
 
@@ -104,6 +106,15 @@ def _mix(
     }
 
 
+def _taught(root: Path | None, scored: str | None, teacher_weight: float) -> Splits:
+    if not (root and scored):
+        raise JointQeError("give a prepared folder with --from, and the teacher's JSONL of its train.jsonl as --scored")
+    if not 0 <= teacher_weight <= 1:
+        raise JointQeError(f"--teacher-weight must be from 0 to 1, not {teacher_weight}")
+    splits: Splits = {split: read_split(root, split) for split in list_splits(root) if split != "train"}
+    return {"train": taught_rows(read_split(root, "train"), scored, teacher_weight)} | splits
+
+
 def _own_files(lang: str | None, train: str | None, valid: str | None, test: str | None, reading: Reading) -> Splits:
     if not (train and valid):
         raise JointQeError("give --train and --valid, or a data set such as mlqe-pe")
@@ -123,5 +134,6 @@ SOURCES: dict[str, Callable[..., Splits]] = {
     "pairs": _pairs,
     "rated": _rated,
     "mix": _mix,
+    "taught": _taught,
     "files": _own_files,
 }
