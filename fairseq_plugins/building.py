@@ -111,6 +111,7 @@ def _from_saved(folder: Path, views: ViewOptions, options: EstimatorOptions) -> 
     model.take_defaults(saved.defaults)
     model.statistics.load_state_dict(saved.statistics.state_dict(), strict=False)
     model.estimator.load_state_dict(saved.estimator.state_dict(), strict=False)
+    model.meeting = saved.meeting
     model.requires_grad_(True)
     if model.doubts is not None and saved.doubts is not None:
         model.doubts.requires_grad_(False).load_state_dict(saved.doubts.state_dict())

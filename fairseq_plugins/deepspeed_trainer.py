@@ -42,7 +42,7 @@ class Partitioned(nn.Module):
 
     def __init__(self, model: JointModel) -> None:
         super().__init__()
-        self.encoder, self.estimator = model.encoder, model.estimator
+        self.encoder, self.estimator, self.meeting = model.encoder, model.estimator, model.meeting
         for name, weight in model.gatherer.named_parameters():
             if weight.requires_grad:
                 self.register_parameter(name.replace(".", "_"), weight)

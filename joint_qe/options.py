@@ -196,6 +196,9 @@ class EstimatorOptions:
     encoder_layers: Optional[int] = option(
         None, "keep only this many of XLM-R's layers, from the lowest up (default: all)", least=1
     )
+    apart_layers: Optional[int] = option(
+        None, "how many of the lowest layers read each side alone, which suits MiniLM (default: none)", least=1
+    )
     separator: str = option(
         "thesis",
         "what parts the translation from the source, which is the thesis's </s><s> or XLM-R's own </s></s>",

@@ -11,6 +11,7 @@ from joint_qe.errors import JointQeError, located
 from joint_qe.model.collator import PairTokenizer
 from joint_qe.model.encoders.family import Family
 from joint_qe.model.encoders.registry import family_of
+from joint_qe.model.sides import PADDING, Meeting, places_in_side, sides_of
 from joint_qe.nmt.backends.loading import load_pretrained, opening_pretrained
 from joint_qe.nmt.int8 import CentredWeight
 from joint_qe.text.subwords import MAX_SUBWORDS
@@ -73,11 +74,35 @@ class Encoder(nn.Module):
         XLM-R base's last layer alone varies four times less between tokens than those below it.
         """
         # Given a plain mask, transformers would wait for the device, to see whether any row is padded.
-        dtype = self.transformer.dtype
-        mask = (ids == self.family.pad_id)[:, None, None].to(dtype) * torch.finfo(dtype).min
+        mask = self._mask((ids == self.family.pad_id)[:, None])
         output = self.transformer(**self.family.inputs(ids), attention_mask=mask, output_hidden_states=True)
         mixed = output.hidden_states[1:][-self.mixed_layers(top_layers) :]
         return reduce(torch.add, mixed) / len(mixed)
+
+    def read_apart(self, ids: Tensor, apart_layers: int, meeting: Meeting, top_layers: int | None) -> Tensor:
+        """As `forward`, but the lowest layers read each side as a text of its own."""
+        sides = self.sides(ids)
+        own_side, whole_row = self._mask(sides[:, :, None] != sides[:, None]), self._mask((sides == PADDING)[:, None])
+        states, outputs = self.embedded_apart(ids, sides), []
+        for index, layer in enumerate(self.family.layers):
+            if index == apart_layers:
+                states = meeting(states, sides)
+            states = layer(states, own_side if index < apart_layers else whole_row)
+            outputs.append(states)
+        mixed = outputs[-self.mixed_layers(top_layers) :]
+        return reduce(torch.add, mixed) / len(mixed)
+
+    def sides(self, ids: Tensor) -> Tensor:
+        return sides_of(ids, self.pair_tokenizer.tokenizer.sep_token_id, self.family.pad_id)
+
+    def embedded_apart(self, ids: Tensor, sides: Tensor) -> Tensor:
+        positions = self.family.first_position + places_in_side(sides)
+        return self.family.embeddings(**self.family.inputs(ids), position_ids=positions)
+
+    def _mask(self, is_hidden: Tensor) -> Tensor:
+        """[rows, 1 or positions, positions] to what attention adds to its logits."""
+        dtype = self.transformer.dtype
+        return is_hidden[:, None].to(dtype) * torch.finfo(dtype).min
 
     def mixed_layers(self, top_layers: int | None) -> int:
         layers: int = self.transformer.config.num_hidden_layers

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import torch
 from torch import Tensor, nn
 
+from joint_qe.errors import JointQeError
 from joint_qe.heads import score_heads
 from joint_qe.model.collator import Batch, Collator
 from joint_qe.model.doubts import Doubts
@@ -15,6 +16,7 @@ from joint_qe.model.plain_estimator import ESTIMATORS
 from joint_qe.model.residual import Curves
 from joint_qe.model.runners.int8 import Int8Runner
 from joint_qe.model.runners.plain import Runner
+from joint_qe.model.sides import Meeting
 from joint_qe.model.statistics import Statistics
 from joint_qe.model.xlmr_half import XlmrHalf
 from joint_qe.nmt.cache import TraceCache
@@ -82,6 +84,9 @@ class JointModel(UntrainedModel):
         self.options, self.encoder = options, encoder
         if options.encoder_layers:
             encoder.keep_layers(options.encoder_layers)
+        most_apart = encoder.transformer.config.num_hidden_layers - encoder.mixed_layers(options.top_layers)
+        if (options.apart_layers or 0) > most_apart:
+            raise JointQeError(f"the top layers must read both sides; give apart_layers of at most {most_apart}")
         if options.separator == "pretrained":
             encoder.pair_tokenizer.source_start = encoder.pair_tokenizer.tokenizer.sep_token_id
         self.collator = Collator(gatherer.readers, encoder.pair_tokenizer)
@@ -98,6 +103,7 @@ class JointModel(UntrainedModel):
         self.residual = nn.ModuleDict(self.curves)
         # Training leaves them alone. They are fitted afterwards, on rows that the text's heads have not learnt.
         self.doubts = Doubts(encoder.width).requires_grad_(False) if gatherer.options.doubts else None
+        self.meeting = Meeting(encoder.width) if options.apart_layers else None
         self.runner = Runner(self.xlmr_half(), self.runtime.precision, self.device)
         self.take_defaults(self.defaults)
 
@@ -109,7 +115,8 @@ class JointModel(UntrainedModel):
             self.doubts.accept_from = self.defaults.accept_from
 
     def xlmr_half(self) -> XlmrHalf:
-        return XlmrHalf(self.encoder, self.estimator, self.statistics, self.residual, self.doubts, self.options)
+        parts = self.encoder, self.meeting, self.estimator, self.statistics, self.residual, self.doubts
+        return XlmrHalf(*parts, self.options)
 
     def prepare(self, options: RuntimeOptions, device: torch.device, view_precision: str | None = None) -> None:
         super().prepare(options, device, view_precision)

@@ -223,6 +223,7 @@ def _model_features(manifest: JointManifest) -> list[str]:
     """Those that a reader needs however the weights are stored."""
     options = manifest.estimator_options
     is_used = {
+        "apart_layers": bool(options.apart_layers),
         "doubts": manifest.view_options.doubts,
         "encoder_layers": bool(options.encoder_layers),
         "plain_estimator": options.estimator == "plain",

@@ -6,6 +6,7 @@ from joint_qe.model.collator import EncoderInputs
 from joint_qe.model.doubts import Doubts, side_states
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.estimator import Estimator
+from joint_qe.model.sides import Meeting
 from joint_qe.model.statistics import Statistics
 from joint_qe.options import VIEWS, EstimatorOptions
 
@@ -18,6 +19,7 @@ class XlmrHalf(nn.Module):
     def __init__(
         self,
         encoder: Encoder,
+        meeting: Meeting | None,
         estimator: Estimator,
         statistics: Statistics,
         residual: nn.ModuleDict,
@@ -26,7 +28,7 @@ class XlmrHalf(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder, self.estimator, self.statistics, self.residual = encoder, estimator, statistics, residual
-        self.doubts, self.options = doubts, options
+        self.meeting, self.doubts, self.options = meeting, doubts, options
 
     def forward(self, text: EncoderInputs, features: Tensor, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         """For each head, [rows] scores on its label's scale, or [rows, slots, classes - 1] log-odds.
@@ -37,6 +39,8 @@ class XlmrHalf(nn.Module):
         return self.estimate(self.encode(text.ids), text, features, inputs)
 
     def encode(self, ids: Tensor) -> Tensor:
+        if self.meeting is not None and self.options.apart_layers:
+            return self.encoder.read_apart(ids, self.options.apart_layers, self.meeting, self.options.top_layers)
         return self.encoder(ids, self.options.top_layers)
 
     def estimate(

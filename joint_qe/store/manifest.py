@@ -19,6 +19,7 @@ FEATURES = frozenset(
         "accept_from",
         "encoder_family",
         "doubts",
+        "apart_layers",
         "separator",
         "unscaled_states",
     }

@@ -10,7 +10,9 @@ import transformers as tf
 
 from joint_qe import JointQeError, Scorer
 from joint_qe.model.encoder import Encoder
+from joint_qe.model.runners import int8
 from joint_qe.model.runners.registry import RUNNERS
+from joint_qe.model.sides import Meeting
 from joint_qe.nmt.precision import has_int8
 from joint_qe.store.manifest import ScoringDefaults
 
@@ -68,6 +70,59 @@ def test_the_lowest_layers_are_kept_through_saving(encoders, family, tmp_path):
     assert worst_error(encoders[family], ids, model.encoder(ids, 1), (2,)) < MOST_ERROR["fp32"]
     loaded = Scorer.load(tiny.save(model, tmp_path), precision="fp32").score(tiny.PAIRS)
     assert [each.da for each in loaded] == pytest.approx(tiny.forward(model).heads["da"].tolist(), abs=1e-4)
+
+
+def stock_states_apart(folder, ids, meeting):
+    """Each side alone through the stock model's two lower layers, and both through its third."""
+    stock, split = tf.AutoModel.from_pretrained(folder), ids.tolist().index(2) + 1
+    lower = [
+        stock(input_ids=side[None], output_hidden_states=True).hidden_states[2] for side in ids.tensor_split([split])
+    ]
+    sides = (torch.arange(len(ids)) >= split).long()[None]
+    return stock.encoder.layer[2](meeting(torch.cat(lower, 1), sides))[0]
+
+
+@pytest.mark.parametrize(("runner", "precision"), [("cast", "fp32"), ("onednn", "fp32"), ("int8", "int8")])
+@pytest.mark.parametrize("family", ["minilm", "xlm_roberta"])
+@torch.no_grad()
+def test_the_lower_layers_read_each_side_as_the_stock_model_reads_it_alone(encoders, family, runner, precision):
+    if not RUNNERS[runner].suits(precision, CPU):
+        pytest.skip("this processor lacks what the runner needs")
+    model = tiny.joint_model(encoders[family], apart_layers=2, top_layers=1)
+    model.meeting.contrast.weight.normal_(std=0.1, generator=torch.Generator().manual_seed(0))
+    shared = [("the cat", "die Katze"), ("the cat", "der Hund"), ("die Katze", "the cat"), ("a </s> cat", "</s>")]
+    ids = model.collator(tiny.rows(PAIRS + shared)).text.ids
+    expected = [stock_states_apart(encoders[family], row[row != 1], model.meeting) for row in ids]
+    states = RUNNERS[runner](model.xlmr_half(), precision, CPU).encode(ids)
+    errors = [(own[: len(stock)] - stock).norm() / stock.norm() for own, stock in zip(states, expected, strict=True)]
+    assert max(errors) < MOST_ERROR[precision]
+
+
+def test_a_token_is_told_of_its_best_match_on_the_other_side_alone():
+    meeting = Meeting(2).requires_grad_(False)
+    meeting.hints.weight.copy_(torch.tensor([[1 / 3, 0, 0], [0, 10, 20]]))
+    states = torch.tensor([[[1.0, 0], [1, 0], [3, 4], [1, 0]]])  # two of the MT, one of the source, and padding
+    hints = meeting(states, torch.tensor([[0, 0, 1, 2]])) - states
+    torch.testing.assert_close(hints[0, :3], torch.tensor([[0.0, 10], [0, 10], [0, 20]]))
+
+
+@needs_int8
+def test_a_source_with_many_candidates_passes_the_lower_layers_once(encoders, tmp_path, monkeypatch):
+    scorer = Scorer.load(
+        tiny.save(tiny.joint_model(encoders["minilm"], apart_layers=2, top_layers=1), tmp_path), precision="int8"
+    )
+    assert "apart_layers" in json.loads((tmp_path / "joint_qe.json").read_text())["requires"]
+    texts, run = [], int8._in_pieces
+    monkeypatch.setattr(int8, "_in_pieces", lambda *own, **more: texts.append(len(own[1])) or run(*own, **more))
+    pairs = [("the cat", mt) for _, mt in tiny.PAIRS]
+    together = [each.da for each in scorer.score(pairs)]
+    assert texts == [len(pairs) + 1, len(pairs)]
+    assert together == pytest.approx([each.da for each in scorer.score(pairs, batch_size=1)], abs=1e-4)
+
+
+def test_the_layers_that_the_heads_read_must_read_both_sides(encoders):
+    with pytest.raises(JointQeError, match="give apart_layers of at most 1"):
+        tiny.joint_model(encoders["minilm"], apart_layers=2, top_layers=2)
 
 
 def test_minilm_can_train_the_embedding_of_its_first_token(encoders):

@@ -50,9 +50,14 @@ class Family:
         raise NotImplementedError
 
     @property
+    def first_position(self) -> int:
+        """The position number of a row's first token."""
+        return 0
+
+    @property
     def positions(self) -> int:
         """The most subwords in a row."""
-        return self.transformer.config.max_position_embeddings
+        return self.transformer.config.max_position_embeddings - self.first_position
 
     @property
     def embeddings(self) -> nn.Module:

@@ -13,9 +13,8 @@ class XlmRoberta(Family):
         return config.model_type == "xlm-roberta"
 
     @property
-    def positions(self) -> int:
-        """Its position numbers start after the pad id."""
-        return super().positions - self.transformer.config.pad_token_id - 1
+    def first_position(self) -> int:
+        return self.transformer.config.pad_token_id + 1
 
 
 class XlmRobertaXl(XlmRoberta):

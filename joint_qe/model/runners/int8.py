@@ -12,6 +12,7 @@ from joint_qe.errors import JointQeError
 from joint_qe.model.int8_layers import PackedLayer, converted
 from joint_qe.model.lora import adapter_matrices
 from joint_qe.model.runners.plain import Runner
+from joint_qe.model.sides import MT, PADDING, SOURCE
 from joint_qe.model.xlmr_half import XlmrHalf
 from joint_qe.nmt.int8 import CentredWeight, FrozenProduct, Int8Matrix, Quantised
 from joint_qe.nmt.packing import Packed
@@ -64,25 +65,49 @@ class Int8Runner(Runner):
 
     def encode(self, ids: Tensor) -> Tensor:
         self._convert()
-        family = self.half.encoder.family
+        encoder, options, family = self.half.encoder, self.half.options, self.half.encoder.family
         padding = (ids == family.pad_id).flip(1).cumprod(1).sum(1)
         lengths = (ids.size(1) - padding).tolist()
-        layout = Packed(lengths, self.device)
-        states = layout.unpad(family.embeddings(**family.inputs(ids)))
-        rows = math.ceil(len(lengths) / math.ceil(len(states) / _TOKEN_BUDGET))
-        pieces = [lengths[start : start + rows] for start in range(0, len(lengths), rows)]
-        return layout.pad(torch.cat([*map(self._mean_of_top_layers, states.split([*map(sum, pieces)]), pieces)]))
+        layout, apart = Packed(lengths, self.device), options.apart_layers or 0
+        if self.half.meeting is None:
+            states = family.embeddings(**family.inputs(ids))
+        else:
+            sides = encoder.sides(ids)
+            lower = self._read_apart(layout.unpad(encoder.embedded_apart(ids, sides)), ids, sides, self._layers[:apart])
+            states = self.half.meeting(layout.pad(lower), sides)
+        mixed = encoder.mixed_layers(options.top_layers)
+        return layout.pad(_in_pieces(layout.unpad(states), lengths, self._layers[apart:], mixed))
 
-    def _mean_of_top_layers(self, states: Tensor, lengths: list[int]) -> Tensor:
-        tokens, mixed = len(states), self.half.encoder.mixed_layers(self.half.options.top_layers)
-        if filler := -tokens % _TOKEN_MULTIPLE:
-            states, lengths = F.pad(states, (0, 0, 0, filler)), [*lengths, filler]
-        total = torch.zeros_like(states)
-        for index, layer in enumerate(self._layers):
-            states = layer(states, lengths)
-            if index >= len(self._layers) - mixed:
-                total += states
-        return total[:tokens] / mixed
+    @staticmethod
+    def _read_apart(states: Tensor, ids: Tensor, sides: Tensor, layers: Sequence[PackedLayer]) -> Tensor:
+        """A side that several rows have, such as the source of many candidates, runs once."""
+        lengths = torch.stack([(sides == side).sum(1) for side in (MT, SOURCE)], 1).flatten().tolist()
+        texts = [tuple(text.tolist()) for text in ids[sides != PADDING].split(lengths)]
+        embedded = dict(zip(texts, states.split(lengths), strict=True))
+        distinct = [*map(len, embedded)]
+        outputs = _in_pieces(torch.cat([*embedded.values()]), distinct, layers, mixed=1)
+        read = dict(zip(embedded, outputs.split(distinct), strict=True))
+        return torch.cat([read[text] for text in texts])
+
+
+def _in_pieces(states: Tensor, lengths: list[int], layers: Sequence[PackedLayer], mixed: int) -> Tensor:
+    """[tokens, width] to the mean of the top `mixed` layers' outputs."""
+    rows = math.ceil(len(lengths) / math.ceil(len(states) / _TOKEN_BUDGET))
+    pieces = [lengths[start : start + rows] for start in range(0, len(lengths), rows)]
+    run = partial(_mean_of_top_layers, layers=layers, mixed=mixed)
+    return torch.cat([*map(run, states.split([*map(sum, pieces)]), pieces)])
+
+
+def _mean_of_top_layers(states: Tensor, lengths: list[int], layers: Sequence[PackedLayer], mixed: int) -> Tensor:
+    tokens = len(states)
+    if filler := -tokens % _TOKEN_MULTIPLE:
+        states, lengths = F.pad(states, (0, 0, 0, filler)), [*lengths, filler]
+    total = torch.zeros_like(states)
+    for index, layer in enumerate(layers):
+        states = layer(states, lengths)
+        if index >= len(layers) - mixed:
+            total += states
+    return total[:tokens] / mixed
 
 
 class Int8ScoringRunner(Int8Runner):
