@@ -10,8 +10,8 @@ from joint_qe.errors import JointQeError
 from joint_qe.model.int8_cache import Int8Cache, quantise_encoder
 from joint_qe.model.optional_views import add_views, refuse_views
 from joint_qe.model.predictor import Loading, NeuralPredictor, Predictor, scoring_precision
-from joint_qe.model.saving import load_unmerged, merge_adapters
-from joint_qe.nmt.precision import resolve_precision
+from joint_qe.model.saving import load_unmerged, merge_adapters, read_joint_manifest
+from joint_qe.nmt.precision import has_int8, resolve_precision
 from joint_qe.research.classical.ensemble import load_ensemble
 from joint_qe.research.classical.forest import load_forest
 from joint_qe.store.folders import MANIFEST, read_manifest, reporting_damage
@@ -48,8 +48,18 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _is_surely_int8(folder: Path, loading: Loading) -> bool:
+    """With an NMT view, the precision is known only once the model is built."""
+    manifest, asked = read_joint_manifest(folder), loading.runtime.precision
+    if manifest.views or {"nmt", "reverse_nmt"} & loading.added_views.keys():
+        return False
+    return has_int8(loading.device) and (manifest.defaults.precision if asked == "auto" else asked) == "int8"
+
+
 def _load_joint(folder: Path, loading: Loading) -> Predictor:
-    model, manifest, adapters = load_unmerged(folder, **loading.view_changes)
+    model, manifest, adapters = load_unmerged(
+        folder, int8_only=_is_surely_int8(folder, loading), **loading.view_changes
+    )
     add_views(model, loading.added_views)
     with reporting_damage(folder):
         precision = resolve_precision(scoring_precision(model, loading.runtime, loading.device), loading.device)

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from joint_qe.errors import JointQeError, located
+from joint_qe.model.bare_transformer import BareTransformer
 from joint_qe.model.collator import PairTokenizer
-from joint_qe.model.encoders.family import Family
+from joint_qe.model.encoders.family import Family, LayerPaths
 from joint_qe.model.encoders.registry import family_of
-from joint_qe.model.sides import PADDING, Meeting, places_in_side, sides_of
+from joint_qe.model.sides import MT, PADDING, Meeting, places_in_side, sides_of
 from joint_qe.nmt.backends.loading import load_pretrained, opening_pretrained
 from joint_qe.nmt.int8 import CentredWeight
 from joint_qe.text.subwords import MAX_SUBWORDS
@@ -32,13 +33,15 @@ class Encoder(nn.Module):
         self.pair_tokenizer = PairTokenizer(tokenizer, min(MAX_SUBWORDS, self.family.positions))
 
     @classmethod
-    def from_pretrained(cls, name: str) -> "Encoder":
+    def from_pretrained(cls, name: str, int8_only: bool = False) -> "Encoder":
+        """With `int8_only`, it opens sooner, and no other runner may take it."""
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
         with located(name), opening_pretrained(name):
             config, tokenizer = AutoConfig.from_pretrained(name), AutoTokenizer.from_pretrained(name)
             family = family_of(config, tokenizer)
-            return cls(load_pretrained(AutoModel, name, **family.settings), tokenizer, family)
+            bare = BareTransformer.read(Path(name), config) if int8_only and family.paths == LayerPaths() else None
+            return cls(bare or load_pretrained(AutoModel, name, **family.settings), tokenizer, family)
 
     @classmethod
     def restore(cls, folder: Path) -> "Encoder":
@@ -83,7 +86,7 @@ class Encoder(nn.Module):
         """As `forward`, but the lowest layers read each side as a text of its own."""
         sides = self.sides(ids)
         own_side, whole_row = self._mask(sides[:, :, None] != sides[:, None]), self._mask((sides == PADDING)[:, None])
-        states, outputs = self.embedded_apart(ids, sides), []
+        states, outputs = self.embedded(ids, sides), []
         for index, layer in enumerate(self.family.layers):
             if index == apart_layers:
                 states = meeting(states, sides)
@@ -95,9 +98,10 @@ class Encoder(nn.Module):
     def sides(self, ids: Tensor) -> Tensor:
         return sides_of(ids, self.pair_tokenizer.tokenizer.sep_token_id, self.family.pad_id)
 
-    def embedded_apart(self, ids: Tensor, sides: Tensor) -> Tensor:
-        positions = self.family.first_position + places_in_side(sides)
-        return self.family.embeddings(**self.family.inputs(ids), position_ids=positions)
+    def embedded(self, ids: Tensor, sides: Tensor | None = None) -> Tensor:
+        """What the lowest layer reads. With `sides`, each side has its own position numbers."""
+        places = places_in_side(torch.full_like(ids, MT) if sides is None else sides)
+        return self.family.embeddings(**self.family.inputs(ids), position_ids=self.family.first_position + places)
 
     def _mask(self, is_hidden: Tensor) -> Tensor:
         """[rows, 1 or positions, positions] to what attention adds to its logits."""

@@ -72,6 +72,6 @@ def _embedded_sample(encoder: Encoder) -> list[Tensor]:
     rows = [torch.tensor([tokenizer(*pair)["input_ids"][: family.positions]]) for pair in _SAMPLE]
     was_training = family.embeddings.training
     family.embeddings.eval()
-    embedded = [family.embeddings(**family.inputs(ids))[0] for ids in rows]
+    embedded = [encoder.embedded(ids)[0] for ids in rows]
     family.embeddings.train(was_training)
     return embedded

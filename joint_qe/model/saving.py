@@ -150,14 +150,14 @@ def load_model(folder: Path, to_train: bool = False, **view_changes: Any) -> tup
 
 
 def load_unmerged(
-    folder: Path, to_train: bool = False, **view_changes: Any
+    folder: Path, to_train: bool = False, int8_only: bool = False, **view_changes: Any
 ) -> tuple[JointModel, JointManifest, Weights]:
     """As `load_model`, but it also gives the adapters that XLM-R still lacks, and has read none of XLM-R's matrices."""
     manifest = read_joint_manifest(folder)
     weights = read_weights(folder, manifest)
     with fetching(manifest.references) as fetched, reporting_damage(folder):
         # Training is over, so NMT weights that trained can be cached like any others.
-        model = _restore(folder, manifest, fetched, **{"nmt_mode": "frozen", **view_changes})
+        model = _restore(folder, manifest, fetched, int8_only, **{"nmt_mode": "frozen", **view_changes})
         if to_train:
             add_encoder_lora(model.encoder, model.options)
         referenced = tuple(_PREFIXES[part] for part in fetched)
@@ -241,11 +241,13 @@ def _own_weights(weights: Mapping[str, Tensor], referenced: Collection[str]) -> 
     return adapters | merge_lora({name: weight for name, weight in weights.items() if not name.startswith(prefixes)})
 
 
-def _restore(folder: Path, manifest: JointManifest, fetched: Mapping[str, Path], **view_changes: Any) -> JointModel:
+def _restore(
+    folder: Path, manifest: JointManifest, fetched: Mapping[str, Path], int8_only: bool = False, **view_changes: Any
+) -> JointModel:
     """Parts in `fetched` come with their pretrained weights, and the others with none."""
     gatherer = restore_views(folder, manifest, fetched, **view_changes)
     if "encoder" in fetched:
-        encoder = Encoder.from_pretrained(str(fetched["encoder"]))
+        encoder = Encoder.from_pretrained(str(fetched["encoder"]), int8_only)
     else:
         encoder = Encoder.restore(folder / "encoder")
     model = JointModel(gatherer, encoder, manifest.estimator_options)

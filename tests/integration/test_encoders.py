@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 import safetensors.torch
@@ -9,6 +11,7 @@ import torch
 import transformers as tf
 
 from joint_qe import JointQeError, Scorer
+from joint_qe.model.bare_transformer import BareTransformer
 from joint_qe.model.encoder import Encoder
 from joint_qe.model.runners import int8
 from joint_qe.model.runners.registry import RUNNERS
@@ -123,6 +126,35 @@ def test_a_source_with_many_candidates_passes_the_lower_layers_once(encoders, tm
 def test_the_layers_that_the_heads_read_must_read_both_sides(encoders):
     with pytest.raises(JointQeError, match="give apart_layers of at most 1"):
         tiny.joint_model(encoders["minilm"], apart_layers=2, top_layers=2)
+
+
+@pytest.mark.parametrize("kind", [tf.AutoModel, tf.AutoModelForMaskedLM])
+@pytest.mark.parametrize("family", ["minilm", "xlm_roberta"])
+def test_an_encoder_for_int8_has_the_stock_models_weights_and_embeddings(encoders, family, kind, tmp_path):
+    folder = shutil.copytree(encoders[family], tmp_path / "encoder")
+    kind.from_pretrained(folder).save_pretrained(folder)
+    bare, stock = (Encoder.from_pretrained(str(folder), int8_only) for int8_only in (True, False))
+    assert (type(bare.transformer), isinstance(stock.transformer, tf.PreTrainedModel)) == (BareTransformer, True)
+    torch.testing.assert_close(bare.state_dict(), stock.state_dict(), atol=0, rtol=0)
+    ids = torch.tensor([[0, 9, 8, 2, 0, 7, 2]])
+    assert torch.equal(bare.embedded(ids), stock.transformer.embeddings(input_ids=ids))
+
+
+def test_an_encoder_whose_file_has_older_names_is_left_to_transformers(encoders, tmp_path):
+    folder = shutil.copytree(encoders["minilm"], tmp_path / "encoder")
+    weights = safetensors.torch.load_file(encoders["minilm"] / "model.safetensors")
+    renamed = {name.replace("LayerNorm.weight", "LayerNorm.gamma"): weight for name, weight in weights.items()}
+    safetensors.torch.save_file(renamed, folder / "model.safetensors", {"format": "pt"})
+    norm = Encoder.from_pretrained(str(folder), int8_only=True).family.embeddings.LayerNorm
+    assert torch.equal(norm.weight, weights["embeddings.LayerNorm.weight"])
+
+
+@needs_int8
+def test_scoring_in_int8_imports_neither_the_stock_model_classes_nor_scipy(shipped):
+    program = "import sys, joint_qe; joint_qe.Scorer.load(sys.argv[1]).score([('cat', 'Katze')]); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", program, shipped], capture_output=True, text=True).stdout.split()
+    assert "torch" in modules
+    assert not {"transformers.modeling_utils", "torch._dynamo", "scipy"} & {*modules}
 
 
 def test_minilm_can_train_the_embedding_of_its_first_token(encoders):

@@ -70,10 +70,10 @@ class Int8Runner(Runner):
         lengths = (ids.size(1) - padding).tolist()
         layout, apart = Packed(lengths, self.device), options.apart_layers or 0
         if self.half.meeting is None:
-            states = family.embeddings(**family.inputs(ids))
+            states = encoder.embedded(ids)
         else:
             sides = encoder.sides(ids)
-            lower = self._read_apart(layout.unpad(encoder.embedded_apart(ids, sides)), ids, sides, self._layers[:apart])
+            lower = self._read_apart(layout.unpad(encoder.embedded(ids, sides)), ids, sides, self._layers[:apart])
             states = self.half.meeting(layout.pad(lower), sides)
         mixed = encoder.mixed_layers(options.top_layers)
         return layout.pad(_in_pieces(layout.unpad(states), lengths, self._layers[apart:], mixed))

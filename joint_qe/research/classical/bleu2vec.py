@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from joint_qe.errors import JointQeError
 from joint_qe.nmt.backends.encoder_decoder import EncoderDecoder
@@ -49,6 +48,8 @@ def bleu2vec(src: Text, mt: Text) -> float:
 
 def _precision(src: list[str], src_vectors: np.ndarray, mt: list[str], mt_vectors: np.ndarray) -> float:
     """Exact matches earn 1. The rest earn their cosine, in the one-to-one alignment that earns most."""
+    from scipy.optimize import linear_sum_assignment  # it takes half a second, and every scorer imports this file
+
     unmatched: dict[str, list[int]] = {}
     for position, name in enumerate(src):
         unmatched.setdefault(name, []).append(position)
