@@ -42,6 +42,7 @@ LORA_WIDTH = 256
 CALIBRATION_LABELS = ("da_raw", "da", "hter", "quality_100", "major_error")
 """In order of preference. A row has a `major_error` if any of its error spans is major or critical."""
 DEFAULT_BATCH_SIZE = 16
+"""Rows, where a batch is not filled by subwords."""
 WINDOW = 512
 """Rows that are sorted by length together, and that a killed run loses at most."""
 

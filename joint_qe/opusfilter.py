@@ -8,7 +8,7 @@ from opusfilter import CLEAN_HIGH, FilterABC
 
 from joint_qe.decisions.filtering import Criteria
 from joint_qe.errors import JointQeError
-from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW
+from joint_qe.options import WINDOW
 from joint_qe.scorer import Scorer
 
 __all__ = ["JointQeFilter"]
@@ -29,7 +29,7 @@ class JointQeFilter(FilterABC):
         self,
         model: str | None = None,
         threshold: float = 60.0,
-        batch_size: int = DEFAULT_BATCH_SIZE,
+        batch_size: int | None = None,
         device: str | None = None,
         precision: str = "auto",
         **kwargs: Any,

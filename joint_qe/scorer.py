@@ -24,12 +24,13 @@ from joint_qe.records import Estimate, Segment
 from joint_qe.reranking import Choice, choice_among
 from joint_qe.rules.checker import Checker
 from joint_qe.store.shipped import default_model, find_model
-from joint_qe.text.batching import Row
+from joint_qe.text.batching import Row, under_budget
 from joint_qe.units import Unit
 from joint_qe.version import __version__
 
 OnError = Literal["raise", "skip"]
 Items = Sequence[tuple[int, Pair]]
+Advance = Callable[[int], object]
 
 
 class Scorer:
@@ -194,7 +195,7 @@ class Scorer:
         self,
         pairs: Pairs,
         *,
-        batch_size: int = DEFAULT_BATCH_SIZE,
+        batch_size: int | None = None,
         progress: bool = False,
         on_error: OnError = "raise",
         rules: bool | None = None,
@@ -202,6 +203,7 @@ class Scorer:
         """Score (source, translation) pairs, `Segment`s, dicts with `src` and `mt`, or a DataFrame with those columns.
 
         Estimates come in the same order. With `on_error="skip"`, a bad row's estimate has only its `error`.
+        A batch holds `batch_size` rows. By default it is filled by the rows' lengths, or holds 16 with an NMT model.
         The rules check each row that gets a `decision`, unless `rules` is false. They change no score.
         """
         pairs = list(rows_of(pairs))
@@ -219,7 +221,7 @@ class Scorer:
         return [policy.verdict(Unit(segment), estimate, checker).estimate for segment, estimate in scored]
 
     def rerank(
-        self, rows: Iterable[CandidateRow], *, batch_size: int = DEFAULT_BATCH_SIZE, progress: bool = False
+        self, rows: Iterable[CandidateRow], *, batch_size: int | None = None, progress: bool = False
     ) -> list[Choice]:
         """Choose among each source's translations, as `joint-qe rerank` does.
 
@@ -235,7 +237,7 @@ class Scorer:
         self,
         pairs: Pairs,
         *,
-        batch_size: int = DEFAULT_BATCH_SIZE,
+        batch_size: int | None = None,
         on_progress: Callable[[int], object] | None = None,
         on_error: OnError = "raise",
         read_ahead: int | Callable[[], int] | None = None,
@@ -246,11 +248,11 @@ class Scorer:
         An iterator may block, so each of its rows is answered before the next is asked for. Batches are faster: give
         `read_ahead=512` if the rows never keep you waiting, or a function such as a queue's `qsize`.
         """
-        if batch_size < 1:
+        if batch_size is not None and batch_size < 1:
             raise JointQeError(f"the batch size must be at least 1, not {batch_size}")
         if on_error not in ("raise", "skip"):
             raise JointQeError(f"on_error is {on_error!r}; give 'raise' or 'skip'")
-        pairs, most = rows_of(pairs), max(WINDOW, batch_size) - 1
+        pairs, most = rows_of(pairs), max(WINDOW, batch_size or 0) - 1
         ahead = most * isinstance(pairs, Sized) if read_ahead is None else read_ahead
         items = enumerate(pairs)
         windows = ([first, *islice(items, min(ahead() if callable(ahead) else ahead, most))] for first in items)
@@ -272,12 +274,12 @@ class Scorer:
             else:
                 yield policy.verdict(Unit(segment_of(pair, position)), estimate, checker).estimate
 
-    def _raising(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
+    def _raising(self, batch_size: int | None, advance: Advance, items: Items) -> list[Estimate]:
         rows = [Row.of(segment_of(pair, position)) for position, pair in items]
         with self._lock:  # tokenisers and dropout masks keep state
             return self._estimate_window(rows, batch_size, advance)
 
-    def _skipping(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
+    def _skipping(self, batch_size: int | None, advance: Advance, items: Items) -> list[Estimate]:
         left = len(items)
 
         def advance_once(rows: int) -> None:
@@ -291,7 +293,7 @@ class Scorer:
         advance_once(left)
         return estimates
 
-    def _halving(self, batch_size: int, advance: Callable[[int], object], items: Items) -> list[Estimate]:
+    def _halving(self, batch_size: int | None, advance: Advance, items: Items) -> list[Estimate]:
         """A bad row is found by halving. Most faults show before the model runs, so little is computed twice."""
         try:
             return self._raising(batch_size, advance, items)
@@ -302,7 +304,7 @@ class Scorer:
             ((position, pair),) = items
             return [Estimate.failed(pair if isinstance(pair, Segment) else Segment("", "", id=position), str(error))]
 
-    def _estimate_window(self, window: list[Row], batch_size: int, advance: Callable[[int], object]) -> list[Estimate]:
+    def _estimate_window(self, window: list[Row], batch_size: int | None, advance: Advance) -> list[Estimate]:
         """Repeated rows are computed once. Rows of one source stay together, and so share its encoding."""
         repeats: dict[str, list[int]] = {}
         longest: dict[str, int] = {}
@@ -315,8 +317,8 @@ class Scorer:
         groups = sorted(repeats.values(), key=lambda group: places[group[0]])
 
         estimates: dict[int, Estimate] = {}
-        for start in range(0, len(groups), batch_size):
-            batch = groups[start : start + batch_size]
+        for members in self._batches([places[group[0]][0] for group in groups], batch_size):
+            batch = [groups[member] for member in members]
             for group, estimate in zip(batch, self._predictor([window[group[0]] for group in batch]), strict=True):
                 if self._split_long and "truncated" in estimate.flags:
                     estimate = scored_in_full(window[group[0]], estimate, partial(self._in_batches, batch_size))
@@ -327,8 +329,18 @@ class Scorer:
             advance(sum(map(len, batch)))
         return [estimates[index] for index in range(len(window))]
 
-    def _in_batches(self, size: int, rows: Sequence[Row]) -> list[Estimate]:
-        return [row for start in range(0, len(rows), size) for row in self._predictor(rows[start : start + size])]
+    def _in_batches(self, size: int | None, rows: Sequence[Row]) -> list[Estimate]:
+        estimates: dict[int, Estimate] = {}
+        for members in self._batches([*map(self._predictor.length, rows)], size):
+            estimates.update(zip(members, self._predictor([rows[member] for member in members]), strict=True))
+        return [estimates[index] for index in range(len(rows))]
+
+    def _batches(self, lengths: Sequence[int], size: int | None) -> Iterable[Sequence[int]]:
+        """The positions of each batch's rows."""
+        if size is None and (subwords := self._predictor.batch_subwords):
+            return under_budget(lengths, subwords)
+        size = size or DEFAULT_BATCH_SIZE
+        return (range(len(lengths))[start : start + size] for start in range(0, len(lengths), size))
 
 
 def _reloaded(recipe: Callable[[], Scorer], calibration: Calibration | None) -> Scorer:

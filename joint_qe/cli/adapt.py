@@ -19,7 +19,7 @@ from joint_qe.cli.input_flags import add_input_arguments, document_from
 from joint_qe.cli.scorer_flags import add_model_argument, add_running_arguments, chosen_model, view_settings
 from joint_qe.errors import JointQeError
 from joint_qe.jobs.survey import Survey
-from joint_qe.options import ADDED_VIEW_OPTIONS, RuntimeOptions, ViewOptions, pick
+from joint_qe.options import ADDED_VIEW_OPTIONS, DEFAULT_BATCH_SIZE, RuntimeOptions, ViewOptions, pick
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_argument(group)
     for name in ("lang", *ADDED_VIEW_OPTIONS):
         add_option(group, ViewOptions, name)
-    add_running_arguments(parser)
+    add_running_arguments(parser, DEFAULT_BATCH_SIZE)
 
 
 def run(args: argparse.Namespace) -> None:

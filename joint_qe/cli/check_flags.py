@@ -13,7 +13,7 @@ from joint_qe.jobs.checking.score_cache import ScoreCache
 from joint_qe.jobs.checking.strings import StringChecker
 from joint_qe.jobs.project import Project, load_project
 from joint_qe.jobs.scorer_choice import ScorerChoice
-from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions
+from joint_qe.options import RuntimeOptions
 
 
 def add_checker_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +35,7 @@ def add_checker_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_argument(group)
     for name in ("precision", "no_cache", "cache_dir"):
         add_option(group, RuntimeOptions, name)
-    group.add_argument(
-        "--batch-size", type=int, default=DEFAULT_BATCH_SIZE, metavar="N", help="strings (default: %(default)s)"
-    )
+    group.add_argument("--batch-size", type=int, metavar="N", help="strings (default: as many as fill a batch)")
     group.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     group.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")
 

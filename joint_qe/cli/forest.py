@@ -15,7 +15,15 @@ from pathlib import Path
 from joint_qe.cli.flags import add_option, add_options, given
 from joint_qe.cli.scorer_flags import add_feature_arguments, add_running_arguments
 from joint_qe.files.inputs import DEFAULT_ENCODING
-from joint_qe.options import FOREST_FEATURES, FOREST_PASSES, ForestOptions, RuntimeOptions, ViewOptions, pick
+from joint_qe.options import (
+    DEFAULT_BATCH_SIZE,
+    FOREST_FEATURES,
+    FOREST_PASSES,
+    ForestOptions,
+    RuntimeOptions,
+    ViewOptions,
+    pick,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--dictionary", type=Path, metavar="FILE", help="a word and its translation a line (default: from the corpus)"
     )
     group.add_argument("--encoding", default=DEFAULT_ENCODING, help="of those files (default: UTF-8)")
-    add_running_arguments(parser)
+    add_running_arguments(parser, DEFAULT_BATCH_SIZE)
 
 
 def run(args: argparse.Namespace) -> None:

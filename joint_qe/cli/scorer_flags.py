@@ -22,7 +22,9 @@ def chosen_model(args: argparse.Namespace) -> Path:
     return find_model(args.model) if args.model else default_model()
 
 
-def add_scorer_arguments(parser: argparse.ArgumentParser, calibrated: bool = False) -> None:
+def add_scorer_arguments(
+    parser: argparse.ArgumentParser, calibrated: bool = False, batch_size: int | None = None
+) -> None:
     group = parser.add_argument_group("model")
     group.add_argument(
         "--model",
@@ -42,15 +44,14 @@ def add_scorer_arguments(parser: argparse.ArgumentParser, calibrated: bool = Fal
     for name in ("nmt", "reverse_nmt", "logged", "passes", *_ENGINE_OPTIONS):
         add_option(group, ViewOptions, name)
     add_option(group, ViewOptions, "mask_seed", "--seed")
-    add_running_arguments(parser)
+    add_running_arguments(parser, batch_size)
 
 
-def add_running_arguments(parser: argparse.ArgumentParser) -> None:
+def add_running_arguments(parser: argparse.ArgumentParser, batch_size: int | None = None) -> None:
     group = parser.add_argument_group("running")
     add_options(group, RuntimeOptions)
-    group.add_argument(
-        "--batch-size", type=int, default=DEFAULT_BATCH_SIZE, metavar="N", help="segments (default: %(default)s)"
-    )
+    usual = batch_size or f"as many as fill a batch, or {DEFAULT_BATCH_SIZE} with an NMT model"
+    group.add_argument("--batch-size", type=int, default=batch_size, metavar="N", help=f"segments (default: {usual})")
     group.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     group.add_argument("-q", "--quiet", action="store_true", help="no progress bar, summary or signature")
 

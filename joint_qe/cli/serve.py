@@ -28,9 +28,8 @@ _SWITCH_SECONDS = 0.0002
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser.add_argument_group("server"), ServerOptions)
-    add_scorer_arguments(parser, calibrated=True)
+    add_scorer_arguments(parser, calibrated=True, batch_size=_BATCH_SIZE)
     add_rule_arguments(parser, for_files=False)
-    parser.set_defaults(batch_size=_BATCH_SIZE)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -27,7 +27,12 @@ logger = logging.getLogger(__name__)
 
 
 def scored_now(
-    survey: Survey, scorer: "Scorer", journal: Journal | None, processes: Processes, batch_size: int, progress: bool
+    survey: Survey,
+    scorer: "Scorer",
+    journal: Journal | None,
+    processes: Processes,
+    batch_size: int | None,
+    progress: bool,
 ) -> Estimated:
     """A unit that cannot be scored gets an estimate with only its `error`."""
     from tqdm import tqdm
@@ -49,7 +54,7 @@ def scored_now(
             on_progress=lambda rows: bar.update(min(rows * processes.count, count - bar.n if count else rows)),
             on_error="skip",
             rules=False,
-            read_ahead=survey.arrivals.waiting if survey.arrivals else max(WINDOW, batch_size),
+            read_ahead=survey.arrivals.waiting if survey.arrivals else max(WINDOW, batch_size or 0),
         )
         # A row that is done passes over its segment. Only the writer has those rows' estimates.
         for _, kept in zip(islice(segments, done), journal.replay() if journal else repeat(_NOT_HELD), strict=False):

@@ -27,7 +27,6 @@ from joint_qe.jobs.journal import Journal, journal_beside
 from joint_qe.jobs.processes import Processes
 from joint_qe.jobs.scorer_choice import ScorerChoice
 from joint_qe.jobs.survey import Survey
-from joint_qe.options import DEFAULT_BATCH_SIZE
 from joint_qe.outputs.output import Writing
 from joint_qe.outputs.summary import Summary
 from joint_qe.records import Estimate
@@ -63,7 +62,7 @@ class Job:
         trust_approved: bool = False,
         calibration: AnyPath | None = None,
         scored: AnyPath | None = None,
-        batch_size: int = DEFAULT_BATCH_SIZE,
+        batch_size: int | None = None,
         progress: bool = False,
         compare_rows: bool = True,
         processes: Processes | None = None,

@@ -21,6 +21,7 @@ from joint_qe.text.words import subwords_of_words
 
 UNSEEN = -1
 """The position of a word that XLM-R does not read, because it was cut off or is padding."""
+_CONTROL_TOKENS = 4
 
 
 class EncoderInputs(NamedTuple):
@@ -105,10 +106,11 @@ class PairTokenizer:
         return PairTokenizer, (self.tokenizer, self._positions, self.source_start)  # the cache cannot be pickled
 
     def length(self, row: Row) -> int:
-        return len(self._subwords(row.mt.text).ids) + len(self._subwords(row.src.text).ids)
+        subwords = len(self._subwords(row.mt.text).ids) + len(self._subwords(row.src.text).ids)
+        return min(subwords + _CONTROL_TOKENS, self._positions)
 
     def lay_out(self, row: Row) -> Layout:
-        mt, src, room = self._subwords(row.mt.text), self._subwords(row.src.text), self._positions - 4
+        mt, src, room = self._subwords(row.mt.text), self._subwords(row.src.text), self._positions - _CONTROL_TOKENS
         # A side may use what the other leaves of its half.
         mt_length = min(len(mt.ids), max(room // 2, room - len(src.ids)))
         src_length = min(len(src.ids), room - mt_length)

@@ -19,6 +19,10 @@ from joint_qe.records import Estimate
 from joint_qe.store.manifest import ScoringDefaults
 from joint_qe.text.batching import Row
 
+_CPU_BATCH_SUBWORDS = 1280
+_GPU_BATCH_SUBWORDS = 8192
+"""Sixteen of the longest rows."""
+
 
 @dataclass(frozen=True)
 class Loading:
@@ -42,12 +46,14 @@ class Predictor(Protocol):
         columns: The keys of each estimate's features.
         settings: The parts of the signature.
         defaults: How it scores unless it is told otherwise.
+        batch_subwords: How many fill a batch, with its padding. None if its batches are counted in rows.
     """
 
     columns: list[str]
     settings: dict[str, object]
     footprint: Footprint
     defaults: ScoringDefaults
+    batch_subwords: int | None
 
     def length(self, row: Row) -> int:
         """Rows of similar length make a batch with little padding."""
@@ -71,6 +77,8 @@ class NeuralPredictor:
         chosen = replace(runtime, precision=scoring_precision(model, runtime, device))
         model.requires_grad_(False).eval().prepare(chosen, device, view_precision=runtime.precision)
         self.model, self.columns = model.to(device), model.gatherer.columns
+        subwords = _CPU_BATCH_SUBWORDS if device.type == "cpu" else _GPU_BATCH_SUBWORDS
+        self.batch_subwords = subwords if isinstance(model, JointModel) and not views else None
         if isinstance(model, JointModel):
             precision = model.runtime.precision
             model.runner = scoring_runner(precision, device)(model.xlmr_half(), precision, device)
@@ -107,7 +115,7 @@ class PausingPredictor:
     def __init__(self, predictor: Predictor, pause: Callable[[], None]) -> None:
         self._predictor, self._pause = predictor, pause
         self.columns, self.settings, self.footprint = predictor.columns, predictor.settings, predictor.footprint
-        self.defaults = predictor.defaults
+        self.defaults, self.batch_subwords = predictor.defaults, predictor.batch_subwords
 
     def length(self, row: Row) -> int:
         return self._predictor.length(row)

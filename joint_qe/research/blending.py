@@ -19,7 +19,12 @@ _FEWEST_ROWS = 20
 
 
 def blend_models(
-    data: Path, members: Sequence[Path], output: Path, settings: Mapping[str, Any], batch_size: int, progress: bool
+    data: Path,
+    members: Sequence[Path],
+    output: Path,
+    settings: Mapping[str, Any],
+    batch_size: int | None,
+    progress: bool,
 ) -> dict[str, Blend]:
     """`settings` are keywords for `Scorer.load`."""
     if len(members) < 2:

@@ -6,7 +6,6 @@ from typing import Any
 
 from joint_qe.errors import JointQeError, located
 from joint_qe.language_pairs import split_pair
-from joint_qe.options import DEFAULT_BATCH_SIZE
 from joint_qe.records import MAX_CHARACTERS, Estimate, Segment
 from joint_qe.reranking import is_accepted_copy
 from joint_qe.rewards.completions import Completion, answer_in
@@ -35,7 +34,7 @@ class Reward:
         *,
         lang: str | None = None,
         source: str = "src",
-        batch_size: int = DEFAULT_BATCH_SIZE,
+        batch_size: int | None = None,
     ) -> None:
         if lang is not None:
             split_pair(lang)

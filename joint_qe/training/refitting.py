@@ -13,7 +13,7 @@ from joint_qe.model.decoder import rescored
 from joint_qe.model.predictor import NeuralPredictor, find_device
 from joint_qe.model.residual import FEWEST_ROWS, Curves
 from joint_qe.model.saving import load_model, read_joint_manifest, refit_hash, without_refit
-from joint_qe.options import DEFAULT_BATCH_SIZE, RuntimeOptions
+from joint_qe.options import RuntimeOptions
 from joint_qe.records import Estimate, Example, labelled_rows, output_of
 from joint_qe.scorer import Scorer
 from joint_qe.store.folders import copy_files, read_weights, write_manifest, writing_model
@@ -28,7 +28,7 @@ def unrefitted_estimates(
     examples: Sequence[Example],
     runtime: RuntimeOptions,
     device: str | None,
-    batch_size: int = DEFAULT_BATCH_SIZE,
+    batch_size: int | None = None,
     progress: bool = True,
 ) -> list[Estimate]:
     """A new refit takes the place of an earlier one, and does not build on it."""

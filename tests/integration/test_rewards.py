@@ -20,7 +20,7 @@ WITH_AN_OFFER = f"{GOOD} Sag Bescheid, wenn du mehr brauchst."
 class Credulous:
     """A model that gives 90 to all but the texts that it is told of, so that no fault can be left to its score."""
 
-    defaults = ScoringDefaults(accept_from=80)
+    defaults, batch_subwords = ScoringDefaults(accept_from=80), None
 
     def __init__(self, scores):
         self.scores, self.settings = scores, {}

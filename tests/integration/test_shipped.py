@@ -12,6 +12,7 @@ import pytest
 import safetensors.torch
 
 from joint_qe import ErrorSpan, Estimate, JointQeError, Scorer, Segment
+from joint_qe.model.joint import JointModel
 from joint_qe.store.shipped import SHIPPED, default_model, find_model
 
 import tiny
@@ -147,7 +148,7 @@ def test_adapt_takes_an_engines_scale_out(cli, job):
 
 @pytest.mark.parametrize(("family", "files"), [("t5", 2), ("fairseq_bpe", 3)])
 def test_an_nmt_model_counts_only_once_adapted(cli, job, nmt, family, files, caplog):
-    text, view = ["-s", "src", "-t", "mt"], ["--lang", "en-de", "--nmt", nmt(family)]
+    text, view = ["-s", "src", "-t", "mt", "--batch-size", 16], ["--lang", "en-de", "--nmt", nmt(family)]
     text_only = scores(cli, *text)
     assert scores(cli, *text, "--model", "base", *view) == text_only
     assert "joint-qe adapt" in caplog.text
@@ -219,3 +220,17 @@ def test_loading_leaves_the_garbage_collector_as_it_was_even_if_it_fails(shipped
         assert gc.isenabled() == is_enabled
     finally:
         gc.enable()
+
+
+def test_a_batch_is_filled_by_subwords_unless_its_rows_are_given(shipped, monkeypatch):
+    shapes, forward = [], JointModel.forward
+    monkeypatch.setattr(JointModel, "forward", lambda *own: shapes.append(own[1].text.ids.shape) or forward(*own))
+    pairs = [(f"cat {number}", "Katze") for number in range(200)]
+    pairs += [(f"{'cat ' * 30}{number}", "Katze " * 30) for number in range(40)]
+    scorer = Scorer.load("base")
+    filled = [estimate.score for estimate in scorer.score(pairs)]
+    assert shapes[0][0] > 100 > 25 > shapes[-2][0]
+    assert all(1000 < rows * positions <= 1280 for rows, positions in (shapes[0], shapes[-2]))
+    shapes.clear()
+    assert [estimate.score for estimate in scorer.score(pairs, batch_size=50)] == pytest.approx(filled, abs=1e-3)
+    assert [rows for rows, _ in shapes] == [50, 50, 50, 50, 40]

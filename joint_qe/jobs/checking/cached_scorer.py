@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 from joint_qe.errors import JointQeError
 from joint_qe.jobs.checking.score_cache import Identity, ScoreCache
 from joint_qe.jobs.scorer_choice import ScorerChoice
-from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW
+from joint_qe.options import WINDOW
 from joint_qe.records import Estimate, Segment
 from joint_qe.store.shipped import MANIFEST, default_model, find_model
 from joint_qe.version import __version__
@@ -25,9 +25,7 @@ class CachedScorer:
         scored, reused: How many segments the model has scored, and how many the cache has given.
     """
 
-    def __init__(
-        self, model: "ScorerChoice | Scorer", cache: ScoreCache | None, batch_size: int = DEFAULT_BATCH_SIZE
-    ) -> None:
+    def __init__(self, model: "ScorerChoice | Scorer", cache: ScoreCache | None, batch_size: int | None = None) -> None:
         self._model, self._cache, self._batch_size, self._lock = model, cache, batch_size, threading.Lock()
         self._recipe = _recipe(model) if isinstance(model, ScorerChoice) else None
         self.identity = cache.identity(self._recipe) if cache and self._recipe else None

@@ -14,7 +14,7 @@ from joint_qe.jobs.checking.cached_scorer import CachedScorer
 from joint_qe.jobs.checking.score_cache import ScoreCache
 from joint_qe.jobs.job import location_of
 from joint_qe.jobs.scorer_choice import ScorerChoice
-from joint_qe.options import DEFAULT_BATCH_SIZE, WINDOW, check_choice
+from joint_qe.options import WINDOW, check_choice
 from joint_qe.records import UNSCORED, Estimate, Finding
 from joint_qe.rules import plurals, syntax, untranslated
 from joint_qe.rules.checker import Checker, ignored_in_comment
@@ -55,7 +55,7 @@ class StringChecker:
         empty_falls_back: bool = False,
         approvals: ApprovalFiles | None = None,
         cache: ScoreCache | None = None,
-        batch_size: int = DEFAULT_BATCH_SIZE,
+        batch_size: int | None = None,
     ) -> None:
         for name in ignore_rules:
             check_choice("a rule to ignore", name, DESCRIPTIONS)

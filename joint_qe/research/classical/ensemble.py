@@ -74,6 +74,7 @@ class EnsemblePredictor:
         self.columns = [f"{n}.{column}" for n, member in enumerate(members, 1) for column in member.columns]
         self.footprint = Footprint(*map(sum, zip(*(member.footprint for member in members), strict=True)))
         self.defaults = ScoringDefaults()  # each member keeps its own precision
+        self.batch_subwords: int | None = None
         self.settings: dict[str, object] = {}
         for name in dict.fromkeys(name for member in members for name in member.settings):
             values = dict.fromkeys(str(value) for m in members if (value := m.settings.get(name)) is not None)

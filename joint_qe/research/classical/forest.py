@@ -37,6 +37,7 @@ class ForestPredictor:
     def __init__(self, views: NeuralPredictor, text: TextFeatures, trees: Trees, label: str) -> None:
         self._views, self._text, self._trees, self._label = views, text, trees, label
         self.columns, self.settings, self.defaults = views.columns + text.columns, views.settings, views.defaults
+        self.batch_subwords = views.batch_subwords
         self.footprint = views.footprint._replace(parameters=views.footprint.parameters + len(trees.values))
 
     def length(self, row: Row) -> int:
