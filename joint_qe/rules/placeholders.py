@@ -1,4 +1,7 @@
-"""A placeholder, which the software fills in, is lost, added or broken."""
+"""A placeholder, which the software fills in, is lost, added or broken.
+
+A source and its translation are read with the same grammars, and their arguments are compared as the runtime would.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,8 @@
-"""A plural lacks a form that the target language needs."""
+"""A plural lacks a form that the target language needs.
+
+It is only a warning where the app can still read well: the plural shows no number, its default can serve the missing
+category, or the translation has no plural at all.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 

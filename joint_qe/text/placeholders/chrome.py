@@ -1,4 +1,4 @@
-"""The messages of a browser extension: `$NAME$`, in any case, and `$1` to `$9`."""
+"""The messages of a browser extension: `$NAME$`, in any case, and `$1` to `$9`. They are never guessed."""
 
 import re
 from collections.abc import Iterator
