@@ -1,4 +1,4 @@
-"""Which of a run's findings `--approve` records."""
+"""Which of a run's findings `--approve` records. The same run removes the approvals that have lapsed."""
 
 import os
 from collections.abc import Sequence
