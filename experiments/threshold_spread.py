@@ -4,6 +4,7 @@
 
 Each split fits a threshold to 500 rows, which are drawn with replacement. All the rows are then the whole population,
 so a threshold's true risk is known. The baseline is a fixed-sequence search, which stops at the first test that fails.
+It accepts about as much as ours. "No test" has no guarantee, and shows how much of the spread the labels alone cause.
 """
 
 import argparse

@@ -21,7 +21,7 @@ from joint_qe.options import CalibrationOptions, checked
 from joint_qe.records import Estimate
 
 FORMAT_VERSION = 2
-"""Version 1 had no `quantiles`."""
+"""Version 1 had no `quantiles`, so it cannot warn of an unlike job."""
 FEWEST_ROWS = 100
 
 _CUTOFFS = {"da_raw": 70.0, "quality_100": 70.0, "hter": 0.3, "major_error": 0.5}

@@ -1,6 +1,7 @@
 """Telling what we wrote, which a later run may replace, from what a person has typed or added to.
 
 Most of our remarks end in fixed words, so a grammar knows them. Any other gets a short checksum.
+The grammar cannot see a change that we might have written ourselves, such as another score.
 """
 
 import hashlib

@@ -17,6 +17,7 @@ TIE = 1e-4
 _RESAMPLES = 1000
 _RISK = 0.05
 _FEWEST_SUBSETS, _MOST_SUBSETS = 10_000, 200_000
+"""With no more subsets than this, at most 100 systems can be told apart."""
 _IN_A_TAIL = 20
 """Enough subsets are drawn for this many to lie beyond each end of an interval."""
 

@@ -1,4 +1,9 @@
-"""Submissions to the WMT quality estimation tasks."""
+"""Submissions to the WMT quality estimation tasks.
+
+The header lines are the model's bytes on disk, its parameters and the ensemble's size, as many as the year asks for.
+A sentence row is pair, method, segment and score. A word row is pair, method, type, segment, position, word and tag.
+The column for the kind of rating in 2024 has not been checked against https://www2.statmt.org/wmt24/qe-subtask1.html.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""A model folder of any kind: a manifest, safetensors and plain files, and nothing that runs code when it opens."""
+"""A model folder of any kind: a manifest, safetensors and plain files, and nothing that runs code when it opens.
+
+A joint model's weights are those of XLM-R, the estimator and the NMT models. A forest has trees, counts and vectors,
+with their words in `vocabularies.json`. An ensemble has the Lasso's weights, and its models' folders under `members`.
+"""
 
 import json
 import shutil

@@ -13,6 +13,7 @@ NOTE_IN_VTT = re.compile(rf"NOTE {AUTHOR}: (?:review|score)\b")
 NOTE_IN_SRT = re.compile(rf"\{{\\{AUTHOR}: [^{{}}\r\n]*\}}")
 """The first release wrote these into a cue's text."""
 
+# Real files leave out the milliseconds, or put a colon or a space before them.
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:(?:[.,] ?|:(?=\d{3}\b))(\d{1,9}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?![\d:]|[.,，] ?\d)")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+[:：] ?\d+[:：.,] ?\d[\d:：.,，،\s]*+[-–—\s]*+[>＞→]")

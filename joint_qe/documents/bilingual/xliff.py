@@ -1,4 +1,4 @@
-"""XLIFF 1.2 and 2.x, with the dialects of Trados, memoQ and Phrase."""
+"""XLIFF 1.2 and 2.x, with the dialects of Trados, memoQ and Phrase. Suggested matches are never scored."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
