@@ -3,8 +3,12 @@
 .venv/bin/python experiments/corpus_size.py deu-eng.zip -o runs/corpus-size
 
 It trains engines on shares of Tatoeba. Each translates the same held-out sources, and each translation gets automatic
-labels from its closest reference. Every step is skipped once it is done. The figures go to
-experiments/results/corpus-size, and experiments/results_page.py makes the tables and the plot from them.
+labels from its closest reference. XLM-R base trains for one epoch on 6,000 of those rows, and is tested on 2,000.
+An engine's updates go by the square root of its share, so its size and its training time change together.
+
+Every step is skipped once it is done. An engine that is trained again can translate differently, even with the same
+seed, so its figures are then measured again. They go to experiments/results/corpus-size, with each feature's own
+correlation and the word tags' MCC, and experiments/results_page.py makes the table from them.
 """
 
 import argparse

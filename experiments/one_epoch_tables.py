@@ -1,9 +1,11 @@
-"""The tables that compare configs over several seeds, from the runs in experiments/results/one-epoch/."""
+"""The tables that compare configs over several seeds, from the runs in experiments/results/one-epoch/.
+
+A refit learns from the dev rows, so a refitted figure on dev is cross-validated.
+"""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import NormalDist, fmean, stdev
-from typing import Any
 
 import numpy as np
 
@@ -12,15 +14,15 @@ from joint_qe.research.ablation.table import Outcomes
 
 PAIRS = {"ro-en": "ro-en", "en-de": "en-de-v1"}
 BASELINE = "bottleneck"
+NO_FEATURES = "late-features"
+"""Until its refit, this is the same model as no-features."""
 FUSIONS = {
-    "None": ("late-features", "trained"),  # until its refit, this is the same model as no-features
-    "Bottleneck": (BASELINE, "trained"),
     "Wide layer": ("wide-layer", "trained"),
     "Late": ("late-features", "refitted"),
     "Bottleneck, refitted": (BASELINE, "refitted"),
 }
 """Each row's config, and the form of its figures."""
-IDEAS = (BASELINE, "word-features", "hidden-states", "nmt-lora")
+EVIDENCE = (BASELINE, "word-features", "hidden-states", "nmt-lora")
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -62,27 +64,28 @@ def outcomes_of(results: Sequence[Result], data: str, split: str, variant: str, 
     return {each["seed"]: outcome for each in own for outcome in each["scores"][split][form].values()}
 
 
-def fusion_table(results: Sequence[Result]) -> str:
-    rows = []
+def features_table(results: Sequence[Result]) -> list[list[str]]:
+    rows = [["Pair", "Without features", "With them", "Gain"]]
     for pair, data in PAIRS.items():
-        baseline = outcomes_of(results, data, "test", BASELINE)
-        for name, run in FUSIONS.items():
-            dev, test = (outcomes_of(results, data, split, *run) for split in ("valid", "test"))
-            rows.append([pair, name, mean(dev), mean(test), gain(test, baseline) if test != baseline else ""])
-    return _table(["Pair", "Features", "Dev", "Test", "Test, against the bottleneck"], rows)
+        without, with_them = (outcomes_of(results, data, "test", name) for name in (NO_FEATURES, BASELINE))
+        rows.append([pair, mean(without), mean(with_them), gain(with_them, without)])
+    return rows
 
 
-def ideas_table(results: Sequence[Result]) -> str:
-    rows, baseline = [], outcomes_of(results, PAIRS["en-de"], "test", BASELINE)
-    for name in IDEAS:
+def fusion_table(results: Sequence[Result]) -> list[list[str]]:
+    columns = {pair: (data, "test") for pair, data in PAIRS.items()} | {"en-de, dev": (PAIRS["en-de"], "valid")}
+    rows = [["Gain over the bottleneck", *columns]]
+    for name, run in FUSIONS.items():
+        both = ((outcomes_of(results, *each, *run), outcomes_of(results, *each, BASELINE)) for each in columns.values())
+        rows.append([name, *(gain(ours, baseline) for ours, baseline in both)])
+    return rows
+
+
+def evidence_table(results: Sequence[Result]) -> list[list[str]]:
+    rows = [["Config", "Seeds", "Gain over the bottleneck", "MCC of MT words"]]
+    baseline = outcomes_of(results, PAIRS["en-de"], "test", BASELINE)
+    for name in EVIDENCE:
         test = outcomes_of(results, PAIRS["en-de"], "test", name)
-        change = gain(test, baseline) if test != baseline else ""
-        rows.append([name, len(test), mean(test), change, mean(test, "hter"), mean(test, "mt_words", "mcc")])
-    return _table(["Config", "Seeds", "DA", "Against the bottleneck", "HTER", "MT words"], rows)
-
-
-def _table(header: list[str], rows: Sequence[Sequence[Any]]) -> str:
-    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [header, ["---"] * len(header), *rows])
-
-
-TABLES: dict[str, Callable[[Sequence[Result]], str]] = {"fusion": fusion_table, "ideas": ideas_table}
+        change = gain(test, baseline) if name != BASELINE else ""
+        rows.append([f"`{name}`", str(len(test)), change, mean(test, "mt_words", "mcc")])
+    return rows

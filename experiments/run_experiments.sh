@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # The MLQE-PE experiments. One that has a result.json in experiments/results/ is skipped: remove that to train it again.
 # usage: experiments/run_experiments.sh mlqe-pe mlqe-pe-v1.0.0   (clones of sheffieldnlp/mlqe-pe, the second at that tag)
+# The -v1 folders have that tag's labels, which WMT20 used. On two cores, a one-seed run trains in 24 to 72 minutes.
+# The recorded one-seed runs on XLM-R base were in bf16, but for ro-en's bottleneck, which was in fp32.
 set -euo pipefail
 clone=$(realpath "$1") old_clone=$(realpath "$2")
 cd "$(dirname "$0")/.."

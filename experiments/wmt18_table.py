@@ -3,6 +3,9 @@
 .venv/bin/python experiments/wmt18_table.py path/to/wmt18
 
 The NMT model is t5-small, which for de-en is the reverse view. Traces go through the cache.
+The paper's embeddings learn from large monolingual corpora, and ours from the training rows' sources and translations.
+QuEst's corpus is the training rows' post-edits, in folds. The figures of docs/results.md are the columns AttW,
+QuEst+AttW+CrEmb3 and the last, in bf16 for en-de and fp32 for de-en. A task takes 10 to 30 minutes on two cores.
 """
 
 import argparse

@@ -30,11 +30,10 @@ def test_late_fusion_is_measured_after_its_refit_and_against_the_same_seed():
         for variant, own in figures.items()
         for seed in ((1, 2, 3) if variant == "bottleneck" else (1, 2))
     ]
-    rows = [line[2:-2].split(" | ") for line in one_epoch_tables.fusion_table(runs).splitlines()[2:7]]
-    assert [(row[1], row[3], row[4][:6]) for row in rows] == [
-        ("None", "0.315 ±0.007", "-0.200"),
-        ("Bottleneck", "0.520 ±0.010", ""),
-        ("Wide layer", "0.415 ±0.007", "-0.100"),
-        ("Late", "0.615 ±0.007", "+0.100"),
-        ("Bottleneck, refitted", "0.540 ±0.010", "+0.020"),
+    assert [(name, *{cell[:6] for cell in gains}) for name, *gains in one_epoch_tables.fusion_table(runs)[1:]] == [
+        ("Wide layer", "-0.100"),
+        ("Late", "+0.100"),
+        ("Bottleneck, refitted", "+0.020"),
     ]
+    pair, without, with_them, gain = one_epoch_tables.features_table(runs)[1]
+    assert (pair, without, with_them, gain[:6]) == ("ro-en", "0.315 ±0.007", "0.520 ±0.010", "+0.200")
