@@ -1,5 +1,5 @@
 # The training recipe, with no NMT view. Other configs list only their differences from it.
-# Keys under model, task, criterion and optimizer that are not here keep their defaults: see docs/training.md.
+# Keys under model, task, criterion and optimizer that are not here keep their defaults: see docs/reference/config.md.
 hydra:
   run:
     dir: .  # stay in the working directory, so that relative paths hold

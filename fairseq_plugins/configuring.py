@@ -92,7 +92,7 @@ def _resolved(config: str, composed: dict[str, Any], overridden: dict[str, Any])
             raise JointQeError(f"the config {config} needs a value for {key}; add {key}=... to the command")
         if key not in known:
             near = [name for name in known if name.endswith(f".{key}")] or difflib.get_close_matches(key, known, 1)
-            hint = f"did you mean {near[0]}?" if near else "docs/training.md lists the keys"
+            hint = f"did you mean {near[0]}?" if near else "docs/reference/config.md lists the keys"
             raise JointQeError(f"unknown config key {key}; {hint}")
         try:
             OmegaConf.update(

@@ -1,4 +1,9 @@
-"""QuEst's 17 baseline features (Specia et al. 2013), from the statistics of a parallel corpus."""
+"""QuEst's 17 baseline features (Specia et al. 2013), from the statistics of a parallel corpus.
+
+`mt_occurrences` is MT words over distinct MT words. `translations` is the mean number of a source word's IBM model 1
+translations, and `rare_translations` divides each word's number by its frequency. `Ngrams_q1` and `Ngrams_q4` are the
+shares of source n-grams in the rarest and in the most frequent quarter of the corpus's n-gram uses.
+"""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
