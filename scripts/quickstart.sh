@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Scores a few good and bad English-German translations with the base model. XLM-R is a 1.1 GB download.
+# It installs the versions in constraints.txt, so a PyTorch wheel in PIP_FIND_LINKS must be that version.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/setup.sh --scoring

@@ -108,7 +108,9 @@ def _work_routes(service: Service) -> APIRouter:
         """Return a file with the findings in it. Subtitles and plain text need their `source` too.
 
         `lang`, `markup` and `rules` are the flags of `joint-qe score`, and have its defaults.
-        A client that prefers `application/x-ndjson` gets lines of progress, and last the file and its report.
+        A table or JSON keeps its own columns and keys, and SRT or plain text is answered with a CSV table.
+        A client that prefers `application/x-ndjson` gets lines of progress, and last the file in base64, its report,
+        and `notes`, such as the number of glossary terms.
         """
         work = request.state.work
         files = {"file": file, "source": source, "glossary": glossary}
