@@ -25,7 +25,7 @@ class PlainTextTokenizer:
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
         added = {index for index, token in tokenizer.added_tokens_decoder.items() if token.special}
-        self._control_ids = added | set(tokenizer.all_special_ids)
+        self._control_ids, self._unknown_id = added | set(tokenizer.all_special_ids), tokenizer.unk_token_id
 
     def __call__(self, text: str) -> Subwords:
         # `split_special_tokens` is not enough: a unigram vocabulary still holds them as pieces.
@@ -33,7 +33,7 @@ class PlainTextTokenizer:
         ids: list[int] = []
         spans: list[Span | None] = []
         for index, piece, (start, end) in zip(encoding.ids, encoding.tokens, encoding.offsets, strict=True):
-            is_unknown = index == self._tokenizer.unk_token_id and "<unk>" not in text[start:end]
+            is_unknown = index == self._unknown_id and "<unk>" not in text[start:end]
             if index in self._control_ids and not is_unknown:
                 ids += self._tokenizer.convert_tokens_to_ids(list(piece))
                 spans += [(start, end)] * len(piece)
