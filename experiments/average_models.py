@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 
 from joint_qe.model.saving import read_joint_manifest
-from joint_qe.store.folders import copy_files, read_weights, write_manifest, writing_model
+from joint_qe.store.folders import read_weights, write_changed
 
 
 def main() -> None:
@@ -24,9 +24,7 @@ def main() -> None:
         for name, last in every[-1].items()
     }
     manifest = read_joint_manifest(args.models[-1]).model_copy(update={"weights_hash": ""})
-    with writing_model(args.output) as scratch:
-        copy_files(args.models[-1], scratch)
-        write_manifest(scratch, manifest, weights)
+    write_changed(args.models[-1], args.output, manifest, weights)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ import torch
 from joint_qe import Estimate
 from joint_qe.heads import span_heads
 from joint_qe.model.saving import read_joint_manifest, referring_to
-from joint_qe.store.folders import copy_files, read_weights, write_manifest, writing_model
+from joint_qe.store.folders import read_weights, write_changed
 from joint_qe.store.weights import Weights
 from shipped_figures import read_rows, right_and_wrong_strings, scored, table
 
@@ -106,9 +106,7 @@ def main() -> None:
     for head in span_heads():
         weights |= shifted(weights, head, confidence)
     manifest.defaults, manifest.weights_hash = manifest.defaults.changed(accept_from=threshold), ""
-    with writing_model(args.output) as scratch:
-        copy_files(args.model, scratch)
-        write_manifest(scratch, referring_to(manifest, manifest.references), weights)
+    write_changed(args.model, args.output, referring_to(manifest, manifest.references), weights)
 
 
 if __name__ == "__main__":

@@ -64,6 +64,13 @@ def write_manifest(folder: Path, manifest: Manifest, weights: Mapping[str, Tenso
     (folder / WEIGHTS).chmod((folder / MANIFEST).stat().st_mode)  # safetensors makes it private
 
 
+def write_changed(folder: Path, output: Path, manifest: Manifest, weights: Mapping[str, Tensor]) -> None:
+    """A copy of a model with another manifest and other weights. `output` may be `folder` itself."""
+    with writing_model(output) as scratch:
+        copy_files(folder, scratch)
+        write_manifest(scratch, manifest, weights)
+
+
 def read_manifest(folder: Path, kind: type[ManifestT]) -> ManifestT:
     """`kind` is the manifest's class. `Manifest` itself reads a folder of any kind."""
     saved = _saved_manifest(folder)

@@ -21,7 +21,7 @@ from joint_qe.model.joint import JointModel
 from joint_qe.model.saving import JointManifest, load_unmerged, read_joint_manifest, referring_to
 from joint_qe.options import DEFAULT_BATCH_SIZE, SCORED_SIDE
 from joint_qe.records import Example
-from joint_qe.store.folders import copy_files, read_weights, write_manifest, writing_model
+from joint_qe.store.folders import read_weights, write_changed
 from joint_qe.store.weights import Weights, hash_weights
 from joint_qe.text.batching import Row
 
@@ -71,9 +71,7 @@ def save_doubts(folder: Path, doubts: Doubts, output: Path) -> None:
 
 def _write(folder: Path, output: Path, manifest: JointManifest, weights: Weights) -> None:
     manifest.weights_hash = hashlib.sha256(f"{manifest.weights_hash} {hash_weights(weights)}".encode()).hexdigest()
-    with writing_model(output) as scratch:
-        copy_files(folder, scratch)
-        write_manifest(scratch, referring_to(manifest, manifest.references), weights)
+    write_changed(folder, output, referring_to(manifest, manifest.references), weights)
 
 
 @torch.no_grad()

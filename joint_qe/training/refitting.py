@@ -16,7 +16,7 @@ from joint_qe.model.saving import load_model, read_joint_manifest, refit_hash, w
 from joint_qe.options import RuntimeOptions
 from joint_qe.records import Estimate, Example, labelled_rows, output_of
 from joint_qe.scorer import Scorer
-from joint_qe.store.folders import copy_files, read_weights, write_manifest, writing_model
+from joint_qe.store.folders import read_weights, write_changed
 from joint_qe.text.batching import Row
 from joint_qe.training.exporting import check_not_inside
 
@@ -93,9 +93,7 @@ def save_refitted(folder: Path, estimates: Sequence[Estimate], examples: Sequenc
     for head, curves in fit_residual(estimates, examples).items():
         weights |= curves.state_dict(prefix=f"residual.{head}.")
     manifest.refit_hash, manifest.defaults = refit_hash(weights), manifest.defaults.for_other_scores()
-    with writing_model(output) as scratch:
-        copy_files(folder, scratch)
-        write_manifest(scratch, manifest, weights)
+    write_changed(folder, output, manifest, weights)
 
 
 def _inputs(estimates: Sequence[Estimate], head: str) -> tuple[Tensor, Tensor]:
