@@ -1,7 +1,11 @@
-"""Time a shipped model against COMET's own `predict`, on the same cores and MLQE-PE sentences.
+"""Time shipped models against COMET's own `predict`, on the same cores and MLQE-PE sentences.
 
 python3 -m venv comet && comet/bin/pip install unbabel-comet 'setuptools<81'
 .venv/bin/python benchmarks/benchmark_comet.py path/to/mlqe-pe comet/bin/python --quick
+
+COMET runs a model of CometKiwi's shape whose estimator has random weights, at the fastest of four batch sizes. joint-qe
+has its default batches. The share of the matrix peak is the time that a run's products would take at the cores'
+measured speed in that format, over the time that the run took.
 """
 
 import argparse
@@ -15,15 +19,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
-from joint_qe.options import DEFAULT_BATCH_SIZE
-from joint_qe.store.shipped import find_model
+from joint_qe.store.shipped import find_model, newest_by_size
 from joint_qe.training.datasets.mlqe_pe import PAIRS, read_mlqe_pe
-from speed.peak import describe_cores
+from speed.peak import describe_cores, operations_a_pair
 from speed.timing import new_process
 
-COMET_BATCH_SIZES = (4, 8, 16, 32)
+COMET_ENCODER, COMET_BATCH_SIZES = "FacebookAI/xlm-roberta-large", (4, 8, 16, 32)
 Pairs = Sequence[tuple[str, str]]
 
 
@@ -37,7 +40,7 @@ class Peer:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, text=True
         )
 
-    def seconds(self, pairs: Pairs, batch_size: int) -> float:
+    def seconds(self, pairs: Pairs, batch_size: int | None) -> float:
         print(json.dumps({"pairs": pairs, "batch_size": batch_size}), file=self._process.stdin, flush=True)
         if not (answer := self._process.stdout.readline()):
             self.close()
@@ -53,17 +56,60 @@ class Peer:
         return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
-def cold_start(command: Sequence[str], pairs: Pairs) -> tuple[float, float]:
-    start, peer = time.perf_counter(), Peer(*command)
+class Run(NamedTuple):
+    """`command` is a `Peer`'s, and `fastest_ms` is what a pair's matrix products take at the peak."""
+
+    name: str
+    command: tuple[str, str, str, str]
+    fastest_ms: float
+
+
+def shape_of(model: str) -> tuple[str, int | None]:
+    manifest = json.loads((find_model(model) / "joint_qe.json").read_text())
+    return manifest["encoder"]["repo"], manifest["estimator_options"].get("encoder_layers")
+
+
+def print_speeds(runs: Sequence[Run], pairs: Pairs, rounds: int) -> None:
+    """The first run is the baseline."""
+    peers, sizes = [Peer(*run.command) for run in runs], []
+    for run, peer in zip(runs, peers, strict=True):
+        peer.seconds(pairs[:2], 2)
+        trials = {size: peer.seconds(pairs[:48], size) for size in COMET_BATCH_SIZES if "COMET" in run.command}
+        sizes.append(min(trials, key=trials.__getitem__, default=None))
+    # The rounds interleave, so that a slow spell of the machine falls on every tool.
+    seconds = [[peer.seconds(pairs, size) for peer, size in zip(peers, sizes, strict=True)] for _ in range(rounds)]
+    for peer in peers:
+        peer.close()
+
+    print("| Run | Batch | ms a pair | Range | Share of the matrix peak | Speed-up |\n" + "| --- " * 6 + "|")
+    times = [[1000 * each / len(pairs) for each in own] for own in zip(*seconds, strict=True)]
+    for run, size, ms in zip(runs, sizes, times, strict=True):
+        print(
+            f"| {run.name} | {size or ''} | {median(ms):.1f} | {min(ms):.1f}-{max(ms):.1f} "
+            f"| {run.fastest_ms / median(ms):.0%} | {median(times[0]) / median(ms):.2f} |",
+            flush=True,
+        )
+
+
+def cold_start(run: Run, pairs: Pairs) -> tuple[float, float]:
+    start, peer = time.perf_counter(), Peer(*run.command)
     peer.seconds(pairs[:1], 1)
     return time.perf_counter() - start, peer.close()
+
+
+def print_cold_starts(runs: Sequence[Run], pairs: Pairs, rounds: int) -> None:
+    print("\n| One pair, from a cold process | Seconds | Peak GB |\n| --- | --- | --- |")
+    starts = [[cold_start(run, pairs) for run in runs] for _ in range(rounds)]
+    for run, own in zip(runs, zip(*starts, strict=True), strict=True):
+        seconds, peak = map(median, zip(*own, strict=True))
+        print(f"| {run.name} | {seconds:.1f} | {peak:.2f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("root", type=Path, help="a clone of sheffieldnlp/mlqe-pe")
     parser.add_argument("comet_python", help="the interpreter of an environment that has unbabel-comet")
-    parser.add_argument("--model", default="large")
+    parser.add_argument("--model", nargs="+", default=list(newest_by_size()), help="(default: each shipped size)")
     parser.add_argument("--quick", action="store_true", help="98 sentences, not 490")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
@@ -72,42 +118,24 @@ def main() -> None:
     samples = (generator.sample(list(read_mlqe_pe(args.root, lang, "valid")), count) for lang in PAIRS[:7])
     pairs = [(each.segment.src, each.segment.mt) for sample in samples for each in sample]
     generator.shuffle(pairs)
-    encoder = json.loads((find_model(args.model) / "joint_qe.json").read_text())["encoder"]["repo"]
+    shapes = {"COMET": (COMET_ENCODER, None)} | {model: shape_of(model) for model in args.model}
     with new_process() as process:  # this one stays small: its children's peak memory starts from its own
-        cores, fastest_ms = process.submit(describe_cores, encoder, pairs).result()
+        cores, peaks = process.submit(describe_cores).result()
+        operations = {name: process.submit(operations_a_pair, *own, pairs).result() for name, own in shapes.items()}
     print(f"{cores}; {len(pairs)} sentences, medians of {args.rounds} rounds\n", flush=True)
 
     with tempfile.TemporaryDirectory() as scratch:
         checkpoint = f"{scratch}/checkpoints/model.ckpt"
-        Peer(args.comet_python, "write-comet", checkpoint, encoder).close()
-        commands = [(args.comet_python, "COMET", checkpoint, name) for name in fastest_ms if name != "int8"]
-        commands += [(sys.executable, "joint-qe", args.model, name) for name in fastest_ms]
-        peers, sizes = {}, {}
-        for command in commands:
-            peer = peers[command] = Peer(*command)
-            peer.seconds(pairs[:2], 2)
-            trials = {size: peer.seconds(pairs[:48], size) for size in COMET_BATCH_SIZES if "COMET" in command}
-            sizes[command] = min(trials, key=trials.__getitem__, default=DEFAULT_BATCH_SIZE)
-        # The rounds interleave, so that a slow spell of the machine falls on every tool.
-        rounds = [[peers[each].seconds(pairs, sizes[each]) for each in commands] for _ in range(args.rounds)]
-        for peer in peers.values():
-            peer.close()
-
-        print("| Run | Batch | ms a pair | Range | Share of the matrix peak | Speed-up |\n" + "| --- " * 6 + "|")
-        times = [[1000 * seconds / len(pairs) for seconds in own] for own in zip(*rounds, strict=True)]
-        for command, ms in zip(commands, times, strict=True):
-            _, tool, _, precision = command
-            print(
-                f"| {tool}, {precision} | {sizes[command]} | {median(ms):.1f} | {min(ms):.1f}-{max(ms):.1f} "
-                f"| {fastest_ms[precision] / median(ms):.0%} | {median(times[0]) / median(ms):.2f} |",
-                flush=True,
-            )
-        print("\n| One pair, from a cold process | Seconds | Peak GB |\n| --- | --- | --- |")
-        ends = commands[0], commands[-1]
-        starts = [[cold_start(command, pairs) for command in ends] for _ in range(args.rounds)]
-        for command, own in zip(ends, zip(*starts, strict=True), strict=True):
-            seconds, peak = map(median, zip(*own, strict=True))
-            print(f"| {command[1]}, {command[3]} | {seconds:.1f} | {peak:.2f} |")
+        Peer(args.comet_python, "write-comet", checkpoint, COMET_ENCODER).close()
+        tools = {model: (sys.executable, "joint-qe", model) for model in args.model}
+        runs = [
+            Run(f"{name}, {precision}", (*tool, precision), 1000 * operations[name] / peak)
+            for name, tool in ({"COMET": (args.comet_python, "COMET", checkpoint)} | tools).items()
+            for precision, peak in peaks.items()
+            if (name, precision) != ("COMET", "int8")
+        ]
+        print_speeds(runs, pairs, args.rounds)
+        print_cold_starts([runs[0], *(run for run in runs if "int8" in run.command)], pairs, args.rounds)
 
 
 if __name__ == "__main__":

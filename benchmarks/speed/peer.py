@@ -1,16 +1,18 @@
 """One side of benchmark_comet.py. It runs in COMET's environment too, so it imports neither tool until it is asked to.
 
-After loading, it answers each line of stdin, a JSON object with `pairs` and `batch_size`, with the seconds it took.
+After loading, it answers each line of stdin, a JSON object with `pairs` and `batch_size`, with the seconds that it took
+to read those pairs from a file, score them, and write the results to another.
 """
 
 import json
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-Run = Callable[[list[list[str]], int], object]
+Run = Callable[[Path, Path, int | None], object]
 
 
 def write_comet(checkpoint: Path, encoder: str) -> None:
@@ -36,19 +38,21 @@ def comet(checkpoint: str, precision: str) -> Run:
     if precision == "bf16":
         model.encoder.to(torch.bfloat16)
 
-    def run(pairs: list[list[str]], batch_size: int) -> object:
-        rows = [{"src": src, "mt": mt} for src, mt in pairs]
+    def run(given: Path, output: Path, batch_size: int | None) -> None:
+        rows = [json.loads(line) for line in given.read_text().splitlines()]
         with torch.autocast("cpu", enabled=precision == "bf16"):
-            return model.predict(rows, batch_size=batch_size, gpus=0, progress_bar=False)
+            scores = model.predict(rows, batch_size=batch_size, gpus=0, progress_bar=False).scores
+        output.write_text("".join(f"{score}\n" for score in scores))
 
     return run
 
 
 def joint_qe(model: str, precision: str) -> Run:
-    from joint_qe import Scorer
+    """It also runs the rules, and writes each word's probability and the error spans."""
+    from joint_qe import Job, Scorer
 
     scorer = Scorer.load(model, precision=precision, device="cpu")  # the cache holds weights, and no scores
-    return lambda pairs, batch_size: scorer.score([(src, mt) for src, mt in pairs], batch_size=batch_size)
+    return lambda given, output, batch_size: Job(given, scorer, batch_size=batch_size).write(output)
 
 
 def main(tool: str, model: str, setting: str) -> None:
@@ -57,10 +61,13 @@ def main(tool: str, model: str, setting: str) -> None:
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # whatever the tools print is no answer
     run = {"COMET": comet, "joint-qe": joint_qe}[tool](model, setting)
-    for line in sys.stdin:
-        request, start = json.loads(line), time.perf_counter()
-        run(request["pairs"], request["batch_size"])
-        print(time.perf_counter() - start, file=answers)
+    for request in map(json.loads, sys.stdin):
+        with tempfile.TemporaryDirectory() as scratch:
+            given = Path(scratch, "pairs.jsonl")
+            given.write_text("".join(json.dumps({"src": src, "mt": mt}) + "\n" for src, mt in request["pairs"]))
+            start = time.perf_counter()
+            run(given, Path(scratch, "scored.jsonl"), request["batch_size"])
+            print(time.perf_counter() - start, file=answers)
 
 
 if __name__ == "__main__":
