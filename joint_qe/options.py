@@ -205,6 +205,9 @@ class EstimatorOptions:
         "what parts the translation from the source, which is the thesis's </s><s> or XLM-R's own </s></s>",
         choices=("thesis", "pretrained"),
     )
+    framed_up_to: Optional[int] = option(
+        None, "read a pair inside a fixed sentence if its source has at most this many subwords", least=1, tunable=True
+    )
     unscaled_states: bool = option(False, "centre XLM-R's states, and do not give each dimension the same spread")
     estimator: str = option(
         "layered",

@@ -21,7 +21,8 @@ from joint_qe.text.words import subwords_of_words
 
 UNSEEN = -1
 """The position of a word that XLM-R does not read, because it was cut off or is padding."""
-_CONTROL_TOKENS = 4
+_FRAME = ("The translation reads:", "The original reads:")
+"""What opens each side of a short pair. XLM-R learnt from running text, and hardly aligns words that stand alone."""
 
 
 class EncoderInputs(NamedTuple):
@@ -94,30 +95,41 @@ class Layout:
 
 
 class PairTokenizer:
-    """The encoder's tokeniser, for a source and a translation that must fit in `positions` together."""
+    """The encoder's tokeniser, for a source and a translation that must fit in `positions` together.
 
-    def __init__(self, tokenizer: Any, positions: int, source_start: int | None = None) -> None:
-        self.tokenizer, self._positions = tokenizer, positions
+    Attributes:
+        source_start: The token before the source's side.
+        framed_up_to: A source of at most this many subwords is read in `_FRAME`, with its translation.
+    """
+
+    def __init__(self, tokenizer: Any, positions: int, source_start: int | None = None, framed_up_to: int = 0) -> None:
+        self.tokenizer, self._positions, self.framed_up_to = tokenizer, positions, framed_up_to
         self.source_start: int = tokenizer.cls_token_id if source_start is None else source_start
         # A window of rows is tokenised twice: to sort it, and to read it.
         self._subwords = lru_cache(maxsize=1024)(PlainTextTokenizer(tokenizer))
+        self._frame = [self._subwords(words).ids for words in _FRAME]
+        self._start, self._end = tokenizer.cls_token_id, tokenizer.sep_token_id
+        self._full_stop = tokenizer.convert_tokens_to_ids(".")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PairTokenizer, (self.tokenizer, self._positions, self.source_start)  # the cache cannot be pickled
+        """The cache cannot be pickled."""
+        return PairTokenizer, (self.tokenizer, self._positions, self.source_start, self.framed_up_to)
 
     def length(self, row: Row) -> int:
-        subwords = len(self._subwords(row.mt.text).ids) + len(self._subwords(row.src.text).ids)
-        return min(subwords + _CONTROL_TOKENS, self._positions)
+        mt, src = self._subwords(row.mt.text), self._subwords(row.src.text)
+        return min(len(mt.ids) + len(src.ids) + sum(map(len, self._surroundings(src))), self._positions)
 
     def lay_out(self, row: Row) -> Layout:
-        mt, src, room = self._subwords(row.mt.text), self._subwords(row.src.text), self._positions - _CONTROL_TOKENS
+        mt, src = self._subwords(row.mt.text), self._subwords(row.src.text)
+        before, between, after = self._surroundings(src)
+        room = self._positions - len(before) - len(between) - len(after)
         # A side may use what the other leaves of its half.
         mt_length = min(len(mt.ids), max(room // 2, room - len(src.ids)))
         src_length = min(len(src.ids), room - mt_length)
-        start, end = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
-        mt_range, src_range = range(1, 1 + mt_length), range(mt_length + 3, mt_length + 3 + src_length)
+        mt_range = range(len(before), len(before) + mt_length)
+        src_range = range(mt_range.stop + len(between), mt_range.stop + len(between) + src_length)
         return Layout(
-            ids=[start, *mt.ids[:mt_length], end, self.source_start, *src.ids[:src_length], end],
+            ids=[*before, *mt.ids[:mt_length], *between, *src.ids[:src_length], *after],
             mt=mt_range,
             src=src_range,
             mt_words=_first_subwords(row.mt, mt, mt_range),
@@ -125,6 +137,14 @@ class PairTokenizer:
             mt_end=mt_range.stop if mt_length == len(mt.ids) else UNSEEN,
             truncated=mt_length + src_length < len(mt.ids) + len(src.ids),
         )
+
+    def _surroundings(self, src: Subwords) -> tuple[list[int], list[int], list[int]]:
+        """The tokens before the translation, between it and the source, and after that."""
+        start, end = self._start, self._end
+        if not 0 < len(src.ids) <= self.framed_up_to:
+            return [start], [end, self.source_start], [end]
+        mt_opening, src_opening = self._frame
+        return [start, *mt_opening], [self._full_stop, end, self.source_start, *src_opening], [self._full_stop, end]
 
     def stack(self, layouts: Sequence[Layout]) -> EncoderInputs:
         mt_slots = slot_count([layout.mt_words for layout in layouts])

@@ -89,6 +89,7 @@ class JointModel(UntrainedModel):
             raise JointQeError(f"the top layers must read both sides; give apart_layers of at most {most_apart}")
         if options.separator == "pretrained":
             encoder.pair_tokenizer.source_start = encoder.pair_tokenizer.tokenizer.sep_token_id
+        encoder.pair_tokenizer.framed_up_to = options.framed_up_to or 0
         self.collator = Collator(gatherer.readers, encoder.pair_tokenizer)
         self.references: dict[str, Reference] = {}
         self.fuses_late = fusion_of(options).is_late

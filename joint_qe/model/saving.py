@@ -224,6 +224,7 @@ def _model_features(manifest: JointManifest) -> list[str]:
     options = manifest.estimator_options
     is_used = {
         "apart_layers": bool(options.apart_layers),
+        "framing": bool(options.framed_up_to),
         "doubts": manifest.view_options.doubts,
         "encoder_layers": bool(options.encoder_layers),
         "plain_estimator": options.estimator == "plain",

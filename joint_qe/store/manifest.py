@@ -20,6 +20,7 @@ FEATURES = frozenset(
         "encoder_family",
         "doubts",
         "apart_layers",
+        "framing",
         "separator",
         "unscaled_states",
     }

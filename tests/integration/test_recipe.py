@@ -109,3 +109,24 @@ def test_ranking_trains_through_fairseq_and_needs_groups(cli, xlmr, tmp_path, ca
         assert cli(*command, "task.groups=true", f"criterion.ranking_weight={weight}", "-o", tmp_path / name)[0] == 0
     ranked, unranked = (Scorer.load(tmp_path / name / "model").score(tiny.PAIRS) for name in ("ranked", "unranked"))
     assert ranked[0].score != pytest.approx(unranked[0].score, abs=1e-4)
+
+
+def test_only_a_short_pair_is_read_in_the_frame_and_its_words_keep_their_places(xlmr, tmp_path):
+    model = tiny.joint_model(xlmr, "da,mt,src", features="none", separator="pretrained", framed_up_to=2)
+    stock = AutoTokenizer.from_pretrained(xlmr)
+    pairs = [("the cat", "die Katze"), ("the cat the cat", "Katze"), ("cat", "Katze " * 600)]
+    text = pickle.loads(pickle.dumps(model.collator))(tiny.rows(pairs)).text
+    framed = stock("The translation reads: die Katze.", "The original reads: the cat.").input_ids
+    assert [ids[ids != stock.pad_token_id].tolist() for ids in text.ids[:2]] == [
+        framed,
+        stock(*pairs[1][::-1]).input_ids,
+    ]
+    words = text.ids[0, [*text.mt_slots[0, :2], *text.src_slots[0, :2]]]
+    assert stock.decode(words) == "die Katze the cat"
+    assert stock.decode(text.ids[2, -3:]) == "cat.</s>"
+    assert text.ids.size(1) == model.collator.length(tiny.rows(pairs)[2]) == model.encoder.family.positions
+
+    folder = tiny.save(model, tmp_path / "model")
+    assert "framing" in json.loads((folder / "joint_qe.json").read_text())["requires"]
+    scores = [estimate.da for estimate in Scorer.load(folder, precision="fp32").score(pairs)]
+    assert scores == pytest.approx(tiny.forward(model, pairs).heads["da"].tolist(), abs=1e-4)
