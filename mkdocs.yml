@@ -11,11 +11,10 @@ validation:
 nav:
   - index.md
   - install.md
-  - Check translations: [score.md, jobs.md, check.md, rules.md, report.md, review.md, compare.md, decide.md, tuning.md, engines.md, models.md]
-  - Build a pipeline: [python.md, serve.md, pipelines.md]
-  - Do research:
-      [research.md, tutorial.md, training.md, fairseq.md, ablations.md, forest.md, deepspeed.md, method.md]
-  - Measurements:
-      [results.md, results-untrained.md, results-forests.md, results-corpus-size.md, rules-measured.md, performance.md]
-  - Reference: [reference/cli.md, reference/config.md, reference/python.md, formats.md, resources.md, glossary.md]
+  - Check an app or a client's file: [check.md, resources.md, jobs.md, review.md, rules.md]
+  - Score or filter a corpus: [score.md, compare.md, decide.md, python.md, serve.md, pipelines.md, tuning.md]
+  - Work with an engine:
+      [engines.md, research.md, tutorial.md, training.md, fairseq.md, deepspeed.md, forest.md, method.md, results.md]
+  - Look something up:
+      [models.md, performance.md, reference/cli.md, reference/config.md, reference/python.md, formats.md, glossary.md]
   - Contribute: [contributing.md, architecture.md]

@@ -2,6 +2,10 @@
 
 .venv/bin/python benchmarks/benchmark_speed.py path/to/mlqe-pe
 .venv/bin/python benchmarks/benchmark_speed.py path/to/mlqe-pe --device cuda --jobs passes plain
+
+Each run goes from raw text to one figure a pair, sorts by length, and has a process of its own. Loading is not timed.
+A baseline has the fastest of several batch sizes. The Transformer-base has a 32k vocabulary and random weights, so both
+sides decode 25 tokens with it. "Mean result" is the mean log-probability, and shows that the runs compute one thing.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """What do more passes, a wider precision and a wider beam buy? Correlation with DA against cost, with t5-small.
 
-.venv/bin/python experiments/study_passes.py path/to/mlqe-pe --plot docs/images/passes.png
+.venv/bin/python experiments/study_passes.py path/to/mlqe-pe --plot passes.png
 
 It takes every timing first. Traces go through the cache, so a run that is stopped goes on where it was.
 """

@@ -38,6 +38,8 @@ class ScoreHead:
 class TagHead:
     """Gives one of its classes to each item of its level. Its metric is the MCC of the first class against the rest.
 
+    Training chooses the threshold that gives the best MCC on the validation rows.
+
     Attributes:
         label, output, loss: As in `ScoreHead`.
         classes: Two or more. The first means that nothing is wrong.
