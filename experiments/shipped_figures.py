@@ -159,7 +159,10 @@ def interface(args: argparse.Namespace) -> None:
     given = [row for pair in right_and_wrong_strings(args.unseen / f"interface/{name}.jsonl.xz") for row in pair]
     estimates = [estimate for _, estimate in scored(args.model, args.output / f"{name}.jsonl", given, "--no-rules")]
     shares = [f"{fmean(each.decision == 'review' for each in estimates[side::2]):.1%}" for side in (1, 0)]
-    table(["", "Pairs", "Wrong, sent to review", "Right, sent to review"], [[name, len(given) // 2, *shares]])
+    right, wrong = np.array([each.score for each in estimates]).reshape(-1, 2).T
+    caught = f"{(wrong < np.quantile(right, 0.1)).mean():.1%}"
+    header = ["", "Pairs", "Wrong, sent to review", "Right, sent to review", "Caught at 10% false alarms"]
+    table(header, [[name, len(given) // 2, *shares, caught]])
 
 
 def span_figures(rows: Scored) -> list:
