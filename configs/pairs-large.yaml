@@ -5,6 +5,7 @@ model:
   encoder: FacebookAI/xlm-roberta-large
   encoder_layers: 18
   encoder_lora_layers: 12
+  framed_up_to: 16
 
 optimizer:
   encoder_lr: 3e-4

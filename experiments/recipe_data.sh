@@ -5,7 +5,7 @@ prepare() { [ -d "data/$1" ] || python -m joint_qe prepare "${@:2}" -o "data/$1"
 prepare mlqe-pe mlqe-pe --lang all --from "$source/mlqe-pe"
 prepare mqm mqm --from "$source/mqm"
 prepare synthetic synthetic --from "$source/ntrex/ntrex.jsonl.xz" --tatoeba "$source/tatoeba/deu-eng.zip" --rows 30000
-prepare pairs pairs --from "$source" --rows 40000 --masked-words 4500 "${held_out[@]}" --without-kinds unit
+prepare pairs pairs --from "$source" --rows 70000 --masked-words 7000 "${held_out[@]}" --without-kinds unit
 prepare rated rated --from "$source/rated"
 mkdir -p runs
 [ -f runs/dev.jsonl ] || python "$here/recipe_search.py" rows "$source/unseen" runs/dev.jsonl

@@ -18,7 +18,7 @@ from joint_qe.training.datasets.synthetic.rows import ORIGINAL, labels_of
 from joint_qe.training.datasets.synthetic.swaps import Swaps
 
 KINDS: dict[str, dict[str, float]] = {
-    "near-string": {"near": 14},
+    "near-string": {"near": 22},
     "other-string": {"alone": 6},
     "fluent-word": {"masked": 13},
     "opposite": {"opposite": 6, "near": 2.5},
@@ -42,7 +42,7 @@ KINDS: dict[str, dict[str, float]] = {
     "wrong-language": {"switch": 2},
     "chatbot": {"chatter": 2},
 }
-"""For each kind of error, the ways to make it, and about how many of a hundred groups are made in each way."""
+"""For each kind of error, the ways to make it, and how often each is drawn beside the others."""
 
 _HELD_OUT_SHARE = 0.5
 _MOST_TRIES, _MOST_FAILURES = 300, 10
