@@ -60,7 +60,7 @@ class Run(NamedTuple):
     """`command` is a `Peer`'s, and `fastest_ms` is what a pair's matrix products take at the peak."""
 
     name: str
-    command: tuple[str, str, str, str]
+    command: tuple[str, ...]
     fastest_ms: float
 
 
@@ -121,7 +121,10 @@ def main() -> None:
     shapes = {"COMET": (COMET_ENCODER, None)} | {model: shape_of(model) for model in args.model}
     with new_process() as process:  # this one stays small: its children's peak memory starts from its own
         cores, peaks = process.submit(describe_cores).result()
-        operations = {name: process.submit(operations_a_pair, *own, pairs).result() for name, own in shapes.items()}
+        operations = {
+            name: process.submit(operations_a_pair, encoder, layers, pairs).result()
+            for name, (encoder, layers) in shapes.items()
+        }
     print(f"{cores}; {len(pairs)} sentences, medians of {args.rounds} rounds\n", flush=True)
 
     with tempfile.TemporaryDirectory() as scratch:

@@ -38,7 +38,8 @@ def sentence_vectors(texts: list[str]) -> torch.Tensor:
 
 
 def cosines(rows: list[dict]) -> list[float]:
-    return torch.cosine_similarity(*(sentence_vectors([row[side] for row in rows]) for side in ("src", "mt"))).tolist()
+    src, mt = (sentence_vectors([row[side] for row in rows]) for side in ("src", "mt"))
+    return torch.cosine_similarity(src, mt).tolist()
 
 
 def length_ratios(rows: list[dict]) -> list[float]:

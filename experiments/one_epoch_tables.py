@@ -75,8 +75,11 @@ def features_table(results: Sequence[Result]) -> list[list[str]]:
 def fusion_table(results: Sequence[Result]) -> list[list[str]]:
     columns = {pair: (data, "test") for pair, data in PAIRS.items()} | {"en-de, dev": (PAIRS["en-de"], "valid")}
     rows = [["Gain over the bottleneck", *columns]]
-    for name, run in FUSIONS.items():
-        both = ((outcomes_of(results, *each, *run), outcomes_of(results, *each, BASELINE)) for each in columns.values())
+    for name, (variant, form) in FUSIONS.items():
+        both = (
+            (outcomes_of(results, data, split, variant, form), outcomes_of(results, data, split, BASELINE))
+            for data, split in columns.values()
+        )
         rows.append([name, *(gain(ours, baseline) for ours, baseline in both)])
     return rows
 
