@@ -12,6 +12,8 @@ FOLDER = Path(__file__).with_name("documented")
 
 RETIRED = {
     "model.late_features=false": "`model.late_features` is gone",
+    "Scorer.score(pairs, *, batch_size=16, progress=False, on_error='raise')": "no longer 16",
+    "Scorer.stream(pairs, *, batch_size=16, on_progress=None, on_error='raise', read_ahead=None)": "no longer 16",
 }
 """Each entry, with words from the change in CHANGELOG.md that gives its upgrade step."""
 

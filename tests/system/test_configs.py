@@ -70,6 +70,7 @@ def test_every_shipped_config_trains_exports_and_scores(
     settings |= {"dataset.batch_size": 3, "lr_scheduler.warmup_updates": 1}  # one epoch, and so one checkpoint
     settings |= {} if config in FINE_TUNING else {"model.encoder": str(xlmr)}
     settings |= {"model.encoder_layers": 1} if own.get("model.encoder_layers") else {}
+    settings |= {"model.encoder_layers": 2, "model.apart_layers": 1} if own.get("model.apart_layers") else {}
     if "quality" in own.get("model.heads", ""):
         data = tiny.prepare(tmp_path, {"train": tiny.rated_rows(8), "valid": tiny.rated_rows(4)})
     if own.get("model.beam"):  # 30 beam searches a row would be slow
