@@ -17,4 +17,4 @@ lr_scheduler:
   end_learning_rate: 3e-4
 
 checkpoint:
-  save_interval_updates: 100
+  save_interval_updates: 400

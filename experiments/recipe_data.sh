@@ -1,11 +1,19 @@
-# Prepares, in data/, what the recipe search and the large model's stages draw from. It needs $source and $here.
+# Prepares, in data/, what the recipe search and the shipped models' stages draw from. It needs $source and $here.
 held_out=(--without-languages bn da el hu vi)
 
 prepare() { [ -d "data/$1" ] || python -m joint_qe prepare "${@:2}" -o "data/$1"; }
+prepare_pairs() {
+  local kept_out=(--rows 70000 --masked-words 7000 "${held_out[@]}" --without-kinds unit)
+  case $1 in
+    pairs) prepare "$1" pairs --from "$source" "${kept_out[@]}" ;;
+    more-pairs) prepare "$1" pairs --from "$source" "${kept_out[@]}" --seed 3 ;;
+    all-pairs) prepare "$1" pairs --from "$source" --rows 120000 --masked-words 10000 --seed 2 ;;
+  esac
+}
+
 prepare mlqe-pe mlqe-pe --lang all --from "$source/mlqe-pe"
 prepare mqm mqm --from "$source/mqm"
 prepare synthetic synthetic --from "$source/ntrex/ntrex.jsonl.xz" --tatoeba "$source/tatoeba/deu-eng.zip" --rows 30000
-prepare pairs pairs --from "$source" --rows 70000 --masked-words 7000 "${held_out[@]}" --without-kinds unit
 prepare rated rated --from "$source/rated"
 mkdir -p runs
 [ -f runs/dev.jsonl ] || python "$here/recipe_search.py" rows "$source/unseen" runs/dev.jsonl

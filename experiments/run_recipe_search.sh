@@ -9,6 +9,7 @@
 set -euo pipefail
 source=$1 wanted=" ${*:2} " here=$(dirname "$0")
 source "$here/recipe_data.sh"
+prepare_pairs pairs
 prepare with-pairs mix --rows 12000 --groups "${held_out[@]}" \
   --share data/mlqe-pe=35 --share data/mqm=23 --share data/pairs=28 --share data/rated=7 --share data/synthetic=7
 

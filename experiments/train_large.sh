@@ -1,19 +1,32 @@
 #!/usr/bin/env bash
 # Trains the pairs-large recipe in stages of 32,000 new rows, into runs/large-1, runs/large-2 and so on.
-# A stage that has its model is skipped, and one that was stopped goes on.
+# These keep out five languages and one kind of error. With --finish, a last stage of 64,000 rows takes them in, while
+# the rate falls to nothing, and ends in runs/large-last. A stage that has its model is skipped, and a stopped one goes on.
 #
-#   experiments/train_large.sh DATA LAST_STAGE
+#   experiments/train_large.sh DATA STAGES [--finish]
 #
 # DATA is as for run_recipe_search.sh.
 set -euo pipefail
-source=$1 here=$(dirname "$0")
+source=$1 here=$(dirname "$0") start=()
 source "$here/recipe_data.sh"
 
-for stage in $(seq "$2"); do
-  name=large-$stage start=()
-  [ -d "runs/$name/model" ] && continue
-  [ "$stage" -gt 1 ] && start=("model.init_model=runs/large-$((stage - 1))/model")
-  prepare "$name" mix --rows 32000 --stage "$stage" --groups "${held_out[@]}" \
-    --share data/mlqe-pe=28 --share data/mqm=27 --share data/pairs=33 --share data/rated=7 --share data/synthetic=5
-  python -m joint_qe train "data/$name" --config pairs-large -o "runs/$name" "${start[@]}"
+stage() {
+  local name=$1 pairs=$2 rate=$3
+  if [ ! -d "runs/$name/model" ]; then
+    prepare_pairs "$pairs"
+    prepare "$name" mix --groups "${@:4}" \
+      --share data/mlqe-pe=28 --share data/mqm=27 --share "data/$pairs=33" --share data/rated=7 --share data/synthetic=5
+    python -m joint_qe train "data/$name" --config pairs-large -o "runs/$name" \
+      "lr_scheduler.end_learning_rate=$rate" "${start[@]}"
+  fi
+  start=("model.init_model=runs/$name/model")
+}
+
+for number in $(seq "$2"); do
+  # Six stages use up a folder of minimal pairs.
+  [ "$number" -le 6 ] && pairs=pairs || pairs=more-pairs
+  stage "large-$number" $pairs 3e-4 --rows 32000 --stage "$number" "${held_out[@]}"
 done
+if [ "${3:-}" = --finish ]; then
+  stage large-last all-pairs 0 --rows 64000 --seed 2
+fi
