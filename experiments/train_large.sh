@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains the pairs-large recipe in stages of 32,000 new rows, into runs/large-1, runs/large-2 and so on.
+# Trains the pairs-large recipe in stages of 16,000 new rows, into runs/large-1, runs/large-2 and so on.
 # These keep out five languages and one kind of error. With --finish, a last stage of 64,000 rows takes them in, while
 # the rate falls to nothing, and ends in runs/large-last. A stage that has its model is skipped, and a stopped one goes on.
 #
@@ -23,9 +23,9 @@ stage() {
 }
 
 for number in $(seq "$2"); do
-  # Six stages use up a folder of minimal pairs.
-  [ "$number" -le 6 ] && pairs=pairs || pairs=more-pairs
-  stage "large-$number" $pairs 3e-4 --rows 32000 --stage "$number" "${held_out[@]}"
+  # Twelve stages use up a folder of minimal pairs.
+  [ "$number" -le 12 ] && pairs=pairs || pairs=more-pairs
+  stage "large-$number" $pairs 3e-4 --rows 16000 --stage "$number" "${held_out[@]}"
 done
 if [ "${3:-}" = --finish ]; then
   stage large-last all-pairs 0 --rows 64000 --seed 2
