@@ -2,13 +2,20 @@
 held_out=(--without-languages bn da el hu vi)
 
 prepare() { [ -d "data/$1" ] || python -m joint_qe prepare "${@:2}" -o "data/$1"; }
+# The folders pairs, pairs-3, pairs-4 and so on differ in their seed. Nothing is kept out of all-pairs.
 prepare_pairs() {
   local kept_out=(--rows 70000 --masked-words 7000 "${held_out[@]}" --without-kinds unit)
   case $1 in
     pairs) prepare "$1" pairs --from "$source" "${kept_out[@]}" ;;
-    more-pairs) prepare "$1" pairs --from "$source" "${kept_out[@]}" --seed 3 ;;
+    pairs-*) prepare "$1" pairs --from "$source" "${kept_out[@]}" --seed "${1#pairs-}" ;;
     all-pairs) prepare "$1" pairs --from "$source" --rows 120000 --masked-words 10000 --seed 2 ;;
   esac
+}
+prepare_mix() {
+  local name=$1 pairs=$2
+  prepare_pairs "$pairs"
+  prepare "$name" mix --groups "${@:3}" \
+    --share data/mlqe-pe=28 --share data/mqm=27 --share "data/$pairs=33" --share data/rated=7 --share data/synthetic=5
 }
 
 prepare mlqe-pe mlqe-pe --lang all --from "$source/mlqe-pe"

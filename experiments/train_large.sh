@@ -13,9 +13,7 @@ source "$here/recipe_data.sh"
 stage() {
   local name=$1 pairs=$2 rate=$3
   if [ ! -d "runs/$name/model" ]; then
-    prepare_pairs "$pairs"
-    prepare "$name" mix --groups "${@:4}" \
-      --share data/mlqe-pe=28 --share data/mqm=27 --share "data/$pairs=33" --share data/rated=7 --share data/synthetic=5
+    prepare_mix "$name" "$pairs" "${@:4}"
     python -m joint_qe train "data/$name" --config pairs-large -o "runs/$name" \
       "lr_scheduler.end_learning_rate=$rate" "${start[@]}"
   fi
@@ -24,7 +22,7 @@ stage() {
 
 for number in $(seq "$2"); do
   # Twelve stages use up a folder of minimal pairs.
-  [ "$number" -le 12 ] && pairs=pairs || pairs=more-pairs
+  [ "$number" -le 12 ] && pairs=pairs || pairs=pairs-$(((number - 1) / 12 + 2))
   stage "large-$number" $pairs 3e-4 --rows 16000 --stage "$number" "${held_out[@]}"
 done
 if [ "${3:-}" = --finish ]; then
