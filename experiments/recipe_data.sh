@@ -11,11 +11,24 @@ prepare_pairs() {
     all-pairs) prepare "$1" pairs --from "$source" --rows 120000 --masked-words 10000 --seed 2 ;;
   esac
 }
+# These kinds are too rare among the pairs to be learnt there. Nothing is kept out of all-rare.
+prepare_rare() {
+  local others kept_out=("${held_out[@]}")
+  others=$(python -c "from joint_qe.training.datasets.synthetic.minimal_pairs import KINDS
+print(*KINDS.keys() - {'wrong-language', 'untranslated', 'dropped-word'})")
+  [ "$1" = rare ] || kept_out=(--seed 2)
+  prepare "$1" pairs --from "$source" --rows 24000 --masked-words 0 "${kept_out[@]}" --without-kinds $others
+}
+# RARE is rare or all-rare, which takes a quarter of MLQE-PE's share, or none.
 prepare_mix() {
-  local name=$1 pairs=$2
+  local name=$1 pairs=$2 rare=$3 shares=(--share data/mlqe-pe=28)
   prepare_pairs "$pairs"
-  prepare "$name" mix --groups "${@:3}" \
-    --share data/mlqe-pe=28 --share data/mqm=27 --share "data/$pairs=33" --share data/rated=7 --share data/synthetic=5
+  if [ "$rare" != none ]; then
+    prepare_rare "$rare"
+    shares=(--share data/mlqe-pe=21 --share "data/$rare=7")
+  fi
+  prepare "$name" mix --groups "${@:4}" \
+    "${shares[@]}" --share data/mqm=27 --share "data/$pairs=33" --share data/rated=7 --share data/synthetic=5
 }
 
 prepare mlqe-pe mlqe-pe --lang all --from "$source/mlqe-pe"

@@ -11,9 +11,9 @@ source=$1 here=$(dirname "$0") start=()
 source "$here/recipe_data.sh"
 
 stage() {
-  local name=$1 pairs=$2 rate=$3 last_rate=$4
+  local name=$1 pairs=$2 rare=$3 rate=$4 last_rate=$5
   if [ ! -d "runs/$name/model" ]; then
-    prepare_mix "$name" "$pairs" "${@:5}"
+    prepare_mix "$name" "$pairs" "$rare" "${@:6}"
     python -m joint_qe train "data/$name" --config pairs-large -o "runs/$name" "optimization.lr=$rate" \
       "optimizer.encoder_lr=$rate" "lr_scheduler.end_learning_rate=$last_rate" "${start[@]}"
   fi
@@ -23,9 +23,11 @@ stage() {
 # Twelve stages use up a folder of minimal pairs, and the loss stops falling at their rate.
 folders=(pairs pairs-3 pairs-4) rates=(3e-4 1.5e-4 1e-4)
 for number in $(seq "$2"); do
-  round=$(((number - 1) / 12))
-  stage "large-$number" "${folders[round]}" "${rates[round]}" "${rates[round]}" --rows 16000 --stage "$number" "${held_out[@]}"
+  round=$(((number - 1) / 12)) rare=none
+  [ "$number" -le 18 ] || rare=rare
+  stage "large-$number" "${folders[round]}" "$rare" "${rates[round]}" "${rates[round]}" \
+    --rows 16000 --stage "$number" "${held_out[@]}"
 done
 if [ "${3:-}" = --finish ]; then
-  stage large-last all-pairs "${rates[round]}" 0 --rows 112000 --seed 2
+  stage large-last all-pairs all-rare "${rates[round]}" 0 --rows 112000 --seed 2
 fi
