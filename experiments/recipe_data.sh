@@ -11,7 +11,7 @@ prepare_pairs() {
     all-pairs) prepare "$1" pairs --from "$source" --rows 120000 --masked-words 10000 --seed 2 ;;
   esac
 }
-# These kinds are too rare among the pairs to be learnt there. Nothing is kept out of all-rare.
+# More rows of three kinds of error that the model often misses. Nothing is kept out of all-rare.
 prepare_rare() {
   local others kept_out=("${held_out[@]}")
   others=$(python -c "from joint_qe.training.datasets.synthetic.minimal_pairs import KINDS
