@@ -5,8 +5,8 @@ model:
   encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   separator: thesis
   encoder_layers: 12
-  apart_layers: 6
-  encoder_lora_rank: 32
+  apart_layers: 9
+  encoder_lora_rank: 64
   encoder_lora_layers: 6
 
 optimizer:

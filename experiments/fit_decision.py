@@ -3,8 +3,9 @@
 .venv/bin/python experiments/fit_decision.py runs/large-shipped runs/large-decided DATA UNSEEN
 
 DATA holds the prepared folders pairs and synthetic, and UNSEEN has interface/spree-wrong.dev.jsonl.xz. The choice sends
-the most wrong translations to review, and few enough right ones of each kind. The span heads' odds are then shifted,
-so that the chosen confidence reads as 50%. The same words are marked as before.
+the most wrong translations to review, and few enough right short strings and right sentences. Spree's right strings set
+no limit, because its volunteers translated many of them loosely. The span heads' odds are then shifted, so that the
+chosen confidence reads as 50%. The same words are marked as before.
 """
 
 import argparse
@@ -24,27 +25,26 @@ from joint_qe.store.folders import read_weights, write_changed
 from joint_qe.store.weights import Weights
 from shipped_figures import read_rows, right_and_wrong_strings, scored, table
 
-FALSE_ALARMS = {"interface strings": 0.08, "sentences": 0.11}
+FALSE_ALARMS = {"short strings": 0.08, "sentences": 0.11, "Spree": 1.0}
+SHORTEST_SENTENCE = 40
 CONFIDENCES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
 def dev_rows(args: argparse.Namespace) -> dict[str, list[dict]]:
     """Right and wrong in turn."""
     rows = [row for name in ("synthetic", "pairs") for row in read_rows(args.data / name / "valid.jsonl")]
+    made = [
+        (right, wrong)
+        for right, wrong in pairwise(rows)
+        if right["id"] == wrong["id"] and right["quality_100"] > wrong["quality_100"]
+    ]
     pairs = {
-        "interface strings": right_and_wrong_strings(args.unseen / "interface/spree-wrong.dev.jsonl.xz"),
-        "sentences": [
-            (right, wrong)
-            for right, wrong in pairwise(rows)
-            if right["id"] == wrong["id"] and right["quality_100"] > wrong["quality_100"] and _is_sentence(right)
-        ],
+        "short strings": [pair for pair in made if len(pair[0]["src"]) < SHORTEST_SENTENCE],
+        "sentences": [pair for pair in made if len(pair[0]["src"]) >= SHORTEST_SENTENCE],
+        "Spree": right_and_wrong_strings(args.unseen / "interface/spree-wrong.dev.jsonl.xz"),
     }
     chosen = {kind: random.Random(0).sample(own, min(args.rows, len(own))) for kind, own in pairs.items()}
     return {kind: [row for pair in own for row in pair] for kind, own in chosen.items()}
-
-
-def _is_sentence(row: dict) -> bool:
-    return len(row["src"]) >= 40
 
 
 def evidence(estimates: Sequence[Estimate]) -> np.ndarray:

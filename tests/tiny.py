@@ -357,6 +357,28 @@ def read_jsonl(path):
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
 
 
+def mlqe_files(rows):
+    def lines(cell):
+        return "".join(f"{cell(row)}\n" for row in rows)
+
+    def tags(values):
+        return " ".join("BAD" if bad else "OK" for bad in values)
+
+    scores = lines(lambda row: f"{row['src']}\t{row['mt']}\t{100 - 100 * row['hter']}\t{row['da']}")
+    return {
+        "direct-assessments": {
+            "x.tsv": f"original\ttranslation\tmean\tz_mean\n{scores}",
+            "word-probas/mt.x": lines(lambda row: row["mt"]),
+            "word-probas/word_probas.x": lines(lambda row: " ".join(str(-1 - bad) for bad in row["mt_tags"])),
+        },
+        "post-editing": {
+            **{f"x.{name}": lines(lambda row, name=name: row[name]) for name in ("src", "mt", "pe", "hter")},
+            "x.tags": lines(lambda row: tags([False, *(tag for bad in row["mt_tags"] for tag in (bad, bad))])),
+            "x.source_tags": lines(lambda row: tags(row["src_tags"])),
+        },
+    }
+
+
 def write_mlqe_clone(root, halves, splits=("train", "dev", "test")):
     """ro-en in MLQE-PE's layout, with the same files in each of the splits."""
     for half, contents in halves.items():

@@ -19,28 +19,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("**/*.md"))]
 FIRST = ROOT / "docs/training.md"  # it makes the model that the others use
 
 
-def mlqe_files(rows):
-    def lines(cell):
-        return "".join(f"{cell(row)}\n" for row in rows)
-
-    def tags(values):
-        return " ".join("BAD" if bad else "OK" for bad in values)
-
-    scores = lines(lambda row: f"{row['src']}\t{row['mt']}\t{100 - 100 * row['hter']}\t{row['da']}")
-    return {
-        "direct-assessments": {
-            "x.tsv": f"original\ttranslation\tmean\tz_mean\n{scores}",
-            "word-probas/mt.x": lines(lambda row: row["mt"]),
-            "word-probas/word_probas.x": lines(lambda row: " ".join(str(-1 - bad) for bad in row["mt_tags"])),
-        },
-        "post-editing": {
-            **{f"x.{name}": lines(lambda row, name=name: row[name]) for name in ("src", "mt", "pe", "hter")},
-            "x.tags": lines(lambda row: tags([False, *(tag for bad in row["mt_tags"] for tag in (bad, bad))])),
-            "x.source_tags": lines(lambda row: tags(row["src_tags"])),
-        },
-    }
-
-
 @pytest.fixture
 def desk(tmp_path, monkeypatch, shipped):
     """The files that the manual supposes its reader has."""
@@ -53,8 +31,8 @@ def desk(tmp_path, monkeypatch, shipped):
     config = json.loads(config_path.read_text())
     config["task_specific_params"]["translation_en_to_ro"] = {"prefix": "translate English to Romanian: "}
     config_path.write_text(json.dumps(config))
-    tiny.write_mlqe_clone(tmp_path / "mlqe-pe", mlqe_files(tiny.labelled_rows(110)), ["dev", "test"])
-    tiny.write_mlqe_clone(tmp_path / "mlqe-pe", mlqe_files(tiny.labelled_rows(110, 2)), ["train"])
+    tiny.write_mlqe_clone(tmp_path / "mlqe-pe", tiny.mlqe_files(tiny.labelled_rows(110)), ["dev", "test"])
+    tiny.write_mlqe_clone(tmp_path / "mlqe-pe", tiny.mlqe_files(tiny.labelled_rows(110, 2)), ["train"])
 
     tiny.write_jsonl(tmp_path / "rated.jsonl", tiny.rated_rows(60, 3))
     for name, side in (("sample.en", "src"), ("sample.de", "mt")):
