@@ -10,12 +10,11 @@ import zipfile
 from itertools import pairwise
 from pathlib import Path
 
-from toy_corpora import write, write_corpora
-
 from joint_qe import Scorer, Segment
 
 import tiny
 from commands import ROOT
+from toy_corpora import write, write_corpora
 
 RECIPE = """
 experiments/train_large.sh published 1 --finish

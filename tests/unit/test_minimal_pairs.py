@@ -6,7 +6,6 @@ from itertools import groupby
 import pytest
 import torch
 import transformers as tf
-from toy_corpora import ADJECTIVES, NOUNS, in_english, translated, write, write_corpora
 
 from joint_qe.cli import main
 from joint_qe.training.datasets.prepared import read_split
@@ -19,6 +18,7 @@ from joint_qe.training.datasets.synthetic.minimal_pairs import KINDS
 from joint_qe.training.datasets.synthetic.swaps import replacing_english
 
 import tiny
+from toy_corpora import ADJECTIVES, NOUNS, in_english, translated, write, write_corpora
 
 ONE_WORD_KINDS = ("city", "country", "day", "month", "unit", "currency", "colour", "number", "opposite", "near-string")
 
