@@ -308,6 +308,7 @@ def ship(folder, xlmr):
 
 
 def write_jsonl(path, rows):
+    path.parent.mkdir(exist_ok=True)
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
 

@@ -1,8 +1,9 @@
 """Parallel text and word lists in toy languages, whose every word has one known translation."""
 
-import json
 import random
 from itertools import product
+
+from tiny import write_jsonl
 
 SHIFTS = {"en": 0, "de": 1, "fr": 2, "da": 3}
 NOUNS = ["house", "table", "window", "garden", "letter", "bottle", "chair", "horse"]
@@ -31,11 +32,6 @@ def translated(text, lang, sign=1):
 
 def in_english(text, lang):
     return translated(text, lang, -1)
-
-
-def write(path, rows):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
 def rows_of(texts, domain, doc):
@@ -67,12 +63,13 @@ def write_corpora(folder):
         for noun, (own, other) in product(NOUNS, [("He", "She"), ("She", "He")])
         for row in rows_of([f"{own} sold one {noun}."], "wiki", noun)
     ]
-    write(folder / "parallel/text.jsonl", sentences + rows_of(strings, "software", "app/main") + branded + gendered)
+    rows = sentences + rows_of(strings, "software", "app/main") + branded + gendered
+    write_jsonl(folder / "parallel/text.jsonl", rows)
     names = [row for sort, own in NAMES.items() for row in rows_of(own, "lexicon", f"cldr/{sort}")]
-    write(folder / "lexicon/cldr.jsonl", names)
+    write_jsonl(folder / "lexicon/cldr.jsonl", names)
     synsets = [([word], "n") for word in NOUNS] + [([word], "a") for word in ADJECTIVES]
     synsets += [(["house", "dwelling"], "n"), (["river"], "n"), (["swim"], "v")]
-    write(
+    write_jsonl(
         folder / "lexicon/wiktionary-wordnet.jsonl",
         [
             {"lang": f"en-{lang}", "synset": f"{n:08}-{kind}", "src": words, "mt": [translated(w, lang) for w in words]}
@@ -81,5 +78,5 @@ def write_corpora(folder):
         ],
     )
     opposed = {"src": "cheap", "mt": ["difbq"], "src_opposite": "expensive", "mt_opposite": ["fyqfotjwf"]}
-    write(folder / "lexicon/antonyms.jsonl", [{"lang": "en-de", "synset": "00000008-a", **opposed}])
+    write_jsonl(folder / "lexicon/antonyms.jsonl", [{"lang": "en-de", "synset": "00000008-a", **opposed}])
     return folder

@@ -14,7 +14,7 @@ from joint_qe import Scorer, Segment
 
 import tiny
 from commands import ROOT
-from toy_corpora import write, write_corpora
+from toy_corpora import write_corpora
 
 RECIPE = """
 experiments/train_large.sh published 1 --finish
@@ -57,9 +57,9 @@ def write_published(folder):
         archive.writestr("deu.txt", "".join(f"{src}\t{mt}\n" for src, mt in pairs))
 
     rated = [row | {"score": n % 2} for n, row in enumerate(rows)]
-    write(folder / "rated/mlqe-pe-four-pairs.jsonl", [row | {"hter": 0, "edited": []} for row in rated])
-    write(folder / "rated/mlqe-pe-critical.jsonl", [row | {"split": "train", "votes": []} for row in rated])
-    write(folder / "rated/paracrawl-v3.jsonl", [row | {"label": "AV"[row["score"]]} for row in rated])
+    tiny.write_jsonl(folder / "rated/mlqe-pe-four-pairs.jsonl", [row | {"hter": 0, "edited": []} for row in rated])
+    tiny.write_jsonl(folder / "rated/mlqe-pe-critical.jsonl", [row | {"split": "train", "votes": []} for row in rated])
+    tiny.write_jsonl(folder / "rated/paracrawl-v3.jsonl", [row | {"label": "AV"[row["score"]]} for row in rated])
 
     marked = [row | {"spans": [{"start": 0, "end": 3, "severity": "major"}]} for row in rows[:20]]
     for lang in ("en-cs", "en-zh"):

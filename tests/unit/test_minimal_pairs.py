@@ -18,7 +18,7 @@ from joint_qe.training.datasets.synthetic.minimal_pairs import KINDS
 from joint_qe.training.datasets.synthetic.swaps import replacing_english
 
 import tiny
-from toy_corpora import ADJECTIVES, NOUNS, in_english, translated, write, write_corpora
+from toy_corpora import ADJECTIVES, NOUNS, in_english, translated, write_corpora
 
 ONE_WORD_KINDS = ("city", "country", "day", "month", "unit", "currency", "colour", "number", "opposite", "near-string")
 
@@ -138,8 +138,8 @@ def test_a_mistaken_flag_is_refused(root, tmp_path, capsys, flags, message):
 
 def test_placeholders_look_as_the_model_reads_them(tmp_path):
     row = {"lang": "en-de", "src": "Move %d files to <b>%1$s</b>", "mt": "%d Dateien nach {0} verschieben"}
-    write(tmp_path / "parallel/app.jsonl", [row | {"domain": "software", "doc": "files/move"}])
-    write(tmp_path / "lexicon/cldr.jsonl", [])
+    tiny.write_jsonl(tmp_path / "parallel/app.jsonl", [row | {"domain": "software", "doc": "files/move"}])
+    tiny.write_jsonl(tmp_path / "lexicon/cldr.jsonl", [])
     (entry,) = read_entries(tmp_path)
     assert entry.texts == {"en": "Move 5 files to X", "de": "5 Dateien nach X verschieben"}
 
@@ -166,7 +166,7 @@ def test_an_edit_leaves_the_article_and_the_capital_right():
 
 def test_a_negation_leaves_both_sides_and_no_trace(tmp_path, root):
     row = {"lang": "en-de", "src": "Don't show this again", "mt": "Nicht mehr anzeigen"}
-    write(tmp_path / "parallel/app.jsonl", [row | {"domain": "software", "doc": "app/hint"}])
+    tiny.write_jsonl(tmp_path / "parallel/app.jsonl", [row | {"domain": "software", "doc": "app/hint"}])
     (tmp_path / "lexicon").symlink_to(root / "lexicon")
     material = Material(tmp_path)
     drawer = Drawer(material, material.entries[0].split, ["de"], random.Random(0))

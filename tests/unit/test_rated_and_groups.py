@@ -1,6 +1,5 @@
 """`prepare rated`, and the groups that `prepare mix --groups` keeps for a ranking loss."""
 
-import json
 from itertools import groupby
 
 import pytest
@@ -13,9 +12,7 @@ from joint_qe.training.datasets.prepared import read_split, write_prepared
 from joint_qe.training.datasets.rated import read_rated
 from joint_qe.training.datasets.splitting import split_of
 
-
-def write(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+import tiny
 
 
 def doc_in(split, valid_share, test_share=0.0):
@@ -26,7 +23,7 @@ def doc_in(split, valid_share, test_share=0.0):
 def rated(tmp_path):
     row = {"lang": "en-cs", "src": "a cat", "mt": "jeden pes", "doc": doc_in("train", 0.1)}
     edits = {"hter": 0.5, "edited": [{"start": 6, "end": 9}]}
-    write(tmp_path / "mlqe-pe-four-pairs.jsonl", [row | edits | {"score": z} for z in (-1, 1)])
+    tiny.write_jsonl(tmp_path / "mlqe-pe-four-pairs.jsonl", [row | edits | {"score": z} for z in (-1, 1)])
     comments = [
         ("nine char", 0, "train", [1, 1, 0]),
         ("disputed!", 1, "train", [1, 0, 0]),
@@ -36,11 +33,13 @@ def rated(tmp_path):
         ("for test", 0, "test", []),
     ]
     keys = ("src", "score", "split", "votes")
-    write(tmp_path / "mlqe-pe-critical.jsonl", [row | dict(zip(keys, own, strict=True)) for own in comments])
+    tiny.write_jsonl(tmp_path / "mlqe-pe-critical.jsonl", [row | dict(zip(keys, own, strict=True)) for own in comments])
     train, test = (doc_in(split, 0.03, 0.2) for split in ("train", "test"))
     crawled = [(label, label, train) for label in ("V", "F", "E", "A", "L", "MT", "T")]
     crawled += [("Add to cart", "V", train), ("Add to cart", "V", test), ("wrong", "E", test)]
-    write(tmp_path / "paracrawl-v3.jsonl", [row | {"src": s, "label": label, "doc": doc} for s, label, doc in crawled])
+    tiny.write_jsonl(
+        tmp_path / "paracrawl-v3.jsonl", [row | {"src": s, "label": label, "doc": doc} for s, label, doc in crawled]
+    )
     return tmp_path
 
 
