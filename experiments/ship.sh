@@ -9,7 +9,8 @@ source=$1 here=$(dirname "$0") work=runs/shipping-$(basename "$3")
 source "$here/recipe_data.sh"
 prepare_pairs pairs
 
-python "$here/ship_model.py" "$2" "$work/marked" data "$source/unseen" --precision int8 --splits-long --accuracy-rank "$4"
+python "$here/ship_model.py" "$2" "$work/marked" data "$source/unseen" --precision int8 --splits-long \
+  --error-discount 0.03 --accuracy-rank "$4"
 python "$here/fit_decision.py" "$work/marked" "$work/decided" data "$source/unseen" --work "$work"
 python "$here/fit_doubts.py" "$work/decided" "$3" data --work "$work"
 python "$here/error_threshold.py" "$3" "$source" "$work" --write

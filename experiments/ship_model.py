@@ -3,7 +3,7 @@
 .venv/bin/python experiments/ship_model.py runs/base-2/model joint_qe/models/base-v2 DATA UNSEEN
 
 DATA holds the prepared folders mqm and synthetic. UNSEEN is as for shipped_figures.py; only its dev folder is read.
-The threshold, the precision and the splitting stay the trained model's own unless they are given.
+The threshold, the discount, the precision and the splitting stay the trained model's own unless they are given.
 """
 
 import argparse
@@ -74,6 +74,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--rows", type=int, default=300, help="of each dev set")
     parser.add_argument("--accept-from", type=float, metavar="QUALITY", help="the lowest quality that it accepts")
+    parser.add_argument("--error-discount", type=float, help="as the config key model.error_discount")
     parser.add_argument("--precision", choices=PRECISIONS, help="the number format that it scores in")
     parser.add_argument("--splits-long", action=argparse.BooleanOptionalAction, help="it scores long segments in parts")
     parser.add_argument(
@@ -85,6 +86,8 @@ def main() -> None:
     manifest.defaults = manifest.defaults.changed(
         accept_from=args.accept_from, precision=args.precision, splits_long=args.splits_long
     )
+    if args.error_discount is not None:
+        manifest.estimator_options = replace(manifest.estimator_options, error_discount=args.error_discount)
     weights = read_weights(args.model, manifest)
     weights = {name: weight.half() if weight.dim() == 2 else weight for name, weight in weights.items()}
     for head, threshold in choose_thresholds(args).items():

@@ -228,6 +228,9 @@ class EstimatorOptions:
         5.0, "how many times narrower the layer is that the features join; 1 is a wide layer", least=1
     )
     aligned_source: bool = option(False, "build each source word's verdict on those of the MT words aligned to it")
+    error_discount: Optional[float] = option(
+        None, "how strongly the errors that the model expects lower its quality, such as 0.03", least=0, tunable=True
+    )
     encoder_dropout: Optional[float] = option(
         None, "dropout inside XLM-R (default: its own, 0.1)", least=0, below=1, tunable=True
     )

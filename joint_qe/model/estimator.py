@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from joint_qe.errors import JointQeError
 from joint_qe.heads import HEADS, HeadSpec, TagHead
 from joint_qe.model.aligning import aligned_logits
 from joint_qe.model.collator import EncoderInputs
@@ -67,6 +68,8 @@ class Estimator(nn.Module):
         for side, levels in {"mt": {"mt", "gap"}, "src": {"src"}}.items():
             if side in input_widths and levels & self._levels:
                 features[side] = input_widths[side]
+        if options.error_discount and "mt" in features:
+            raise JointQeError("error_discount reads subwords, which have no word features; turn one of the two off")
         self._build(options, encoder_width, features, input_widths.get("states") if "sentence" in features else None)
 
     def _build(
@@ -98,6 +101,11 @@ class Estimator(nn.Module):
             carried = aligned_logits(src_states, mt_states, text.seen("mt"), outputs["mt"])
             outputs["src"] = outputs["src"] + _ALIGNED_SHARE * carried
         return {name: out if isinstance(self.specs[name], TagHead) else out[:, 0, 0] for name, out in outputs.items()}
+
+    def wrong_subwords(self, states: Tensor, text: EncoderInputs) -> Tensor:
+        """[rows]: how many the error head expects in the MT. A count of words would depend on who split them."""
+        log_odds = self.heads["error"](self.shared(states.to(next(self.parameters()).dtype)))
+        return (log_odds.float().logsumexp(2).sigmoid() * _within(text.mt_range, states)).sum(1)
 
     def _vectors(self, states: Tensor, text: EncoderInputs, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
         """[rows, slots, width] for each level that has a head. The sentence has one slot."""
@@ -135,8 +143,7 @@ class Estimator(nn.Module):
     def _pool(self, states: Tensor, text: EncoderInputs) -> Tensor:
         positions = torch.arange(states.size(1), device=states.device)
         masks = {"cls": (positions == 0).expand_as(text.ids)}
-        for side, ends in {"mt": text.mt_range, "src": text.src_range}.items():
-            masks[side] = (positions >= ends[:, :1]) & (positions < ends[:, 1:])
+        masks |= {"mt": _within(text.mt_range, states), "src": _within(text.src_range, states)}
         pooled = []
         if means := [masks[pool] for pool in self.pools if pool != "max"]:
             members = torch.stack(means, 1)
@@ -145,6 +152,12 @@ class Estimator(nn.Module):
         if "max" in self.pools:  # one wrong word is lost in a mean. Only values above 0 count, so 0 is a mask
             pooled.append((states * (masks["mt"] | masks["src"]).unsqueeze(2)).amax(1))
         return torch.cat(pooled, 1)
+
+
+def _within(ends: Tensor, states: Tensor) -> Tensor:
+    """[rows, positions]: which of the states are between each row's two ends."""
+    positions = torch.arange(states.size(1), device=states.device)
+    return (positions >= ends[:, :1]) & (positions < ends[:, 1:])
 
 
 def states_at(states: Tensor, slots: Tensor) -> Tensor:

@@ -227,6 +227,7 @@ def _model_features(manifest: JointManifest) -> list[str]:
         "framing": bool(options.framed_up_to),
         "doubts": manifest.view_options.doubts,
         "encoder_layers": bool(options.encoder_layers),
+        "error_discount": bool(options.error_discount),
         "plain_estimator": options.estimator == "plain",
         "separator": options.separator != "thesis",
         "unscaled_states": options.unscaled_states,

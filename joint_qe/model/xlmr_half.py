@@ -11,6 +11,8 @@ from joint_qe.model.statistics import Statistics
 from joint_qe.options import VIEWS, EstimatorOptions
 
 _STATE_DEVIATION = 0.5
+_FEW_WRONG_SUBWORDS = 0.25
+"""Under this many, the discount fades, so a flawless row keeps its quality."""
 
 
 class XlmrHalf(nn.Module):
@@ -51,10 +53,17 @@ class XlmrHalf(nn.Module):
         outputs: dict[str, Tensor] = self.estimator(states, text, scaled)
         for head, curves in self.residual.items():
             scaler = statistics.label_scaler(head)
-            outputs[head] = curves(outputs[head] * scaler.deviation + scaler.mean, features)
+            scores = outputs[head] * scaler.deviation + scaler.mean
+            if head == "quality" and "error" in outputs and self.options.error_discount:
+                scores = scores * self._share_kept(states, text, self.options.error_discount)
+            outputs[head] = curves(scores, features)
         if self.doubts is not None and (surprises := {view: inputs[view] for view in VIEWS if view in inputs}):
             return self.doubts(outputs, side_states(states, text), surprises)
         return outputs
+
+    def _share_kept(self, states: Tensor, text: EncoderInputs, discount: float) -> Tensor:
+        """The quality head hardly tells good rows apart, and the error head does. Only spans may teach the latter."""
+        return (1 + self.estimator.wrong_subwords(states, text).detach() / _FEW_WRONG_SUBWORDS) ** -discount
 
     def centred(self, states: Tensor) -> Tensor:
         """XLM-R's states are mostly one constant vector. Left in, it keeps the tag heads at chance."""

@@ -15,6 +15,7 @@ FEATURES = frozenset(
         "references",
         "encoder_lora",
         "encoder_layers",
+        "error_discount",
         "plain_estimator",
         "accept_from",
         "encoder_family",

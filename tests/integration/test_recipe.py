@@ -130,3 +130,45 @@ def test_only_a_short_pair_is_read_in_the_frame_and_its_words_keep_their_places(
     assert "framing" in json.loads((folder / "joint_qe.json").read_text())["requires"]
     scores = [estimate.da for estimate in Scorer.load(folder, precision="fp32").score(pairs)]
     assert scores == pytest.approx(tiny.forward(model, pairs).heads["da"].tolist(), abs=1e-4)
+
+
+def discounting_model(xlmr, discount, heads="quality,error"):
+    return tiny.joint_model(xlmr, heads, features="none", estimator="plain", error_discount=discount)
+
+
+def test_the_discount_counts_each_subword_of_the_translation_however_its_words_are_split(xlmr, tmp_path):
+    plain, model = discounting_model(xlmr, None), discounting_model(xlmr, 0.5)
+    last = plain.estimator.heads["error"][-1]
+    with torch.no_grad():  # the odds of each of three severities are 1 to 9, so a subword is wrong one time in four
+        last.weight.zero_()
+        last.bias.fill_(math.log(1 / 9))
+        plain.statistics.label_scaler("quality").mean.fill_(70)
+    model.load_state_dict(plain.state_dict())
+    stock = AutoTokenizer.from_pretrained(xlmr)
+    whole = tiny.forward(plain, tiny.PAIRS).heads["quality"].tolist()
+    expected = [own / math.sqrt(1 + len(stock.tokenize(mt))) for own, (_, mt) in zip(whole, tiny.PAIRS, strict=True)]
+
+    folder = tiny.save(model, tmp_path / "model")
+    assert "error_discount" in json.loads((folder / "joint_qe.json").read_text())["requires"]
+    as_one_word = [Segment(src, mt, mt_spans=[(0, len(mt))]) for src, mt in tiny.PAIRS]
+    for rows in (tiny.PAIRS, as_one_word):
+        scores = [estimate.score for estimate in Scorer.load(folder, precision="fp32").score(rows)]
+        assert scores == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_score_does_not_train_the_error_head_through_the_discount(xlmr):
+    model = discounting_model(xlmr, 0.5)
+    model(model.collator(ROWS)).heads["quality"].sum().backward()
+    assert model.estimator.heads["quality"][-1].weight.grad.any()
+    assert model.estimator.heads["error"][-1].weight.grad is None
+
+
+def test_with_no_error_head_there_is_nothing_to_discount(xlmr):
+    plain, model = discounting_model(xlmr, None, "quality"), discounting_model(xlmr, 0.5, "quality")
+    model.load_state_dict(plain.state_dict())
+    assert torch.equal(*(tiny.forward(each, tiny.PAIRS).heads["quality"] for each in (plain, model)))
+
+
+def test_the_discount_refuses_word_features(xlmr, nmt):
+    with pytest.raises(JointQeError, match="error_discount reads subwords"):
+        tiny.joint_model(xlmr, "quality,error", nmt=str(nmt("t5")), word_features=True, error_discount=0.5)

@@ -106,6 +106,7 @@ def test_the_recipe_makes_two_models_that_are_ready_to_ship(cli, xlmr, nmt, tmp_
     for name, rank in (("made/large", 2), ("made/small", 0)):
         manifest = json.loads((tmp_path / name / "joint_qe.json").read_text())
         assert (manifest["accuracy_rank"], manifest["defaults"]["precision"]) == (rank, "int8")
+        assert "error_discount" in manifest["requires"]
         assert {"accept_from", "error_under"} <= manifest["defaults"].keys()
         first, second = Scorer.load(tmp_path / name, logged=True, precision="fp32").score([sure, unsure])
         assert first.score > second.score
