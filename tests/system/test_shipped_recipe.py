@@ -82,6 +82,7 @@ def test_the_recipe_makes_two_models_that_are_ready_to_ship(cli, xlmr, nmt, tmp_
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("joint_qe.training.doubt_fitting.UPDATES", 3)
     monkeypatch.setattr("error_threshold.FALSE_ALARMS", 0.4)
+    monkeypatch.setattr("fit_decision.CONFIDENCES", [0.7])  # so that the odds are shifted
     monkeypatch.setattr("fit_doubts.ENGINE_LANGUAGES", ["de"])
     monkeypatch.setattr("fit_decision.SHORTEST_SENTENCE", 25)
     write_published(tmp_path / "published")
