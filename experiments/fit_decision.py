@@ -22,6 +22,7 @@ import torch
 from joint_qe import Estimate
 from joint_qe.heads import span_heads
 from joint_qe.model.saving import JointManifest, read_joint_manifest, referring_to
+from joint_qe.records import LIKELY
 from joint_qe.store.folders import read_weights, write_changed
 from joint_qe.store.weights import Weights
 from shipped_figures import read_rows, right_and_wrong_strings, scored, table
@@ -29,7 +30,6 @@ from shipped_figures import read_rows, right_and_wrong_strings, scored, table
 FALSE_ALARMS = {"short strings": 0.08, "sentences": 0.11, "Spree": 1.0}
 SHORTEST_SENTENCE = 40
 CONFIDENCES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-LIKELY = 0.5
 
 
 def dev_rows(args: argparse.Namespace) -> dict[str, list[dict]]:

@@ -15,7 +15,7 @@ from joint_qe.evaluation.correlation import pearson
 from joint_qe.evaluation.running import best_threshold, row_table, table_rows, tag_histogram
 from joint_qe.features.scaler import moments
 from joint_qe.heads import classifying_heads, score_heads
-from joint_qe.model.decoder import error_probability
+from joint_qe.model.estimator import error_probability
 from joint_qe.model.joint import Output
 from joint_qe.model.losses import head_losses, ranking_loss
 from joint_qe.options import LossOptions, pick

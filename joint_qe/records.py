@@ -17,6 +17,8 @@ Chance = tuple[int, int, float]
 """A span, and the probability that its words are wrong."""
 
 MAX_CHARACTERS = 100_000
+LIKELY = 0.5
+"""The confidence from which an error is likely."""
 UNSCORED = "unscored"
 """The flag of an estimate that no model made, whose `score` means nothing."""
 
@@ -114,7 +116,7 @@ class ErrorSpan:
     @property
     def is_likely(self) -> bool:
         """Words are marked from a low probability, so that few errors are missed."""
-        return self.confidence is None or self.confidence >= 0.5
+        return self.confidence is None or self.confidence >= LIKELY
 
     def describe(self) -> str:
         """Such as `major: Montag (87%)`."""

@@ -15,6 +15,7 @@ from joint_qe.features.word_level import word_logprobs
 from joint_qe.heads import TagHead, classifying_heads, score_heads, span_heads, tag_heads
 from joint_qe.model.collator import Batch
 from joint_qe.model.error_spans import error_spans
+from joint_qe.model.estimator import error_probability
 from joint_qe.model.evidence import Evidence
 from joint_qe.model.joint import JointModel, Output, UntrainedModel
 from joint_qe.options import SCORED_SIDE
@@ -100,11 +101,6 @@ def rescored(estimate: Estimate, row: Row, scores: Mapping[str, float]) -> Estim
     values = with_extra(Estimate, outputs)
     values["extra"] = {name: value for name, value in values["extra"].items() if value is not None}
     return replace(estimate, score=_floored(_quality(clamped), row, _floor(clamped)), **values)
-
-
-def error_probability(logits: Tensor) -> Tensor:
-    """[..., classes - 1] log-odds against the first class, to the [...] probability of any other."""
-    return logits.float().logsumexp(-1).sigmoid()
 
 
 def _quality(scores: Mapping[str, float]) -> float:

@@ -44,6 +44,11 @@ def _head_layers(head: HeadSpec, width: int) -> nn.Sequential:
     return nn.Sequential(*(relu_layer(a, b) for a, b in pairwise(widths)), output)
 
 
+def error_probability(logits: Tensor) -> Tensor:
+    """[..., classes - 1] log-odds against the first class, to the [...] probability of any other."""
+    return logits.float().logsumexp(-1).sigmoid()
+
+
 def state_reducer(width: int | None) -> nn.Module | None:
     return nn.Linear(width, _STATES_WIDTH) if width else None
 
@@ -105,7 +110,7 @@ class Estimator(nn.Module):
     def wrong_subwords(self, states: Tensor, text: EncoderInputs) -> Tensor:
         """[rows]: how many the error head expects in the MT. A count of words would depend on who split them."""
         log_odds = self.heads["error"](self.shared(states.to(next(self.parameters()).dtype)))
-        return (log_odds.float().logsumexp(2).sigmoid() * _within(text.mt_range, states)).sum(1)
+        return (error_probability(log_odds) * _within(text.mt_range, states)).sum(1)
 
     def _vectors(self, states: Tensor, text: EncoderInputs, inputs: Mapping[str, Tensor]) -> dict[str, Tensor]:
         """[rows, slots, width] for each level that has a head. The sentence has one slot."""
