@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Turns a trained model into a shipped one. Each choice in it is made on dev rows, and the scripts' tops say how.
 #
-#   experiments/ship.sh DATA runs/large-last/model joint_qe/models/large-v3 2
+#   experiments/ship.sh DATA runs/large-final/model joint_qe/models/large-v3 2
 #
 # DATA is as for run_recipe_search.sh. The last argument is the model's rank in accuracy, as for ship_model.py.
 set -euo pipefail

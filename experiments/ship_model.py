@@ -63,7 +63,9 @@ def choose_thresholds(args: argparse.Namespace) -> dict[str, float]:
     chosen = {}
     for head, own in sets.items():
         curves = [f1_by_threshold(model, head, rows) for rows in own]
-        _, chosen[head] = max(zip(map(fmean, zip(*curves, strict=True)), THRESHOLDS, strict=True))
+        # The experts' spans count for half. Outvoted by the other sets, they would get half their best F1.
+        means = (fmean([experts, fmean(others)]) for experts, *others in zip(*curves, strict=True))
+        _, chosen[head] = max(zip(means, THRESHOLDS, strict=True))
         print(head, chosen[head], *(" ".join(f"{f1:.3f}" for f1 in curve) for curve in curves), sep="\n  ")
     return chosen
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Trains the pairs-large recipe in up to 36 stages of 16,000 rows, into runs/large-1, runs/large-2 and so on.
 # These keep out five languages and one kind of error. With --finish, the later three quarters of the stages are averaged
-# into runs/large-mean. From there, a last stage of 112,000 rows keeps nothing out, while the rate falls to nothing, and
-# ends in runs/large-last. A stage that has its model is skipped, and a stopped one goes on.
+# into runs/large-mean. From there, a last stage of 112,000 rows keeps nothing out, while the rate falls to nothing.
+# runs/large-final is its average with the middle stages. A stage that has its model is skipped, and a stopped one goes on.
 #
 #   experiments/train_large.sh DATA STAGES [--finish]
 #
@@ -34,4 +34,8 @@ if [ "${3:-}" = --finish ]; then
     python "$here/average_models.py" $(seq -f runs/large-%g/model $((($2 + 3) / 4)) "$2") -o runs/large-mean/model
   start=(model.init_model=runs/large-mean/model)
   stage large-last all-pairs all-rare "${rates[round]}" 0 --rows 112000 --seed 2
+  # Alone, the last stage ranks WMT's dev sets .02 worse than the middle ones do. Of 36 stages, these are 9 to 28.
+  middle=$(seq -f runs/large-%g/model $((($2 + 3) / 4)) $(((7 * $2 + 8) / 9)))
+  [ -d runs/large-final/model ] ||
+    python "$here/average_models.py" $middle runs/large-last/model{,,,,} -o runs/large-final/model
 fi

@@ -18,7 +18,7 @@ from toy_corpora import write_corpora
 
 RECIPE = """
 experiments/train_large.sh published 1 --finish
-experiments/ship.sh published runs/large-last/model made/large 2
+experiments/ship.sh published runs/large-final/model made/large 2
 experiments/train_small.sh published 1 made/large
 experiments/ship.sh published runs/small-taught/model made/small 0
 """
