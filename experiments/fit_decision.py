@@ -27,7 +27,8 @@ from joint_qe.store.folders import read_weights, write_changed
 from joint_qe.store.weights import Weights
 from shipped_figures import read_rows, right_and_wrong_strings, scored, table
 
-FALSE_ALARMS = {"short strings": 0.08, "sentences": 0.11, "Spree": 1.0}
+FALSE_ALARMS = {"short strings": 0.11, "sentences": 0.12, "Spree": 1.0}
+"""With 8% for short strings, large's threshold falls to 65, and people rate a third of what it accepts under 70."""
 SHORTEST_SENTENCE = 40
 CONFIDENCES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
