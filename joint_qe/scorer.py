@@ -69,7 +69,7 @@ class Scorer:
         """Open a model's folder, or a shipped model such as `base`. The default is the most accurate shipped one.
 
         `lang`, `passes` and `seed` default to the model's own. A shipped model also takes views, as `untrained`
-        does. `logged` counts at once, and an NMT model once `joint-qe adapt` has built it into a folder.
+        does. They count at once in `large`. In `base`, an NMT model counts once `joint-qe adapt` has measured it.
         With `split_long`, a segment that is too long is scored in parts. That is the default for a shipped model,
         and for one that was made from it.
         """

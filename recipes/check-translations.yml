@@ -14,7 +14,7 @@ permissions:
   contents: read
 
 env:
-  MODEL: base-v2
+  MODEL: large-v3
   JOINT_QE_SOURCE: ${{ vars.JOINT_QE_SOURCE }}
   TORCH_CPU_INDEX: ${{ vars.TORCH_CPU_INDEX }}
 

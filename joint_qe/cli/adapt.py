@@ -1,4 +1,4 @@
-"""Let a shipped model use your engine's confidence. It needs a few hundred of your rows, and no labels.
+"""Fit a shipped model to the scale of your engine's confidence. It needs a few hundred of your rows, and no labels.
 
 Engines differ in how sure of themselves they are. This measures yours, and writes a small model
 folder that has the view built in.
