@@ -87,6 +87,12 @@ class JointQeTrainer(Trainer):
         # Where a process's last batch is padding, fairseq would leave its real ones out of the row count.
         return super().train_step([sample for sample in samples if sample] or samples[:1])
 
+    def clip_grad_norm(self, clip_norm: float) -> torch.Tensor:
+        if self.cuda or self.cfg.common.amp:
+            return super().clip_grad_norm(clip_norm)
+        # fairseq would move the norm to any GPU that it sees, and then fail on the CPU's gradients.
+        return torch.nn.utils.clip_grad_norm_(list(self.optimizer.params), clip_norm or math.inf)
+
     def valid_step(self, sample: dict[str, Any], raise_oom: bool = False) -> Any:
         with explaining_memory("a lower --batch-size-valid (dataset.batch_size_valid)"):
             return self._validate(sample)
