@@ -13,6 +13,7 @@ Scores in int8 differ a little between processors, and pictures differ with the 
 
 import argparse
 import difflib
+import io
 import os
 import re
 import shlex
@@ -25,6 +26,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from matplotlib.figure import Figure
 from playwright.sync_api import Page, expect, sync_playwright
 
 from joint_qe.jobs.checking.score_cache import ScoreCache
@@ -32,6 +34,8 @@ from joint_qe.jobs.checking.score_cache import ScoreCache
 ROOT = Path(__file__).resolve().parents[1]
 JOB = "examples/job.xlf --glossary examples/terms.csv"
 WIDTH = 1200
+PLOTTED = {"COMET, fp32": "CometKiwi"} | {f"{size}, int8": size for size in ("large", "base", "small")}
+"""Each point's row among the speeds, and its row in the model card."""
 
 _MARK = re.compile(r"<!-- *(output|stdout) *-->")
 _BLOCK = re.compile(rf"^(?:{_MARK.pattern}\n+)?```(?P<language>\w*)\n(?P<text>.*?)^```", re.DOTALL | re.MULTILINE)
@@ -152,7 +156,42 @@ def review_picture(desk: Desk) -> bytes:
         return page.screenshot(clip={"x": 0, "y": top, "width": WIDTH, "height": bottom - top})
 
 
-PICTURES = {"report.png": report_picture, "review.png": review_picture}
+def table_column(page: str, header: str) -> dict[str, str]:
+    """By each row's first cell, from the page's first table that has this header."""
+    text = (ROOT / "docs" / page).read_text().replace("`", "")
+    for table in re.findall(r"(?:^\|.*\n)+", text, re.MULTILINE):
+        headers, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
+        if header in headers:
+            return {row[0]: row[headers.index(header)] for row in rows}
+    raise Failure(f"{page} has no table with the column {header}")
+
+
+def speed_picture(_: Desk) -> bytes:
+    """It is drawn from the manual's own tables, so that it cannot disagree with them."""
+    speeds, means = table_column("performance.md", "Speed-up"), table_column("models.md", "Mean")
+    intervals = table_column("models.md", "Its 95% interval")
+    figure = Figure(figsize=(8, 4.4), layout="constrained")
+    axes = figure.subplots()
+    for run, model in PLOTTED.items():
+        speed, mean = float(speeds[run]), float(means[model])
+        low, high = map(float, intervals[model].split(" to "))
+        colour = "dimgrey" if model == "CometKiwi" else "tab:blue"
+        axes.errorbar(speed, mean, [[mean - low], [high - mean]], fmt="o", color=colour, capsize=3)
+        axes.annotate(run, (speed, mean), xytext=(9, -3), textcoords="offset points")
+    axes.set(xscale="log", xlim=(0.8, 50), ylabel="Correlation with people, on WMT22")
+    axes.set_xlabel("Speed, as a multiple of COMET's")
+    axes.set_xticks(ticks := [1, 2, 5, 10, 20], map(str, ticks))
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.supxlabel(
+        "COMET's speed is that of one model of its shape, and its accuracy that of its makers' WMT22 submission.\n"
+        "Bars are 95% intervals.",
+        fontsize="small",
+    )
+    figure.savefig(picture := io.BytesIO(), dpi=WIDTH / 8, metadata={"Software": None})
+    return picture.getvalue()
+
+
+PICTURES = {"report.png": report_picture, "review.png": review_picture, "speed.png": speed_picture}
 
 
 def refresh(path: Path, cache: Path, only_checks: bool) -> bool:
