@@ -7,13 +7,16 @@ model:
   encoder_layers: 12
   apart_layers: 9
   encoder_lora_rank: 64
-  encoder_lora_layers: 6
+  encoder_lora_layers: 12
 
 optimizer:
-  encoder_lr: 6e-4
+  encoder_lr: 2e-4  # at 8e-4, a long run overwrites what MiniLM knows, and ends worse than a short one
 
 optimization:
-  lr: [6e-4]
+  lr: [4e-4]
+
+dataset:
+  batch_size: 32
 
 checkpoint:
-  save_interval_updates: 500
+  save_interval_updates: 250

@@ -1,28 +1,26 @@
 #!/usr/bin/env bash
-# Trains the pairs-small recipe in stages of 64,000 new rows, into runs/small-1, runs/small-2 and so on. With a teacher,
-# it then learns 128,000 rows whose labels are half the teacher's, while the rate falls to nothing, in runs/small-taught.
+# Trains the pairs-small recipe into runs/small-main, with five languages and one kind of error kept out. From there,
+# runs/small-taught learns rows that keep nothing out, and whose labels are half the teacher's.
 # A stage that has its model is skipped, and a stopped one goes on, as does the teacher's labelling.
 #
-#   experiments/train_small.sh DATA STAGES [TEACHER]
+#   experiments/train_small.sh DATA TEACHER
 #
 # DATA is as for run_recipe_search.sh.
 set -euo pipefail
-source=$1 here=$(dirname "$0") start=()
+source=$1 here=$(dirname "$0")
 source "$here/recipe_data.sh"
 
-train() { python -m joint_qe train "data/$1" --config pairs-small -o "runs/$1" "${@:2}" "${start[@]}"; }
+train() { [ -d "runs/$1/model" ] || python -m joint_qe train "data/$1" --config pairs-small -o "runs/$1" "${@:2}"; }
 
-for number in $(seq "$2"); do
-  if [ ! -d "runs/small-$number/model" ]; then
-    prepare_mix "small-$number" all-pairs all-rare --rows 64000 --stage "$number"
-    train "small-$number" lr_scheduler.end_learning_rate=6e-4
-  fi
-  start=("model.init_model=runs/small-$number/model")
-done
-if [ -n "${3:-}" ] && [ ! -d runs/small-taught/model ]; then
-  prepare_mix untaught all-pairs all-rare --rows 128000 --seed 3
-  [ -f runs/teacher.jsonl ] ||
-    python -m joint_qe score -i data/untaught/train.jsonl --model "$3" --no-rules --resume -o runs/teacher.jsonl
-  prepare small-taught taught --from data/untaught --scored runs/teacher.jsonl
-  train small-taught
-fi
+prepare_pairs pairs
+prepare_pairs pairs-3
+prepare_rare rare
+prepare small-main mix --groups --rows 300000 "${held_out[@]}" --share data/mlqe-pe=21 --share data/rare=7 \
+  --share data/mqm=25 --share data/pairs=18 --share data/pairs-3=18 --share data/rated=7 --share data/synthetic=5
+train small-main lr_scheduler.end_learning_rate=1e-4
+
+prepare_mix untaught all-pairs all-rare --rows 64000 --seed 3
+[ -f runs/teacher.jsonl ] ||
+  python -m joint_qe score -i data/untaught/train.jsonl --model "$2" --no-rules --resume -o runs/teacher.jsonl
+prepare small-taught taught --from data/untaught --scored runs/teacher.jsonl
+train small-taught model.init_model=runs/small-main/model optimization.lr=2e-4 optimizer.encoder_lr=1e-4

@@ -19,7 +19,7 @@ from toy_corpora import write_corpora
 RECIPE = """
 experiments/train_large.sh published 1 --finish
 experiments/ship.sh published runs/large-final/model made/large 2
-experiments/train_small.sh published 1 made/large
+experiments/train_small.sh published made/large
 experiments/ship.sh published runs/small-taught/model made/small 0
 """
 RECORDER = f"""#!/bin/sh
