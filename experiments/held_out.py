@@ -1,6 +1,6 @@
 """Whether a model catches errors in the languages, and of the kind, that its training kept out.
 
-.venv/bin/python experiments/held_out.py runs/large-mean/model DATA runs/held-out
+.venv/bin/python experiments/held_out.py runs/small-main/model DATA runs/held-out
 
 DATA holds the prepared folders pairs and synthetic, whose test splits are read. A row counts as caught if it scores
 under the threshold that 8% of the right translations in the other languages fall under.
