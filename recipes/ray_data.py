@@ -1,6 +1,6 @@
 """Score and filter a sharded corpus on a Ray cluster, with one model for each actor.
 
-python recipes/ray_data.py corpus/ scored/ --actors 8 --min-score 70
+python recipes/ray_data.py corpus/ scored/ --model small --actors 8 --min-score 70
 
 The shards are Parquet or JSONL files with the columns src and mt. The output is Parquet: each row's own columns, and
 qe_score, qe_decision, qe_flags and qe_error. Set RAY_ADDRESS to use a running cluster.

@@ -26,6 +26,9 @@ from joint_qe.jobs.checking.summary import counted, found_lines, result_lines
 from joint_qe.outputs.ci.problems import MOST_LISTED, Problems
 from joint_qe.outputs.ci.registry import CHECK_OUTPUTS, format_of_name
 
+COMMIT_MODEL = "small"
+"""A commit hook has seconds."""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_checker_arguments(parser)
@@ -38,7 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=FAIL_ON,
         help="review adds the model's doubts to the errors, and warning adds every finding (default: error)",
     )
-    meaning = "the paths are a commit's files, which need be no translations, nor in the project's paths"
+    meaning = (
+        "the paths are a commit's files, which need be no translations, nor in the project's paths; "
+        f"the default model is then {COMMIT_MODEL}"
+    )
     group.add_argument("--changed", action="store_true", help=meaning)
     group = parser.add_argument_group("approvals")
     group.add_argument("--approve", action="store_true", help="record the findings, but for the rules' errors")
@@ -61,7 +67,8 @@ def run(args: argparse.Namespace) -> int:
     if path and os.path.basename(path) == FILE_NAME:
         raise JointQeError(f"{path} is the name of the approvals file, which would be lost; choose another output")
     project, approving = project_from(args), Selection(args.only or (), args.approve_errors) if args.approve else None
-    checker, found = checker_from(args, project), found_from(args, project, args.changed)
+    checker = checker_from(args, project, COMMIT_MODEL if args.changed else None)
+    found = found_from(args, project, args.changed)
     inputs = [file for translation in found.translations for file in (translation.path, *translation.sources)]
     check_outputs([path], [*inputs, *(args.glossary or project.glossaries), project.file])
     say(() if args.quiet else found_lines(found))

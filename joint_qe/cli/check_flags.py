@@ -61,12 +61,12 @@ def found_from(args: argparse.Namespace, project: Project, are_changed: bool = F
     return found
 
 
-def checker_from(args: argparse.Namespace, project: Project) -> StringChecker:
+def checker_from(args: argparse.Namespace, project: Project, default_model: str | None = None) -> StringChecker:
     if args.rules_only:
         refuse_unused(args, ["model", "precision", "device"], "--rules-only loads no model")
     settings = given(args, ["device", "precision"]) | {"cache": False if args.no_cache else args.cache_dir or True}
     return StringChecker(
-        None if args.rules_only else ScorerChoice(args.model or project.model, settings=settings),
+        None if args.rules_only else ScorerChoice(args.model or project.model or default_model, settings=settings),
         glossaries=args.glossary or project.glossaries,
         ignore_rules=[*project.ignore_rules, *(args.ignore_rules or "").replace(",", " ").split()],
         empty_falls_back=project.empty_falls_back,

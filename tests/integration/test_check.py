@@ -283,6 +283,20 @@ def test_only_changed_text_is_scored_and_a_full_cache_loads_no_model(cli, shippe
     assert not path.exists()
 
 
+def test_a_commit_is_checked_with_the_small_model_unless_another_is_named(cli, shipped, tmp_path, monkeypatch):
+    """The small one doubts every string, and the default one fails on them."""
+    for name, rank, error_under in (("small-v1", 0, None), ("base-v1", 1, 100)):
+        path = shutil.copytree(shipped, tmp_path / "models" / name) / "joint_qe.json"
+        manifest = json.loads(path.read_text()) | {"accuracy_rank": rank}
+        manifest["defaults"] |= {"accept_from": 100, "error_under": error_under}
+        path.write_text(json.dumps(manifest))
+    monkeypatch.setattr("joint_qe.store.shipped.SHIPPED", tmp_path / "models")
+    commit = ["check", "--changed", "locales/de.json", "--no-cache"]
+    assert [cli(*words)[0] for words in (commit, [*commit, "--model", "base"], ["check", "--no-cache"])] == [0, 1, 1]
+    Path("joint-qe.toml").write_text('model = "base"')
+    assert cli(*commit)[0] == 1
+
+
 @pytest.mark.parametrize(("error_under", "statuses"), [(None, [0, 1]), (100, [1, 1])])
 def test_the_models_doubts_fail_only_under_its_stricter_threshold(cli, shipped, tmp_path, error_under, statuses):
     model = shutil.copytree(shipped, tmp_path / "model")
