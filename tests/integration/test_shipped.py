@@ -60,6 +60,7 @@ def test_a_versioned_name_keeps_its_weights():
         "large-v1": "7809efcf053dc3b8f3ac6e471ea50bfc516765032b06c592b3b70eeb23649fee",
         "large-v2": "b435d46aa44db7903aad53c7cd87aab4262a6116901f9355bf4d58abf8656ff4",
         "large-v3": "dcffd18aa4a7814b0fb75d4f62a2e7d020cbb1cdc47eab09e73facfcf704925e",
+        "small-v1": "1bd3266a34c579558cd1f3ea1ded3d9ede7d9e34d5867f1c372ead75b3615913",
     }
 
 
