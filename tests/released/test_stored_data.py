@@ -171,7 +171,7 @@ def test_a_calibration_for_major_errors_decides_as_it_did(score):
 
 
 def test_base_v2_gives_the_scores_and_spans_that_it_was_released_with():
-    """The one test of real weights. It downloads XLM-R base, so it runs in a process that may use the network."""
+    """It downloads XLM-R base, so it runs in a process that may use the network."""
     rows = Path(__file__).with_name("shipped_rows.jsonl")
     command = [sys.executable, "-m", "joint_qe", "score", "-i", rows, "--model", "base-v2", "--format", "jsonl"]
     online = {name: value for name, value in os.environ.items() if name != "HF_HUB_OFFLINE"}
