@@ -26,7 +26,7 @@ RECORDER = f"""#!/bin/sh
 [ "$1" = -c ] && exec {sys.executable} "$@"
 printf '%s\\t' "$@" >> calls.tsv; echo >> calls.tsv
 """
-SMALLER = {"--rows": "120", "--masked-words": "0"}
+SMALLER = {"--rows": "240", "--masked-words": "0"}
 IN_THE_TOY_DATA = {"all": "ro-en"} | dict.fromkeys(("bn", "el", "hu", "vi"), "da")
 TINY = "model.encoder_layers=2 model.encoder_lora_layers=1 task.precision=fp32 lr_scheduler.warmup_updates=1"
 
