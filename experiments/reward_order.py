@@ -1,6 +1,6 @@
 """How often the reward for TRL puts a fault below every real translation, and how often it wrongs a real one.
 
-python experiments/reward_order.py DATA --split test --model base
+python experiments/reward_order.py DATA --split test --model large
 
 DATA holds ntrex/, parallel/ and unseen/. The reward's limits were chosen on dev. A model wrote the chatter, and none
 of it is in the shipped models' training rows.
