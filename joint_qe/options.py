@@ -143,7 +143,7 @@ class ViewOptions:
         "glass_box",
         f"groups ({', '.join(FEATURE_GROUPS)}), names or VIEW.NAME columns, with commas between: {', '.join(FEATURES)}",
     )
-    passes: int = option(30, "dropout passes; 0 leaves out the d_* features", least=0)
+    passes: int = option(30, "dropout passes, unless the model sets its own; 0 leaves out the d_* features", least=0)
     mask_seed: int = option(1, "seed of the dropout masks", least=0, below=2**63)
     dropout: Optional[float] = option(
         None, "one rate for every dropout site, in place of the NMT model's own rates", least=0, below=1, signed=True

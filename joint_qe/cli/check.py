@@ -42,8 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="review adds the model's doubts to the errors, and warning adds every finding (default: error)",
     )
     meaning = (
-        "the paths are a commit's files, which need be no translations, nor in the project's paths; "
-        f"the default model is then {COMMIT_MODEL}"
+        "the paths are a commit's files: skip those that are not the project's translations, "
+        f"and use {COMMIT_MODEL} as the default model"
     )
     group.add_argument("--changed", action="store_true", help=meaning)
     group = parser.add_argument_group("approvals")
@@ -60,6 +60,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not args.approve:
         refuse_unused(args, ["approve_errors", "only"], "nothing is approved without --approve")
+    if args.changed and not args.paths:
+        raise JointQeError("--changed needs the commit's files; give those that git diff --cached --name-only lists")
     path = None if args.output in STDOUT else args.output
     format = args.format or format_of_name(path)
     if format == "html" and not path:

@@ -49,7 +49,7 @@ def found_from(args: argparse.Namespace, project: Project, are_changed: bool = F
         project.search, **given(args, ["source_locale", "encoding", "lang"]), columns=columns_from(args)[0]
     )
     search = replace(search, exclude=(*search.exclude, *(args.exclude or ())))
-    if are_changed and args.paths:
+    if are_changed:
         folders = [Path(path).resolve() for path in project.paths] if project.paths != Project.paths else None
         inside = [path for path in args.paths if not folders or any(map(Path(path).resolve().is_relative_to, folders))]
         return find_translations(inside, search) if inside else Found()

@@ -1,9 +1,10 @@
 """Keep the good rows of a parallel corpus or a table.
 
-Kept rows are written as they were read, in order. Empty rows, copied sources and loops are rejected first.
+Kept rows are written as they were read, in order. Empty rows, copied sources and loops are rejected first. So are
+translations into another language, if the file or --lang names the right one.
 
 examples:
-  joint-qe filter -s all.ro -t all.en --min-score 70 --drop-duplicates -o kept.ro kept.en
+  joint-qe filter -s all.ro -t all.en --lang ro-en --min-score 70 --drop-duplicates -o kept.ro kept.en
   joint-qe filter -s all.ro -t all.en --model runs/ro-en/model --best-share 0.7 -o kept.ro kept.en
   joint-qe filter -i memory.tmx --min-score 60 --drop-findings -o clean.tmx
   joint-qe filter -i job.csv --scored scored.jsonl --accepted -o ship.csv --rejected check.csv --keep-columns

@@ -39,7 +39,8 @@ class Criteria:
         is_cleared = self.accepted and estimate.findings is not None  # the rules tell a name from untranslated text
         keeps_copy = self.keep_copies or is_cleared
         faults = (flag for flag in (*FAULTS, "duplicate") if flag != "copy" or not keeps_copy)
-        rules = estimate.broken_rules if self.drop_findings or self.accepted else []
+        # A good translation into another language scores high, so only its rule can reject it.
+        rules = [rule for rule in estimate.broken_rules if self.drop_findings or self.accepted or rule == "language"]
         return next(iter([*(flag for flag in faults if flag in estimate.flags), *rules]), None)
 
 

@@ -72,6 +72,8 @@ def test_a_run_that_looked_at_nothing_or_crashed_ends_with_2(check, monkeypatch)
     write("package.json", {"name": "shop"})
     assert [check(path)[0] for path in ("package.json", "absent")] == [2, 2]
     assert check("--changed", "package.json")[0] == 0
+    status, _, error = check("--changed")
+    assert (status, "--changed needs the commit's files" in error) == (2, True)
     assert check("--ignore-rules", "nonsense")[0] == 2
     monkeypatch.setattr("joint_qe.rules.checker.Checker.findings_of_each", lambda *_: 1 / 0)
     status, _, error = check()

@@ -140,6 +140,16 @@ def test_naming_the_languages_of_scored_rows_adds_findings_and_loads_no_model(ru
     assert "rejected: 1 language" in run("filter", "--scored", "scored.jsonl", "--accepted", "--lang", "en-de")[1]
 
 
+@pytest.mark.parametrize("choice", [("--min-score", 0), ("--best-share", 1)])
+def test_filter_rejects_another_language_whatever_its_score(run, choice):
+    french = ("Save your changes.", "Enregistrez vos modifications.")
+    write_pairs("mixed.jsonl", [french, DOSE])
+    command = ("filter", "-i", "mixed.jsonl", "--lang", "en-de", *choice, "-o", "kept.jsonl")
+    assert "rejected: 1 language" in run(*command)[1]
+    assert [row["mt"] for row in read_jsonl(Path("kept.jsonl"))] == [DOSE[1]]
+    assert "kept 2 of 2" in run(*command, "--ignore-rules", "language")[1]
+
+
 def test_rows_are_compared_only_within_a_clients_file(run, rows):
     write_pairs("two.jsonl", TWO_WAYS)
     assert rules_of(rows("score", "-i", "two.jsonl")) == [[], []]
