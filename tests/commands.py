@@ -37,6 +37,15 @@ def run(command, *args, processes=1, check=True, cold=False, **kwargs):
     return done
 
 
+def run_online(*args, **kwargs):
+    """Runs joint-qe in a process that may download a shipped model's encoder."""
+    online = {name: value for name, value in os.environ.items() if name != "HF_HUB_OFFLINE"}
+    words = [sys.executable, "-m", "joint_qe", *args]
+    done = subprocess.run(words, env=online, capture_output=True, encoding="utf-8", **kwargs)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
 def training_flags(data, xlmr, engine, save_dir):
     return [
         data, *PLUGIN, "--arch", "joint_qe", "--criterion", "joint_qe", "--encoder", xlmr, "--nmt", engine,

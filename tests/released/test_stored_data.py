@@ -1,10 +1,7 @@
 """What earlier commits stored still opens, and gives what they gave. make_fixtures.py says who wrote what."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -173,10 +170,7 @@ def test_a_calibration_for_major_errors_decides_as_it_did(score):
 def test_base_v2_gives_the_scores_and_spans_that_it_was_released_with():
     """It downloads XLM-R base, so it runs in a process that may use the network."""
     rows = Path(__file__).with_name("shipped_rows.jsonl")
-    command = [sys.executable, "-m", "joint_qe", "score", "-i", rows, "--model", "base-v2", "--format", "jsonl"]
-    online = {name: value for name, value in os.environ.items() if name != "HF_HUB_OFFLINE"}
-    done = subprocess.run([*command, "--no-rules", *EXACT], env=online, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
+    done = commands.run_online("score", "-i", rows, "--model", "base-v2", "--format", "jsonl", "--no-rules", *EXACT)
     scored = [json.loads(line) for line in done.stdout.splitlines()]
     assert len(scored) == 12
     assert sum(bool(row["errors"]) for row in scored) >= 6
